@@ -24,6 +24,14 @@ parts:
       - file: book/ariel
       - file: book/generations
       - file: book/distance
+  - caption: The physical plant
+    chapters:
+      - file: book/fabric
+      - file: book/backbone
+      - file: book/long-haul
+      - file: book/dimmer
+      - file: book/storage
+      - file: book/cooling
   - caption: Reference
     chapters:
       - file: book/ledger
@@ -36,5 +44,6 @@ parts:
       - file: docs/claims
       - file: docs/fault-logs
       - file: docs/training
+      - file: docs/power-traces
       - file: docs/benchmarks
       - file: docs/contributing

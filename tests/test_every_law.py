@@ -14,6 +14,7 @@ from typical import TYPICAL
 
 from prometheus_model import InputError, laws
 from prometheus_model.core.functions import FUNCTIONS, STEPPED, WHOLE_ONLY
+from prometheus_model.core.law import substitute
 from prometheus_model.core.variable import Constant
 from prometheus_model.models import SUBJECTS, variables_of
 
@@ -59,14 +60,16 @@ def test_changing_the_base_units_changes_only_the_unit_of_the_result(law, data):
         "[data]": 7,
         "[arithmetic]": 11,
         "[level]": 13,
+        "[temperature]": 17,
+        "[mass]": 19,
     }
 
     def factor(variable):
         powers = variable.unit.dimension.items()
         return sympy.Mul(*(sizes[name] ** sympy.Rational(power) for name, power in powers))
 
-    rescaled = law.expression.xreplace({v: x * factor(v) for v, x in values.items()})
-    expected = law.expression.xreplace(values) * factor(law.output)
+    rescaled = substitute(law.expression, {v: x * factor(v) for v, x in values.items()})
+    expected = float(substitute(law.expression, values)) * factor(law.output)
     assert float(rescaled) == pytest.approx(float(expected), rel=1e-12, abs=0)
 
 

@@ -112,7 +112,10 @@ def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]])
     pairs = [(v.name, term) for v, term in zip(law.inputs, positional, strict=False)] + named
     if len(dict(pairs)) < len(pairs):
         raise InputError(f"an input of {law!r} is given twice")
-    terms = law.match(dict(pairs))
+    terms = {
+        name: term if isinstance(term, _Term) else _constant(term, law.input(name).unit.dimension)
+        for name, term in law.match(dict(pairs)).items()
+    }
     for variable in law.inputs:
         if (found := terms[variable.name].dimension) != variable.unit.dimension:
             wanted = describe(variable.unit.dimension)

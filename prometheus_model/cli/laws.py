@@ -63,13 +63,14 @@ def _print_answer(name: str, numbers: list[float], unit: str, style: str, json: 
             click.echo(printable(f"{name} = {attach(show_number(number, 6), unit)}"))
 
 
-def _describe_variable(variable: "Variable") -> dict[str, str]:
+def _describe_variable(variable: "Variable", default: float | None) -> dict[str, str | None]:
     return {
         "name": variable.name,
         "symbol": variable.tex,
         "unit": variable.unit.text,
         "range": variable.allowed,
         "meaning": variable.meaning,
+        "default": None if default is None else variable.show(default),
     }
 
 
@@ -81,7 +82,7 @@ def _describe(law: "Law", subject: str) -> dict[str, Any]:
         "formula": law.text,
         "latex": law.latex,
         "unit": law.output.unit.text,
-        "inputs": [_describe_variable(variable) for variable in law.inputs],
+        "inputs": [_describe_variable(v, law.defaults.get(v.name)) for v in law.inputs],
         "holds": law.holds,
         "source": law.source,
     }
@@ -115,9 +116,10 @@ def list_laws(name: str | None, style: str) -> None:
         fields = ("name", "meaning", "formula", "unit", "holds", "source")
         print_table(["", ""], ([f.title(), records[0][f] or "none"] for f in fields))
         click.echo()
-        columns = ("name", "unit", "range", "meaning")
-        rows = ([variable[c] for c in columns] for variable in records[0]["inputs"])
-        print_table(["Input", "Unit", "Range", "Meaning"], rows)
+        columns = ["name", "unit", "range", "meaning"]
+        columns += ["default"] * bool(laws[name].defaults)
+        rows = ([variable[c] or "" for c in columns] for variable in records[0]["inputs"])
+        print_table(["Input", *map(str.title, columns[1:])], rows)
 
 
 @click.command("eval")

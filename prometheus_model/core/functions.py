@@ -33,6 +33,9 @@ FUNCTIONS: dict[Any, Function] = {
     sympy.sin: Function(math.sin, np.sin, "sin({0})"),
     sympy.cos: Function(math.cos, np.cos, "cos({0})"),
     sympy.acos: Function(math.acos, np.arccos, "acos({0})"),
+    sympy.asinh: Function(
+        math.asinh, np.arcsinh, "(({0} < 0 ? -1 : 1) * log(abs({0}) + sqrt(pow({0}, 2) + 1)))"
+    ),
     sympy.Abs: Function(abs, np.abs, "abs({0})", keeps_dimension=True),
     sympy.Min: Function(min, lambda *xs: reduce(np.minimum, xs), "min({all})", True),
     sympy.Max: Function(max, lambda *xs: reduce(np.maximum, xs), "max({all})", True),

@@ -6,7 +6,7 @@ import pickle
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -36,6 +36,7 @@ class Law:
     source: str
     requires: tuple[Condition, ...] = ()
     valid: tuple[Condition, ...] = ()
+    defaults: Mapping[str, float] = field(default_factory=dict)  # by name, in base units
 
     @property
     def output(self) -> Variable:
@@ -97,6 +98,11 @@ class Law:
                 inputs=tuple(dict.fromkeys(inputs)),
                 requires=tuple(dict.fromkeys(other.requires + composed.requires)),
                 valid=tuple(dict.fromkeys(other.valid + composed.valid)),
+                defaults={
+                    name: value
+                    for name, value in {**other.defaults, **composed.defaults}.items()
+                    if name not in (output.name for output in steps)
+                },
             )
         return composed
 
@@ -117,13 +123,17 @@ class Law:
             result if index is None else sys.modules["pandas"].Series(result, index, name=self.name)
         )
 
+    def apply(self, values: Mapping[str, Any]) -> Any:
+        """The result, with each input taken from `values`. Anything else in them is ignored."""
+        return self(**{name: values[name] for name in self._names if name in values})
+
     def exact(self, /, **inputs: Any) -> sympy.Expr:
         """The result in base units as an exact SymPy number."""
         self(**inputs)
         inputs = self.match(inputs)
         values = {v: v.read_exact(inputs[v.name]) for v in self.inputs}
         values |= {constant: constant.value for constant in self.expression.atoms(Constant)}
-        return self.expression.xreplace({v: sympy.Rational(x) for v, x in values.items()})
+        return substitute(self.expression, values)
 
     def interval(self, /, **inputs: Any) -> Interval:
         """The range of results. An input is a number, a (low, high) pair or a printed figure."""
@@ -216,12 +226,13 @@ class Law:
         return frozenset(variable.name for variable in self.inputs)
 
     def match(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        """The inputs under their proper names, with none unknown and none missing."""
+        """The inputs under their proper names, with any defaults, and none unknown or missing."""
         if inputs.keys() == self._names:
             return inputs
         named = {self.input(name).name: value for name, value in inputs.items()}
         if len(named) < len(inputs):
             raise InputError(f"an input of {self.name} is given twice: {', '.join(inputs)}")
+        named = {**self.defaults, **named}
         if missing := [v for v in self.inputs if v.name not in named]:
             wanted = (v.name + f" (in {v.unit.text})" * bool(v.unit.text) for v in missing)
             raise InputError(f"{self.name} needs {', '.join(wanted)}")
@@ -284,6 +295,14 @@ class Law:
         )
 
 
+def substitute(expression: sympy.Expr, values: Mapping[Variable, Any]) -> sympy.Expr:
+    """Put in exact numbers. SymPy would take hours to tidy a root of a very high order."""
+    numbers = {variable: sympy.Rational(x) for variable, x in values.items()}
+    exponents = (power.exp.xreplace(numbers) for power in expression.atoms(sympy.Pow))
+    with sympy.evaluate(not any(x.is_Rational and x.q > 12 for x in exponents)):
+        return expression.xreplace(numbers)
+
+
 def _in_order_of_use(result: Variable, steps: Mapping[Variable, Any]) -> dict[Variable, Any]:
     ordered: dict[Variable, Any] = {}
     for node in walk(steps[result]):
@@ -306,13 +325,15 @@ def law(
     inputs: Sequence[Variable] = (),
     requires: Sequence[Condition] = (),
     valid: Sequence[Condition] = (),
+    defaults: Mapping[Variable, Any] | None = None,
     source: str = "Derived from the stated premises",
 ) -> Callable[[Callable[[], sympy.Expr]], Law]:
     """Declare a law from a function that returns its formula.
 
     The docstring's first paragraph is the result's meaning, and the rest says where the law
     holds. A false `requires` is an error, and a false `valid` a warning. `using` lists the laws
-    whose outputs are steps of this one. Inputs are in order of appearance unless `inputs` is given.
+    whose outputs are steps of this one. Inputs are in order of appearance unless `inputs` is given,
+    and those in `defaults` may be left out of a call.
     """
 
     def declare(function: Callable[[], sympy.Expr]) -> Law:
@@ -338,9 +359,12 @@ def law(
                 source,
                 tuple(requires),
                 tuple(valid),
+                {variable.name: variable.read(x) for variable, x in (defaults or {}).items()},
             ).using(*using)
             if len(declared._names) < len(declared.inputs):
                 raise InputError("two different inputs have one name")
+            if stray := declared.defaults.keys() - declared._names:
+                raise InputError(f"{min(stray)} has a default but is not an input")
             if inputs and set(inputs) != set(declared.inputs):
                 raise InputError(f"`inputs` must list exactly {declared.inputs}")
         return replace(declared, inputs=tuple(inputs) or declared.inputs)

@@ -64,6 +64,8 @@ def _split_multiplier(rest: str, expected: Unit | None) -> tuple[int, str]:
         in_bits = expected.text.endswith("b/s") if expected else word == "G"
         if in_bits:
             return 1, f"{word}b/s"
+    if word == "K" and expected and "[temperature]" in expected.dimension:
+        return 1, rest
     if word == "B":
         in_bytes = "[data]" in expected.dimension if expected else rest.startswith(" ")
         if in_bytes or unit.startswith("/"):

@@ -1,7 +1,8 @@
 """Units and dimensions, on Pint with this project's definitions only.
 
 Pint's stock registry reads `Gb` as gilberts and makes bytes dimensionless. The base units here
-are the second, metre, watt, byte, FLOP and decibel. Counts of things have no dimension.
+are the second, metre, watt, byte, FLOP, decibel, kelvin and kilogram. Counts of things have no
+dimension, and a temperature is always a difference.
 """
 
 import re
@@ -31,16 +32,23 @@ _UNITS: dict[str, tuple[str, list[str], str]] = {
     "B": ("[data]", [*_LARGE, *_BINARY], "byte"),
     "FLOP": ("[arithmetic]", [*_LARGE], ""),
     "dB": ("[level]", [], "decibel"),
+    "K": ("[temperature]", [], "kelvin"),
+    "kg": ("[mass]", [], "kilogram"),
     "min": ("60 * s", [], "minute min"),
     "h": ("60 * min", [], "hour hr"),
     "d": ("24 * h", [], "day"),
     "week": ("7 * d", [], "week"),
     "yr": ("365.25 * d", [], "year yr"),
     "mi": ("1609.344 * m", [], "mile"),
+    "L": ("m**3 / 1000", ["k", "M", "G"], "litre liter"),
+    "LPM": ("L / min", [], ""),
+    "CFM": ("0.3048**3 * m**3 / min", [], ""),
     "Hz": ("1 / s", [*_LARGE], ""),
     "Bd": ("1 / s", [*_LARGE], "baud"),
     "J": ("W * s", [*_LARGE], "joule"),
     "Wh": ("W * h", [*_LARGE], ""),
+    "Pa": ("J / m**3", ["k", "M"], "pascal"),
+    "psi": ("6894.757293168 * Pa", [], ""),
     "b": ("B / 8", [*_LARGE], "bit"),
     "bit": ("b", [*_LARGE], ""),
     "bps": ("b / s", [*_LARGE], ""),
@@ -115,6 +123,7 @@ def read_unit(text: str) -> Unit:
     if text.lower() == "dbm":
         return Unit("dBm", Fraction(1, 1000), read_unit("W").dimension, logarithmic=True)
     algebra = text.replace("%", "percent").replace("²", "^2").replace("×", "x")
+    algebra = algebra.replace("³", "^3").replace("°C", "K")
     algebra = re.sub("[µμ]", "u", algebra)
     algebra = re.sub(r"\s*(\bper\b|\ban?\s|/)\s*", "/", algebra)
     algebra = re.sub(r"(?<=[\w)])(\s*[·*]\s*|-|\s+)(?=[A-Za-z(])", "*", algebra)

@@ -31,3 +31,8 @@ def sources() -> dict[str, dict[str, str]]:
 
 
 figures: Catalogue[Figure] = Catalogue("figure", {f.id: f for f in figures_from(_records())})
+
+
+def values(**ids: str) -> dict[str, float]:
+    """Inputs for a law, each at the face value of the figure that is named for it."""
+    return {name: figures[id].value for name, id in ids.items()}

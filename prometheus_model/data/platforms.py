@@ -25,4 +25,8 @@ def platforms() -> pd.DataFrame:
         name: {column: figures[id].value for column, id in row.items() if id and id in figures}
         for name, row in ids.items()
     }
-    return pd.DataFrame(rows).T
+    frame = pd.DataFrame(rows).T.assign(domain_racks=1.0)
+    frame.loc["Catalina", "domain_racks"] = (
+        figures.domain_gpus.value / figures.catalina_gpus_per_rack.value
+    )
+    return frame

@@ -24,6 +24,7 @@ class Store:
     ramp_limit: float | None = None
     time_scale: float = math.inf
     efficiency: float = 1.0  # of a round trip, charged on the way in
+    refill_power: float = math.inf  # the most that a ramping store asks for beyond the load
 
 
 class Flow(NamedTuple):
@@ -44,7 +45,8 @@ def pass_through(load: Any, step: float, store: Store, start: float | None = Non
             wanted = average - level / max(step, store.time_scale)
         else:
             # The most surplus that can be ramped away just as the level comes back to half.
-            aim = demand - math.copysign(math.sqrt(2 * ramp * abs(level)), level)
+            surplus = min(store.refill_power, math.sqrt(2 * ramp * abs(level)))
+            aim = demand - math.copysign(surplus, level)
             wanted = min(max(aim, supply - ramp * step), supply + ramp * step)
         most_in = min(store.power, (room - level) / (step * store.efficiency))
         most_out = min(store.power, (room + level) / step)

@@ -4,17 +4,24 @@ from ..core.catalogue import Catalogue
 from ..core.law import Law
 from ..core.variable import Variable
 from . import (
+    backbone,
+    capping,
     checkpoints,
     compute,
+    cooling,
+    fabric,
     layout,
+    line,
     optics,
     power,
     racks,
     recovery,
     reliability,
+    routing,
     scaling,
     spares,
     step,
+    storage,
     transformer,
     upkeep,
 )
@@ -33,8 +40,15 @@ SUBJECTS: dict[str, list[Law]] = {
         layout,
         step,
         scaling,
-        power,
+        fabric,
+        routing,
+        backbone,
         optics,
+        line,
+        power,
+        storage,
+        capping,
+        cooling,
     )
 }
 

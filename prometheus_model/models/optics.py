@@ -4,7 +4,7 @@ from sympy import Abs, Expr, acos, pi
 from sympy.codegen.cfunctions import log10
 
 from ..core.law import law
-from ..core.variable import NON_NEGATIVE, REAL, Constant, Range, Variable
+from ..core.variable import COUNT_OR_NONE, NON_NEGATIVE, REAL, Constant, Range, Variable
 
 light_speed = Constant("light_speed", "c", "299792458 m/s", "Speed of light in a vacuum")
 planck = Constant("planck", "h", "6.62607015e-34 J s", "Planck's constant")
@@ -32,6 +32,8 @@ zero_wavelength = Variable("zero_wavelength", r"\lambda_0", "nm", "Wavelength of
 dispersion_slope = Variable(
     "dispersion_slope", "S_0", "ps/nm^2/km", "Slope of the dispersion at its zero"
 )
+connectors = Variable("connectors", "k", "", "Mated pairs of connectors on a link", COUNT_OR_NONE)
+mating_loss = Variable("mating_loss", "A_1", "dB", "Loss of one mated pair", NON_NEGATIVE)
 symbol_rate = Variable("symbol_rate", "R", "GBd", "Symbols that a lane sends in unit time")
 allowed_fade = Variable(
     "allowed_fade", r"A_\mathrm{fade}", "dB", "Electrical fade that a receiver can undo"
@@ -58,6 +60,15 @@ def loss_limited_reach() -> Expr:
     The allowed channel loss already excludes the transmitter's and receiver's penalties.
     """
     return (channel_loss - connector_loss) / attenuation
+
+
+@law("m", "dB", REAL)
+def link_margin() -> Expr:
+    """Light to spare on a link with no amplifier.
+
+    Only loss is counted. The link must also be within the optic's limit of dispersion.
+    """
+    return channel_loss - connectors * mating_loss - attenuation * distance
 
 
 @law(

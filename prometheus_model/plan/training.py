@@ -23,7 +23,7 @@ def stored_fit() -> dict[str, Any]:
 def apply(chain: Iterable[Law], values: Values) -> Values:
     """Add each law's result to the values, under its name."""
     for law in chain:
-        values[law.name] = law(**{variable.name: values[variable.name] for variable in law.inputs})
+        values[law.name] = law.apply(values)
     return values
 
 

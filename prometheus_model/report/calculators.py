@@ -86,6 +86,7 @@ def calculator(
         inputs[name] = slider.base(name)
 
     def expression(law: Law, unit: str, given: Mapping[str, str]) -> str:
+        given = {**{name: repr(x) for name, x in law.defaults.items()}, **given}
         value = law.vega(**{variable.name: given[variable.name] for variable in law.inputs})
         return f"{value} / {float(read_unit(unit).scale)!r}"
 

@@ -54,9 +54,14 @@ def formulas(*subjects: str) -> None:
 
 
 def agrees(derived: sympy.Expr, law: Law, brief: bool = False) -> None:
-    """Show a law once SymPy has proved that `derived` equals it. `brief` omits its steps."""
+    """Show a law once SymPy has proved that `derived` equals it. `brief` omits its steps.
+
+    The derivation may be in the law's inputs, or in the results of its steps.
+    """
+    in_steps = derived.has(*(output for output, _ in law.steps[:-1]))
+    expected = law.steps[-1][1].doit() if in_steps else law.expression
     # Expanding turns expm1, log10 and their like into the functions that SymPy can simplify.
-    difference = sympy.simplify(sympy.expand_func(derived - law.expression))
+    difference = sympy.simplify(sympy.expand_func(derived - expected))
     if difference != 0:
         raise AssertionError(f"the derivation differs from {law.name} by {difference}")
     latex = equations([(law.output.tex, law.steps[-1][1])]) if brief else law.latex

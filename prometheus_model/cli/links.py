@@ -1,0 +1,45 @@
+"""The `optics` command."""
+
+import click
+
+from ..core.errors import InputError, unknown
+from .laws import read_assignments
+from .output import format_option, print_csv, print_json, print_table
+
+_NAMES = ("distance", "connectors", "mating_loss", "spans")
+
+
+@click.command()
+@click.argument("fields", nargs=-1, metavar="distance=LENGTH [NAME=VALUE]...")
+@format_option
+def optics(fields: tuple[str, ...], style: str) -> None:
+    """Say which optics close a link, and with what margin.
+
+    The other names are connectors (4 mated pairs), mating_loss (0.5 dB) and spans (1).
+
+    \b
+    prometheus-model optics distance=5km connectors=6
+    """
+    from ..plan.links import link_options
+
+    given = {name.lower(): value for name, value in read_assignments(fields).items()}
+    for name in given.keys() - set(_NAMES):
+        raise unknown("name", name, _NAMES)
+    if "distance" not in given:
+        raise InputError("optics needs distance, such as distance=5km")
+    records = [
+        {str(name): value for name, value in record.items()}
+        for record in link_options(**given).to_dict("records")
+    ]
+    if style == "table":
+        rows = (
+            [
+                r["optic"],
+                f"{r['margin_db']:+.1f} dB",
+                f"no: {r['stopped_by']}" * (not r["closes"]) or "yes",
+            ]
+            for r in records
+        )
+        print_table(["Optic", "Margin", "Closes"], rows)
+    else:
+        (print_json if style == "json" else print_csv)(records)

@@ -1,0 +1,103 @@
+"""The network between buildings: its bandwidth, its fibre and its buffers."""
+
+from sympy import Expr, ceiling, floor
+
+from ..core.law import law
+from ..core.variable import COUNT, COUNT_OR_NONE, NON_NEGATIVE, Range, Variable
+from . import fabric, optics
+from .fabric import port_rate
+from .optics import distance, group_index, light_speed
+
+uplink_ratio = Variable(
+    "uplink_ratio", "o", "", "Endpoints of a building for each link to its hub", Range(1)
+)
+buildings = Variable("buildings", "b", "", "Buildings on one hub", COUNT)
+hub_ratio = Variable(
+    "hub_ratio", "q", "", "Bandwidth into a hub, over that to one other hub", Range(1)
+)
+band_width = Variable("band_width", "W", "THz", "Band of light that the amplifiers cover")
+channel_spacing = Variable("channel_spacing", r"\Delta f", "GHz", "Spacing of the wavelengths")
+planes = Variable("planes", "p", "", "Separate, equal copies of the network", COUNT)
+lost_planes = Variable("lost_planes", "x", "", "Planes that are down", COUNT_OR_NONE)
+buffer_size = Variable("buffer_size", "M", "MB", "Buffer that a switch can give to headroom")
+lossless_ports = Variable("lossless_ports", "k", "", "Ports that share that buffer", COUNT)
+
+
+@law("U", "", COUNT)
+def building_uplinks() -> Expr:
+    """Links from a building to its hub.
+
+    They run at the same rate as the endpoints.
+    """
+    return ceiling(fabric.endpoints.output / uplink_ratio)
+
+
+@law("B", "Pb/s", using=[building_uplinks])
+def region_pair_bandwidth() -> Expr:
+    """Bandwidth between the hubs of two regions, one way.
+
+    The buildings are alike.
+    """
+    return buildings * building_uplinks.output * port_rate / hub_ratio
+
+
+@law("w", "", COUNT)
+def wavelengths() -> Expr:
+    """Wavelengths that carry a bandwidth in one direction.
+
+    Each carries one port's traffic.
+    """
+    return ceiling(region_pair_bandwidth.output / port_rate)
+
+
+@law(
+    "F",
+    "",
+    COUNT,
+    using=[wavelengths],
+    requires=[(channel_spacing <= band_width, "the band cannot hold one channel")],
+)
+def fibre_pairs() -> Expr:
+    """Pairs of fibres that carry those wavelengths.
+
+    The band is full, and no pair is spare.
+    """
+    return ceiling(wavelengths.output / floor(band_width / channel_spacing))
+
+
+@law(
+    r"B_\mathrm{left}",
+    "Pb/s",
+    NON_NEGATIVE,
+    requires=[(lost_planes <= planes, "more planes are lost than exist")],
+)
+def surviving_bandwidth() -> Expr:
+    """Bandwidth that is left when some planes are down.
+
+    Routing spreads the traffic evenly over the rest.
+    """
+    return region_pair_bandwidth.output * (planes - lost_planes) / planes
+
+
+@law(
+    "H",
+    "MB",
+    NON_NEGATIVE,
+    using=[optics.round_trip_time],
+    inputs=[distance, group_index, port_rate],
+)
+def lossless_headroom() -> Expr:
+    """Buffer that a port must keep free, to hold what arrives after it asks the sender to pause.
+
+    Only the fibre's delay is counted. The sender's reaction and part-filled cells add to it.
+    """
+    return port_rate * optics.round_trip_time.output
+
+
+@law(r"L_\mathrm{max}", "km", inputs=[buffer_size, lossless_ports, port_rate, group_index])
+def lossless_reach() -> Expr:
+    """Longest links that a switch can keep lossless.
+
+    All of the buffer is headroom, and every port may pause at once. It is an upper bound.
+    """
+    return buffer_size * light_speed / (2 * group_index * lossless_ports * port_rate)

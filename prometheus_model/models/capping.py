@@ -1,0 +1,92 @@
+"""Training under a power cap, and the cap that gets most from a site."""
+
+from sympy import Expr, Min
+
+from ..core.law import law
+from ..core.variable import FRACTION, NON_NEGATIVE, Range, Variable
+from .checkpoints import restart_time
+from .power import gpu_power
+
+power_cap = Variable("power_cap", r"p_\mathrm{cap}", "W", "Most power that a GPU may draw")
+idle_power = Variable("idle_power", "p_0", "W", "Power of a GPU that does no work", NON_NEGATIVE)
+fixed_power = Variable(
+    "fixed_power", "h", "W", "Power of everything else on the site, for each GPU", NON_NEGATIVE
+)
+speed_exponent = Variable(
+    "speed_exponent",
+    r"\varepsilon",
+    "",
+    "Exponent with which speed follows a GPU's power above idle",
+    Range(0, 1, True, True),
+)
+site_limit = Variable("site_limit", r"P_\mathrm{lim}", "MW", "Most power that a site may draw")
+shed_share = Variable("shed_share", "s", "", "Share of a site's load that must be shed", FRACTION)
+shed_time = Variable("shed_time", "T", "min", "Time for which it must be shed")
+
+_CUBE_LAW = {speed_exponent: 1 / 3}
+_WORKS = (idle_power < gpu_power, "a GPU at work draws more than an idle one")
+_ENOUGH = (
+    shed_share * (gpu_power + fixed_power) <= gpu_power - idle_power,
+    "even idle GPUs would not shed that much",
+)
+
+
+@law(
+    "x",
+    "",
+    FRACTION,
+    inputs=[power_cap, gpu_power, idle_power, speed_exponent],
+    defaults=_CUBE_LAW,
+    requires=[_WORKS, (idle_power <= power_cap, "a cap cannot be below idle")],
+)
+def capped_speed() -> Expr:
+    """Speed of a capped GPU, as a share of its speed with no cap.
+
+    The voltage falls with the clock. It cannot fall for ever, so a deep cap costs more than this.
+    """
+    return Min(1, (power_cap - idle_power) / (gpu_power - idle_power)) ** speed_exponent
+
+
+@law("X", "", NON_NEGATIVE, using=[capped_speed])
+def site_throughput() -> Expr:
+    """Work that a site does, counted in uncapped GPUs.
+
+    It installs as many GPUs as its power allows at their cap. Space and money do not limit it.
+    """
+    return site_limit / (power_cap + fixed_power) * capped_speed.output
+
+
+@law(r"p^*", "W", NON_NEGATIVE, defaults=_CUBE_LAW, requires=[_WORKS])
+def best_power_cap() -> Expr:
+    """Cap at which a site of fixed power does the most work.
+
+    It holds where `capped_speed` does, so a real GPU's best cap is no lower than this.
+    """
+    return Min(gpu_power, (idle_power + speed_exponent * fixed_power) / (1 - speed_exponent))
+
+
+@law(r"s_\mathrm{gpu}", "", FRACTION, requires=[_WORKS, _ENOUGH])
+def gpu_shed_share() -> Expr:
+    """Share of the GPUs' power above idle that must go, to shed a share of the site's load.
+
+    Everything else draws steady power.
+    """
+    return shed_share * (gpu_power + fixed_power) / (gpu_power - idle_power)
+
+
+@law(r"\ell_\mathrm{dim}", "min", NON_NEGATIVE, using=[gpu_shed_share], defaults=_CUBE_LAW)
+def dimming_loss() -> Expr:
+    """Training time that a site loses if it sheds load by capping every GPU alike.
+
+    It holds where `capped_speed` does.
+    """
+    return shed_time * (1 - (1 - gpu_shed_share.output) ** speed_exponent)
+
+
+@law(r"\ell_\mathrm{stop}", "min", NON_NEGATIVE, using=[gpu_shed_share])
+def stopping_loss() -> Expr:
+    """Training time that a site loses if it sheds load by stopping jobs.
+
+    Jobs are small enough to shed exactly what is needed, and they save before they stop.
+    """
+    return gpu_shed_share.output * (shed_time + restart_time)
