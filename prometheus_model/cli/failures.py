@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..core.errors import InputError
+from .options import plot_option, save_plot, time_options
 from .output import format_option, print_csv, print_json, print_table, sheet_option
 
 if TYPE_CHECKING:
     from ..measure.faults import FaultReport
 
-_PICTURES = (".html", ".svg", ".png")
 _ROWS = {
     "Faults": "{faults} on {nodes_with_faults} of {nodes} nodes in {span_days} days",
     "MTBI": "{mtbi_gpu_hours} GPU-hours "
@@ -48,14 +47,6 @@ def _print_summary(report: "FaultReport") -> None:
     print_table(["", ""], ([label, line(template)] for label, template in _ROWS.items()))
 
 
-def _save_plot(report: "FaultReport", path: Path, log: Path) -> None:
-    from ..io.writing import write_whole
-    from ..report.charts import render
-    from ..report.faults import plot_faults
-
-    write_whole(path, render(plot_faults(report), path.suffix.lower()), [log])
-
-
 def _column_options(command: Any) -> Any:
     for role in ("event", "time", "duration", "end", "start", "node"):
         text = f"The {role} column, if its name is unusual."
@@ -70,16 +61,8 @@ def _column_options(command: Any) -> Any:
 )
 @click.option("--gpus-per-node", required=True, metavar="G", help="GPUs in each node.")
 @click.option("--span", required=True, metavar="TIME", help='Time watched, such as "348 d".')
-@click.option(
-    "--plot", type=click.Path(path_type=Path), help="Draw to an .html, .svg or .png file."
-)
-@click.option("--time-unit", metavar="UNIT", help="The unit of times that are bare numbers.")
-@click.option(
-    "--date-order", type=click.Choice(["dmy", "mdy"], False), help="How to read 01/02/2026."
-)
-@click.option(
-    "--timezone", metavar="ZONE", help="The zone of times that state none, such as Europe/Oslo."
-)
+@plot_option
+@time_options
 @_column_options
 @sheet_option
 @format_option
@@ -89,15 +72,15 @@ def failures(log: Path, plot: Path | None, style: str, **options: Any) -> None:
     LOG is CSV, JSON, JSON Lines or xlsx. It has a row for each fault (node, start, end), or a row
     for each start and each end (node, time, event).
     """
-    if plot and plot.suffix.lower() not in _PICTURES:
-        raise InputError(f"--plot: {plot} must end in {', '.join(_PICTURES)}")
     from ..io.fault_logs import ROLES
     from ..measure.faults import analyse_faults
 
     columns = {role: name for role in ROLES if (name := options.pop(role)) is not None}
     report = analyse_faults(log, columns=columns, **options)
     if plot:
-        _save_plot(report, plot, log)
+        from ..report.faults import plot_faults
+
+        save_plot(plot_faults(report), plot, log)
     if style == "json":
         print_json(report.to_dict())
     elif style == "csv":
