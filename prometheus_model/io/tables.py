@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from io import StringIO
 from itertools import islice
@@ -41,6 +41,7 @@ class Table:
     numbers: Sequence[object]  # where each row stands in its file
     noun: str = "row"
     numbers_are_typed: bool = False  # the format itself says where the decimal mark is
+    headings: dict[str, str] = field(default_factory=dict)  # as written: mW is not MW
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -54,20 +55,28 @@ def key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", re.sub("(?<=[a-z])(?=[A-Z][a-zD])", "_", name)).strip("_").lower()
 
 
-def _find_header(rows: Iterator[tuple[int, Sequence[str]]], is_header: HeaderTest) -> list[str]:
-    for _, cells in islice(rows, MAX_TITLE_ROWS):
-        if len(cells) <= MAX_COLUMNS and is_header(names := [key(cell) for cell in cells]):
-            return names
-    return []
+def _find_header(
+    rows: Iterator[tuple[int, Sequence[str]]], is_header: HeaderTest
+) -> tuple[list[str], int]:
+    for number, cells in islice(rows, MAX_TITLE_ROWS):
+        if len(cells) <= MAX_COLUMNS and is_header([key(cell) for cell in cells]):
+            return [cell.strip() for cell in cells], number
+    return [], 0
 
 
-def _collect(names: list[str], rows: Rows, limits: Limits, noun: str) -> Table:
+def repeat_marks(header: list[str]) -> tuple[int, set[str]]:
+    """A column, and the last two letters that it has in a repeat of the header."""
+    first = next(i for i, cell in enumerate(header) if key(cell))
+    return first, {key(header[first]).replace("_", "")[-2:], header[first][-2:].lower()}
+
+
+def collect(header: list[str], rows: Rows, limits: Limits, noun: str) -> Table:
     """The rows under a header. Only blank rows, comments and repeats of the header are skipped."""
+    names = [key(cell) for cell in header]
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"the column {repeated[0]!r} appears twice")
     width, cells_in_order, numbers = len(names), [], []
-    first = next(i for i, name in enumerate(names) if name)
-    heading = names[first].replace("_", "")[-2:]
+    first, endings = repeat_marks(header)
     for number, cells in rows:
         row = [cell.strip() for cell in cells]
         if not any(row) or (row[0].startswith("#") and not any(row[1:])):
@@ -79,14 +88,15 @@ def _collect(names: list[str], rows: Rows, limits: Limits, noun: str) -> Table:
                     "put quotes around a value that contains the separator"
                 )
             row = (row + [""] * width)[:width]
-        if row[first][-2:].lower() == heading and list(map(key, row)) == names:
+        if row[first][-2:].lower() in endings and list(map(key, row)) == names:
             continue
         cells_in_order += row
         numbers.append(number)
         if len(numbers) > limits.rows:
             raise limits.too_many_rows()
     columns = {name or f"unnamed_{i + 1}": cells_in_order[i::width] for i, name in enumerate(names)}
-    return Table({n: c for n, c in columns.items() if n in names or any(c)}, numbers, noun)
+    kept = {name: cells for name, cells in columns.items() if name in names or any(cells)}
+    return Table(kept, numbers, noun, headings=dict(zip(columns, header, strict=True)))
 
 
 def _delimited_rows(text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
@@ -100,18 +110,27 @@ def _delimited_rows(text: str, delimiter: str, strict: bool) -> Iterator[tuple[i
         raise InputError(f"line {line}: a quote is unclosed or misplaced ({error})") from None
 
 
-def _read_delimited(text: str, is_header: HeaderTest, limits: Limits) -> Table | None:
-    most = limits.rows + MAX_TITLE_ROWS
-    if text.count("\n") > most and next(islice(_FILLED_LINE.finditer(text), most, None), None):
-        raise limits.too_many_rows()
-    text = re.sub(r'"[ \u00a0]+(?=[,;\t|\n])', '"', text) if '" ' in text else text
+def find_delimiter(text: str, is_header: HeaderTest) -> tuple[str, list[str], int]:
+    """The delimiter that gives the widest header, that header or [], and the line it starts on."""
     top = "\n".join(text[:100_000].split("\n")[:MAX_TITLE_ROWS])
     headers = {d: _find_header(_delimited_rows(top, d, False), is_header) for d in ",;\t|"}
-    delimiter = max(headers, key=lambda d: len(headers[d]))
-    if not headers[delimiter]:
+    delimiter = max(headers, key=lambda d: len(headers[d][0]))
+    return delimiter, *headers[delimiter]
+
+
+def _read_delimited(text: str, is_header: HeaderTest, limits: Limits) -> Table | None:
+    most = limits.rows + MAX_TITLE_ROWS
+    if text.count("\n") > most and (
+        sum(text.count(f"\n{digit}") for digit in range(10)) > most  # far quicker, if it is so
+        or next(islice(_FILLED_LINE.finditer(text), most, None), None)
+    ):
+        raise limits.too_many_rows()
+    text = re.sub(r'"[ \u00a0]+(?=[,;\t|\n])', '"', text) if '" ' in text else text
+    delimiter, header, _ = find_delimiter(text, is_header)
+    if not header:
         return None
     rows = _delimited_rows(text, delimiter, True)
-    return _collect(_find_header(rows, is_header), rows, limits, "line")
+    return collect(_find_header(rows, is_header)[0], rows, limits, "line")
 
 
 def _flatten(record: Any, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
@@ -162,7 +181,8 @@ def _read_json(text: str, is_header: HeaderTest, limits: Limits) -> Table | None
             if by_spelling[name][index]:
                 raise InputError(f"record {index + 1} has the field {key(name)!r} twice")
             by_spelling[name][index] = value
-    table = Table(columns, range(1, len(records) + 1), "record", numbers_are_typed=True)
+    headings = {key(name): name for name in by_spelling}
+    table = Table(columns, range(1, len(records) + 1), "record", True, headings)
     return table if is_header(list(columns)) else None
 
 
@@ -173,35 +193,52 @@ def _read_workbook(
 
     found = {}
     for name, rows in sheets(data, limits.bytes, sheet).items():
-        if names := _find_header(rows, is_header):
-            found[name] = (names, rows)
+        if header := _find_header(rows, is_header)[0]:
+            found[name] = (header, rows)
     if len(found) > 1:
         raise InputError(f"the sheets {', '.join(map(repr, found))} all fit; pick one with --sheet")
-    return _collect(*found.popitem()[1], limits, "row") if found else None
+    return collect(*found.popitem()[1], limits, "row") if found else None
 
 
-def _is_json(path: Path, text: str) -> bool:
+def is_json(path: Path, text: str) -> bool:
     suffix = path.suffix.lower()
     return "json" in suffix or (suffix != ".csv" and text[:1000].lstrip().startswith(("[", "{")))
+
+
+def read_content(path: Path, limits: Limits) -> bytes | str:
+    """A workbook's bytes, or any other file's text."""
+    data = read_bytes(path, limits.bytes)
+    if data.startswith(b"PK\x03\x04"):
+        return data
+    if not (text := decode(data)) or text.isspace():
+        raise InputError("the file is empty")
+    return text
+
+
+def parse_table(
+    path: Path, content: bytes | str, is_header: HeaderTest, limits: Limits, sheet: str | None
+) -> Table | None:
+    if isinstance(content, bytes):
+        table = _read_workbook(content, is_header, limits, sheet)
+    else:
+        read = _read_json if is_json(path, content) else _read_delimited
+        table = read(content, is_header, limits)
+    if table is not None and not len(table):
+        raise InputError("the table has a header and no rows")
+    return table
+
+
+def no_header(wanted: str) -> InputError:
+    return InputError(f"found no header with {wanted} in the first {MAX_TITLE_ROWS} rows")
 
 
 def read_table(
     path: Path, is_header: HeaderTest, wanted: str, limits: Limits, sheet: str | None = None
 ) -> Table:
     """Read the table whose header passes `is_header`. `wanted` describes it for the error."""
-    data = read_bytes(path, limits.bytes)
-    if data.startswith(b"PK\x03\x04"):
-        table = _read_workbook(data, is_header, limits, sheet)
-    elif not (text := decode(data)).strip():
-        raise InputError("the file is empty")
-    elif _is_json(path, text):
-        table = _read_json(text, is_header, limits)
-    else:
-        table = _read_delimited(text, is_header, limits)
+    table = parse_table(path, read_content(path, limits), is_header, limits, sheet)
     if table is None:
-        raise InputError(f"found no header with {wanted} in the first {MAX_TITLE_ROWS} rows")
-    if not len(table):
-        raise InputError("the table has a header and no rows")
+        raise no_header(wanted)
     return table
 
 

@@ -11,17 +11,18 @@ import numpy as np
 from ..core.errors import InputError, ValidityWarning, blame
 from ..core.units import Unit, read_unit
 from .columns import read_numbers
-from .dates import read_dates
+from .dates import Place, read_dates
 from .tables import Table, uses_decimal_commas
 
 UNIT_SUFFIX = r"(?:_in)?_(ms|milliseconds|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?)"
 _SECOND = read_unit("s")
 _DAY = 86400
 _CANDIDATES = ("milliseconds", "seconds", "minutes", "hours", "days")
-_OFFSET = re.compile(
+OFFSET = re.compile(
     r"[-+]?(\d[\d,' \u00a0\u202f]*\.?\d*|\.\d+|\d{1,3}(\.\d{3})+,\d+)([eE][-+]?\d+)? ?[A-Za-z]*"
 )
-_STOPWATCH = re.compile(r"(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)")
+COMPACT_DATE = re.compile(r"(20\d\d[01]\d[0-3]\d(\d{6})?)?")
+STOPWATCH = re.compile(r"(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class TimeOptions:
 def _stated_unit(column: str, options: TimeOptions) -> Unit | None:
     if found := re.search(UNIT_SUFFIX + "$", column):
         return read_unit(found[1])
+    return given_unit(options)
+
+
+def given_unit(options: TimeOptions) -> Unit | None:
     if options.time_unit is None:
         return None
     with blame("--time-unit"):
@@ -75,9 +80,9 @@ def _read_offsets(
     )
     found: dict[str, tuple[Any, Unit | None]] = {}
     for name, cells in columns.items():
-        if _STOPWATCH.fullmatch(next(filter(None, cells), "")):
+        if STOPWATCH.fullmatch(next(filter(None, cells), "")):
             found[name] = (
-                np.array([_stopwatch(table, row, cell) for row, cell in enumerate(cells)]),
+                np.array([stopwatch(table.place, row, cell) for row, cell in enumerate(cells)]),
                 _SECOND,
             )
         else:
@@ -86,10 +91,10 @@ def _read_offsets(
     return found
 
 
-def _stopwatch(table: Table, row: int, cell: str) -> float:
-    if not (found := _STOPWATCH.fullmatch(cell)):
+def stopwatch(place: Place, row: int, cell: str) -> float:
+    if not (found := STOPWATCH.fullmatch(cell)):
         if cell:
-            raise InputError(f"{table.place(row)}: {cell[:80]!r} is not hours:minutes:seconds")
+            raise InputError(f"{place(row)}: {cell[:80]!r} is not hours:minutes:seconds")
         return np.nan
     return sum(
         float(part or 0) * size
@@ -109,12 +114,8 @@ def read_times(
 ) -> list[Any]:
     """Columns on one clock. They are read together, since one may settle how to read another."""
     sample = list(islice((cell for cells in columns.values() for cell in cells if cell), 21))
-    numeric = [cell for cell in sample if _OFFSET.fullmatch(cell) or _STOPWATCH.fullmatch(cell)]
-    compact_dates = all(
-        re.fullmatch(r"(20\d\d[01]\d[0-3]\d(\d{6})?)?", c)
-        for cells in columns.values()
-        for c in cells
-    )
+    numeric = [cell for cell in sample if OFFSET.fullmatch(cell) or STOPWATCH.fullmatch(cell)]
+    compact_dates = all(COMPACT_DATE.fullmatch(c) for cells in columns.values() for c in cells)
     if compact_dates or 2 * len(numeric) <= len(sample):
         names, rows = list(columns), len(table)
         seconds = read_dates(
@@ -125,7 +126,7 @@ def read_times(
         )
         return list(seconds.reshape(len(columns), rows))
     offsets = _read_offsets(table, columns, options)
-    clock_only = all(_STOPWATCH.fullmatch(cell) for cell in sample)
+    clock_only = all(STOPWATCH.fullmatch(cell) for cell in sample)
     if clock_only and span > 2 * _DAY > 2 * np.nanmax([numbers for numbers, _ in offsets.values()]):
         raise InputError(f"{next(iter(columns))!r} holds times of day; put the date in it too")
     shared = next((unit for _, unit in offsets.values() if unit), None)
