@@ -1,0 +1,106 @@
+"""The `power-trace` command."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .options import plot_option, save_plot, time_options
+from .output import format_option, print_csv, print_json, print_table, sheet_option
+
+if TYPE_CHECKING:
+    from ..measure.traces import TraceReport
+
+
+def _summary(r: "TraceReport") -> Iterator[tuple[str, str]]:
+    from ..core.printing import show
+    from ..measure.traces import BAND, show_scaled
+
+    def power(watts: Any) -> str:
+        return show_scaled(watts, "W")
+
+    def storage(joules: Any, watts: Any) -> str:
+        return f"storage of {energy(joules)} and {power(watts)} is enough"
+
+    def energy(joules: Any) -> str:
+        return show_scaled(joules, "J" if abs(joules) < 3.6e6 else "Wh")
+
+    def waste(joules: Any, share: float | None) -> str:
+        return f"wastes {energy(joules)}" + (f", or {show(share, '%')} more" if share else "")
+
+    columns = r.power_columns if len(r.power_columns) < 5 else [*r.power_columns[:2], "..."]
+    yield "Read", ", ".join(columns) + f", summed over {r.devices:,} devices" * (r.devices > 1)
+    duration = show_scaled(r.duration_s, "s")
+    yield "Samples", f"{r.samples:,} in {duration}, {show_scaled(r.interval_s, 's')} apart"
+    yield "Gaps", f"{r.gaps:,}, of {show_scaled(r.gap_s, 's')} in all" if r.gaps else "none"
+    missing = f"readings: {r.missing_readings:,}; polls left out: {r.incomplete_polls:,}"
+    yield "Missing", missing if r.incomplete_polls else "none"
+    yield "Power", f"mean {power(r.mean_w)}, peak {power(r.peak_w)}, least {power(r.min_w)}"
+    yield "Energy", energy(r.energy_j)
+    share = f", or {show(r.swing_share, '%')} of the peak" if r.swing_share else ""
+    yield "Swing", power(r.swing_w) + share
+    yield "Ramps", f"at most {power(r.ramp_up_w_per_s)}/s up, {power(r.ramp_down_w_per_s)}/s down"
+    line = (
+        f"strongest line at {show(r.dominant_hz, 'Hz')}"
+        if r.dominant_hz
+        else "no period stands out"
+    )
+    if r.band_share is not None:
+        line += f"; {show(round(r.band_share, 4), '%')} of the swing's energy is at {BAND.text}"
+    yield "Spectrum", line
+    if r.ramp_limit_w_per_s is not None:
+        label = f"Within {power(r.ramp_limit_w_per_s * 60)}/min"
+        if r.ramp_storage_w:
+            yield label, storage(r.ramp_storage_j, r.ramp_storage_w)
+            yield "", f"or a moving floor {waste(r.ramp_floor_waste_j, r.ramp_floor_waste_share)}"
+        else:
+            yield label, "already met"
+    if r.swing_limit_w is not None:
+        label = f"Within {power(r.swing_limit_w)}"
+        if r.swing_storage_w:
+            wasted = waste(r.swing_floor_waste_j, r.swing_floor_waste_share)
+            yield label, storage(r.swing_storage_j, r.swing_storage_w)
+            yield "", f"or a floor at {power(r.swing_floor_w)} {wasted}"
+        else:
+            yield label, "already met"
+
+
+@click.command("power-trace")
+@click.argument("trace", type=click.Path(path_type=Path))
+@click.option("--ramp-limit", metavar="RATE", help='The fastest change allowed, as in "10 MW/min".')
+@click.option("--swing-limit", metavar="POWER", help='The swing allowed, peak to peak: "5 MW".')
+@plot_option
+@click.option("--unit", metavar="UNIT", help="The unit of power, if the file states none.")
+@click.option("--interval", metavar="TIME", help="The time between samples, in place of stamps.")
+@time_options
+@click.option("--time-column", metavar="NAME", help="The time column, if its name is unusual.")
+@click.option(
+    "--power-column",
+    "power_columns",
+    metavar="NAME",
+    multiple=True,
+    help="A power column. Repeat it to sum several.",
+)
+@click.option("--gpu-column", metavar="NAME", help="The column that says which GPU a row is for.")
+@sheet_option
+@format_option
+def power_trace(trace: Path, plot: Path | None, style: str, **options: Any) -> None:
+    """Find a power trace's swing, ramps and spectrum, and what would meet a limit.
+
+    TRACE is CSV, JSON, JSON Lines or xlsx. It has a row for each GPU at each time, as nvidia-smi
+    writes, or a column for each GPU, or one column from a meter. GPUs are summed.
+    """
+    from ..measure.traces import analyse_trace
+
+    report = analyse_trace(trace, **options)
+    if plot:
+        from ..report.traces import plot_trace
+
+        save_plot(plot_trace(report), plot, trace)
+    if style == "json":
+        print_json(report.to_dict())
+    elif style == "csv":
+        print_csv([report.to_dict()])
+    else:
+        print_table(["", ""], _summary(report))
