@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from prometheus_model import analyse_faults, best_layouts, figures
+from prometheus_model import analyse_faults, analyse_trace, best_layouts, figures
 from prometheus_model.data.example_jobs import EXAMPLE_JOBS
 from prometheus_model.data.recovery import recovery_settings
 from prometheus_model.measure.simulation import Faults, Pool, Recovery, simulate
@@ -31,6 +31,8 @@ def seconds(work: Work, repeats: int = 3) -> float:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
+        if sum(times) > 20:
+            break
     return min(times)
 
 
@@ -75,6 +77,41 @@ def fault_logs(folder: Path) -> Iterator[Case]:
     yield "A million rows", analyse(iso), "100,000 rows", analyse(short)
 
 
+def write_trace(path: Path, rows: int, gpus: int) -> Path:
+    """A noisy square wave at 10 Hz, as nvidia-smi writes it, or as a meter does if `gpus` is 0."""
+    polls, index = np.divmod(np.arange(rows), gpus or 1)
+    times = np.datetime64("2026-01-01") + (100 * polls + 2 * index).astype("m8[ms]")
+    power = np.where(polls % 20 < 14, 680, 200) + np.random.default_rng(0).normal(0, 5, rows)
+    cells = zip(times.astype("S23").tolist(), index.tolist(), power.tolist(), strict=True)
+    if gpus:
+        lines = b"".join(b"%s, %d, %.2f W\n" % row for row in cells)
+        lines = lines.replace(b"-", b"/").replace(b"T", b" ")
+        path.write_bytes(b"timestamp, index, power.draw [W]\n" + lines)
+    else:
+        lines = b"".join(b"%s,%.3f\n" % (stamp, kilowatts) for stamp, _, kilowatts in cells)
+        path.write_bytes(b"Timestamp,Power (kW)\n" + lines)
+    return path
+
+
+def traces(folder: Path) -> Iterator[Case]:
+    smi, short, meter = (
+        write_trace(folder / f"trace-{rows}-{gpus}.csv", rows, gpus)
+        for rows, gpus in ((10**7, 8), (10**6, 8), (10**7, 0))
+    )
+
+    def analyse(path: Path, **limits: str) -> Work:
+        return lambda: analyse_trace(path, **limits)
+
+    def read(path: Path) -> tuple[str, Work]:
+        return "`pandas.read_csv` of it", lambda: pd.read_csv(path)
+
+    limited = analyse(meter, ramp_limit="100 kW/min", swing_limit="100 kW")
+    yield "Analyse ten million rows from nvidia-smi", analyse(smi), *read(smi)
+    yield "Ten million rows", analyse(smi), "a million rows", analyse(short)
+    yield "Analyse ten million rows from a meter", analyse(meter), *read(meter)
+    yield "The same with a ramp and a swing limit", limited, "no limits", analyse(meter)
+
+
 def search() -> None:
     """Layouts timed in a second, beside mlsysim in an environment of its own if there is one."""
     job = EXAMPLE_JOBS["Mixture"] | {"gpu": "Catalina", "gpus": 4096}
@@ -91,7 +128,7 @@ def search() -> None:
 if __name__ == "__main__":
     print("| Work | Seconds | Baseline | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for cases in (simulation(), fault_logs(Path(folder))):
+        for cases in (simulation(), fault_logs(Path(folder)), traces(Path(folder))):
             for name, work, baseline, other in cases:
                 taken = seconds(work)
                 print(f"| {name} | {taken:.2g} | {baseline} | {taken / seconds(other):.2g} |")
