@@ -7,7 +7,7 @@ import click
 
 from .. import __version__
 from ..core.errors import InputError, UnreachableError, ValidityWarning
-from . import claims, failures, laws, training
+from . import claims, failures, laws, links, traces, training
 from .output import printable
 
 
@@ -27,8 +27,10 @@ for _command in (
     laws.evaluate,
     laws.solve,
     failures.failures,
+    traces.power_trace,
     training.predict,
     training.layout,
+    links.optics,
 ):
     commands.add_command(_command)
 
