@@ -32,6 +32,10 @@ parts:
       - file: book/dimmer
       - file: book/storage
       - file: book/cooling
+  - caption: Putting it together
+    chapters:
+      - file: book/million
+      - file: book/tutorial
   - caption: Reference
     chapters:
       - file: book/ledger
@@ -41,6 +45,7 @@ parts:
     chapters:
       - file: docs/commands
       - file: docs/python
+      - file: docs/planning
       - file: docs/claims
       - file: docs/fault-logs
       - file: docs/training

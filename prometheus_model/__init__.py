@@ -13,9 +13,18 @@ _HOMES = {
     "verify": "audit",
     "analyse_faults": "measure.faults",
     "plot_faults": "report.faults",
+    "analyse_trace": "measure.traces",
+    "plot_trace": "report.traces",
     "count_model": "plan.training",
     "predict": "plan.prediction",
     "best_layouts": "plan.search",
+    "link_options": "plan.links",
+    "plan_cluster": "plan.cluster.planner",
+    "compare_plans": "plan.cluster.planner",
+    "plot_tornado": "report.plans",
+    "plan_report": "report.plans",
+    "calculator": "report.calculators",
+    "Slider": "report.calculators",
     "law": "core.law",
     "Law": "core.law",
     "Variable": "core.variable",
@@ -43,12 +52,21 @@ if TYPE_CHECKING:
     from .core.variable import Variable as Variable
     from .data import figures as figures
     from .measure.faults import analyse_faults as analyse_faults
+    from .measure.traces import analyse_trace as analyse_trace
     from .models import laws as laws
     from .models import symbols as symbols
+    from .plan.cluster.planner import compare_plans as compare_plans
+    from .plan.cluster.planner import plan_cluster as plan_cluster
+    from .plan.links import link_options as link_options
     from .plan.prediction import predict as predict
     from .plan.search import best_layouts as best_layouts
     from .plan.training import count_model as count_model
+    from .report.calculators import Slider as Slider
+    from .report.calculators import calculator as calculator
     from .report.faults import plot_faults as plot_faults
+    from .report.plans import plan_report as plan_report
+    from .report.plans import plot_tornado as plot_tornado
+    from .report.traces import plot_trace as plot_trace
 
 
 def __getattr__(name: str) -> Any:

@@ -3,9 +3,10 @@
 import json
 
 import openpyxl
+import pandas as pd
 import pytest
 
-from prometheus_model import InputError, ValidityWarning, verify
+from prometheus_model import InputError, ValidityWarning, Variable, law, verify
 
 CLEAN = "id,published,formula\ngpus,72,\nper_gpu,192 GB,\ntotal,13.4 TB,gpus * per_gpu\n"
 ROWS = [line.split(",") for line in CLEAN.splitlines()]
@@ -176,3 +177,39 @@ def test_a_bad_file_is_refused(write, name, content, message):
 def test_an_unused_column_is_reported(write):
     with pytest.warns(ValidityWarning, match="'checked_by' is not used"):
         verify(write("id,published,Checked by\na,1,me"))
+
+
+@pytest.mark.parametrize(
+    ("each", "total", "formula", "slip"),
+    [
+        ("800 Gb/s", "57.6 TB/s", "72 * each", "bits for bytes"),
+        ("192 GB", "206 GB", "each", "GB for GiB"),
+        ("5 PFLOPS", "720 PFLOPS", "72 * each", "sparse FLOPS for dense"),
+        ("900 GB/s", "130 TB/s", "72 * each", "one direction for two"),
+        ("37656", "13%", "each / 32768 - 1", "a share of the new total"),
+        ("37656", "14.9%", "1 - 32768 / each", "a share of what is left"),
+        ("1200 W", "173 kW", "72 * each", None),
+        ("192 GB", "20 TB", "72 * each", None),
+    ],
+)
+def test_a_mismatch_names_the_slip_that_would_explain_it(write, each, total, formula, slip):
+    check = verify(write(f"id,published,formula\neach,{each},\ntotal,{total},{formula}\n")).total
+    hint = check.to_dict()["hint"]
+    assert check.verdict == "discrepant"
+    assert hint is None if slip is None else slip in hint and hint in check.explanation
+    assert "; or" not in (hint or "")
+
+
+def test_a_frame_of_claims_may_use_a_law_of_ones_own():
+    side = Variable("side", "a", "m", "Side of a square")
+
+    @law("A", "m^2")
+    def area():
+        return side**2
+
+    claims = pd.DataFrame(
+        {"id": ["a", "b"], "published": ["3 m", "9 m^2"], "formula": [None, "area(a)"]}
+    )
+    assert verify(claims, laws=[area]).b.verdict == "reproduced"
+    with pytest.raises(InputError, match="unknown law or function 'area'"):
+        verify(claims)

@@ -10,6 +10,7 @@ import pytest
 
 from prometheus_model import InputError, data, figures, verify
 from prometheus_model.audit.checks import Check, attempt
+from prometheus_model.audit.formulas import read_formula
 from prometheus_model.audit.ledger import audit
 from prometheus_model.core.intervals import Interval
 from prometheus_model.core.wording import read_printed
@@ -37,7 +38,9 @@ CHECKED = [id for id, check in verify().items() if check.attempts]
 def verdict_if(id, printed):
     figure = replace(figures[id], printed=printed)
     formulas = [("as worded", figure.formula), *figure.readings]
-    return Check(figure, tuple(attempt(figure, *formula, figures) for formula in formulas)).verdict
+    return Check(
+        figure, tuple(attempt(figure, name, read_formula(text, figures)) for name, text in formulas)
+    ).verdict
 
 
 def test_the_verdicts():

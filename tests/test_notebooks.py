@@ -14,7 +14,7 @@ from prometheus_model import data
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = {path.stem: nbformat.read(path, 4) for path in sorted((ROOT / "book").glob("*.ipynb"))}
-REFERENCE_PAGES = {"index", "method", "ledger", "symbols"}
+REFERENCE_PAGES = {"index", "method", "ledger", "symbols", "tutorial"}
 
 
 def silent_passes(notebook):

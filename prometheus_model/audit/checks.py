@@ -1,7 +1,6 @@
 """A check: a figure, what its inputs give, and the verdict that follows."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -12,7 +11,7 @@ from ..core.figure import Figure
 from ..core.intervals import Interval
 from ..core.solving import last_true
 from ..core.units import describe
-from .formulas import Formula, read_formula
+from .formulas import Formula
 
 Verdict = Literal["reproduced", "plausible", "reinterpreted", "discrepant", "given"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -68,6 +67,7 @@ class Check:
     attempts: tuple[Attempt, ...]  # as worded, then each other reading
     explanation: str = ""
     supports: tuple[str, ...] = ()  # the checks that take this figure as an input
+    hint: str = ""  # a usual slip that would explain a discrepancy
 
     @property
     def as_worded(self) -> Attempt | None:
@@ -124,14 +124,14 @@ class Check:
                 name: getattr(figure, name)
                 for name in ("statement", "subject", "basis", "kind", "source", "evidence")
             },
+            "hint": self.hint or None,
         }
 
     def __repr__(self) -> str:
         return f"<{self.figure.id}: {self.figure.printed.text}, {self.verdict}>"
 
 
-def attempt(figure: Figure, name: str, text: str, figures: Mapping[str, Figure]) -> Attempt:
-    formula = read_formula(text, figures)
+def attempt(figure: Figure, name: str, formula: Formula) -> Attempt:
     if formula.dimension != figure.printed.unit.dimension:
         raise InputError(
             f"the formula gives {describe(formula.dimension)}, "

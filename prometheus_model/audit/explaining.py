@@ -1,14 +1,14 @@
 """The sentence that goes with a verdict. Its numbers are computed, never typed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from ..core.errors import InputError
 from ..core.figure import Figure
 from ..core.printing import show, show_range
 from ..core.units import describe, read_unit
 from .checks import Attempt, Check
-from .formulas import read_formula
+from .formulas import Formula
 
 _PLACEHOLDER = re.compile(
     r"\{(?:(published|computed|reading|limits(?: \w+)?)|([^{}|]+)\|([^{}|]*))\}"
@@ -37,7 +37,7 @@ def _limit(attempt: Attempt, assumption: Figure) -> str:
     return show_range(low, high, printed.unit.text, 3)
 
 
-def explain(check: Check, figures: Mapping[str, Figure]) -> str:
+def explain(check: Check, read: Callable[[str], Formula]) -> str:
     """Fill in the figure's own sentence, or the standard one for its verdict."""
     printed, reading = check.figure.printed, check.reading
 
@@ -58,12 +58,14 @@ def explain(check: Check, figures: Mapping[str, Figure]) -> str:
                 printed.face
             )
             return show(shown.value, printed.unit.text, 7 if near_miss else 3)
-        formula, unit = read_formula(found[2], figures), read_unit(found[3])
+        formula, unit = read(found[2]), read_unit(found[3])
         if formula.dimension != unit.dimension:
             raise InputError(f"{found[0]} is {describe(formula.dimension)}, not {unit.text}")
         return show(formula.at_face(), unit.text)
 
     sentence = _PLACEHOLDER.sub(fill, check.figure.explanation or _SENTENCES[check.verdict])
+    if check.hint and not check.figure.explanation:
+        return f"{sentence} {check.hint}"
     if check.figure.explanation or not reading or check.verdict == "reproduced":
         return sentence
     if check.verdict == "reinterpreted":

@@ -133,8 +133,8 @@ def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]])
 
 
 class _Parser:
-    def __init__(self, figures: Mapping[str, Figure]) -> None:
-        self.figures = figures
+    def __init__(self, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> None:
+        self.figures, self.laws = figures, laws
         self.used: dict[str, Figure] = {}
 
     def term(self, node: ast.expr, depth: int = 0) -> _Term:
@@ -184,10 +184,10 @@ class _Parser:
         raise unknown("id", name, [*self.figures, *_CONSTANTS])
 
     def call(self, name: str, terms: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
-        if name in laws:
-            return _call_law(laws[name], terms, named)
+        if name in self.laws:
+            return _call_law(self.laws[name], terms, named)
         if name not in (*_FUNCTIONS, "sqrt"):
-            raise unknown("law or function", name, [*laws, *_FUNCTIONS, "sqrt"])
+            raise unknown("law or function", name, [*self.laws, *_FUNCTIONS, "sqrt"])
         if named or not terms or (len(terms) > 1 and name not in ("min", "max")):
             raise InputError(f"{name} takes one value" + " or more" * (name in ("min", "max")))
         if name == "sqrt":
@@ -211,7 +211,9 @@ def _as_python(text: str) -> str:
     return " ".join(pieces).strip()
 
 
-def read_formula(text: str, figures: Mapping[str, Figure]) -> Formula:
+def read_formula(
+    text: str, figures: Mapping[str, Figure], laws: Mapping[str, Law] = laws
+) -> Formula:
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have at most {MAX_LENGTH:,} characters")
     try:
@@ -221,6 +223,6 @@ def read_formula(text: str, figures: Mapping[str, Figure]) -> Formula:
             f"cannot read the formula {text[:80]!r}; check its brackets, and put quotes round "
             "a number that has a unit, as in '24 h'"
         ) from None
-    parser = _Parser(figures)
+    parser = _Parser(figures, laws)
     term = parser.term(tree.body)
     return Formula(text, tuple(parser.used.values()), term)

@@ -1,20 +1,27 @@
 """Checking a whole set of figures against one another."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .. import data
 from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
 from ..core.figure import Figure
-from ..io.claims import read_claims
+from ..core.law import Law
+from ..io.claims import claims_in, read_claims
+from ..models import laws
 from .checks import Check, attempt
 from .explaining import explain
-from .formulas import read_formula
+from .formulas import Formula, read_formula
+from .slips import hint
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def _place(figure: Figure) -> str:
@@ -33,12 +40,12 @@ def _index(figures: Iterable[Figure]) -> Catalogue[Figure]:
     return Catalogue("figure", {figure.id: figure for figure in seen.values()})
 
 
-def _supports(figures: Catalogue[Figure]) -> dict[str, list[str]]:
+def _supports(figures: Catalogue[Figure], read: Callable[[str], Formula]) -> dict[str, list[str]]:
     """For each figure, the checks that rest on it. None may rest on its own figure."""
     users: dict[str, list[str]] = {name: [] for name in figures}
     for figure in figures.values():
         with blame(_place(figure)):
-            formulas = [read_formula(text, figures) for _, text in _readings(figure)]
+            formulas = [read(text) for _, text in _readings(figure)]
         for name in dict.fromkeys(f.id for formula in formulas for f in formula.inputs):
             users[name].append(figure.id)
     try:
@@ -52,14 +59,18 @@ def _supports(figures: Catalogue[Figure]) -> dict[str, list[str]]:
     return users
 
 
-def audit(figures: Iterable[Figure]) -> Catalogue[Check]:
+def audit(figures: Iterable[Figure], own_laws: Iterable[Law] = ()) -> Catalogue[Check]:
     known = _index(figures)
-    supports, checks = _supports(known), {}
+    usable = Catalogue("law", {**laws, **{law.name.lower(): law for law in own_laws}})
+    read = cache(lambda text: read_formula(text, known, usable))
+    supports, checks = _supports(known, read), {}
     for figure in known.values():
         with blame(_place(figure)):
-            attempts = tuple(attempt(figure, *reading, known) for reading in _readings(figure))
+            attempts = tuple(attempt(figure, name, read(text)) for name, text in _readings(figure))
             check = Check(figure, attempts, supports=tuple(supports[figure.id]))
-            checks[figure.id] = replace(check, explanation=explain(check, known))
+            if check.verdict == "discrepant":
+                check = replace(check, hint=hint(attempts[0]))
+            checks[figure.id] = replace(check, explanation=explain(check, read))
     return Catalogue("figure", checks)
 
 
@@ -70,10 +81,20 @@ def _prometheus() -> Catalogue[Check]:
 
 
 def verify(
-    claims: str | PathLike[str] | None = None, *, sheet: str | None = None
+    claims: "str | PathLike[str] | pd.DataFrame | None" = None,
+    *,
+    sheet: str | None = None,
+    laws: Iterable[Law] = (),
 ) -> Catalogue[Check]:
-    """Check a file of claims, or with none the figures published on Prometheus."""
+    """Check a file or a DataFrame of claims, or with none the figures published on Prometheus.
+
+    Its formulas may also use `laws` of your own.
+    """
     if claims is None:
         return _prometheus()
+    if not isinstance(claims, str | PathLike):
+        from ..io.frames import table_from
+
+        return audit(claims_in(table_from(claims)), laws)
     with blame(str(claims)):
-        return audit(read_claims(Path(claims), sheet))
+        return audit(read_claims(Path(claims), sheet), laws)

@@ -7,7 +7,7 @@ import click
 
 from .. import __version__
 from ..core.errors import InputError, UnreachableError, ValidityWarning
-from . import claims, failures, laws, links, traces, training
+from . import claims, failures, laws, links, plan, traces, training
 from .output import printable
 
 
@@ -31,6 +31,7 @@ for _command in (
     training.predict,
     training.layout,
     links.optics,
+    plan.plan,
 ):
     commands.add_command(_command)
 

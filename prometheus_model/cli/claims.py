@@ -28,7 +28,11 @@ def verify(claims: str | None, strict: bool, sheet: str | None, style: str) -> N
         print_table(
             ["Figure", "Verdict"],
             (
-                [c.figure.id, f"{c.verdict}: {c.figure.printed.text}\n{c.explanation}"]
+                [
+                    c.figure.id,
+                    f"{c.verdict}: {c.figure.printed.text}\n{c.explanation}"
+                    + f"\n{c.hint}" * (c.hint not in c.explanation),
+                ]
                 for c in checks
             ),
         )

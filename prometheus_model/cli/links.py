@@ -4,7 +4,7 @@ import click
 
 from ..core.errors import InputError, unknown
 from .laws import read_assignments
-from .output import format_option, print_csv, print_json, print_table
+from .output import format_option, print_csv, print_json, print_table, records_of
 
 _NAMES = ("distance", "connectors", "mating_loss", "spans")
 
@@ -27,10 +27,7 @@ def optics(fields: tuple[str, ...], style: str) -> None:
         raise unknown("name", name, _NAMES)
     if "distance" not in given:
         raise InputError("optics needs distance, such as distance=5km")
-    records = [
-        {str(name): value for name, value in record.items()}
-        for record in link_options(**given).to_dict("records")
-    ]
+    records = records_of(link_options(**given))
     if style == "table":
         rows = (
             [

@@ -37,8 +37,8 @@ def time_options(command: Any) -> Any:
     return _time_unit(_date_order(_timezone(command)))
 
 
-def save_plot(chart: Any, path: Path, source: Path) -> None:
+def save_plot(chart: Any, path: Path, *sources: Path) -> None:
     from ..io.writing import write_whole
     from ..report.charts import render
 
-    write_whole(path, render(chart, path.suffix.lower()), [source])
+    write_whole(path, render(chart, path.suffix.lower()), sources)

@@ -4,10 +4,15 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CHUNK = 5000
 
 format_option = click.option(
     "--format",
@@ -47,6 +52,23 @@ def print_csv(records: Sequence[Mapping[str, Any]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(records[0])
     writer.writerows([_csv_cell(value) for value in record.values()] for record in records)
+
+
+def records_of(frame: "pd.DataFrame") -> list[dict[str, Any]]:
+    """Rows of plain values, with None for NaN."""
+    records: Any = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return list(records)
+
+
+def csv_chunks(frame: "pd.DataFrame", advance: Callable[[float], None]) -> Iterator[str]:
+    """A long table as CSV, a piece at a time."""
+    frame = frame.assign(
+        **{str(n): frame[n].map(_csv_cell) for n in frame.select_dtypes(exclude="number")}
+    )
+    for start in range(0, len(frame), _CHUNK):
+        part = frame[start : start + _CHUNK]
+        yield part.to_csv(index=False, header=not start, float_format="%.12g", lineterminator="\n")
+        advance(len(part) / len(frame))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

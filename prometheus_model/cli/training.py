@@ -7,7 +7,7 @@ import click
 
 from ..core.errors import InputError
 from .laws import read_assignments
-from .output import format_option, print_csv, print_json, print_table, sheet_option
+from .output import format_option, print_csv, print_json, print_table, records_of, sheet_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +24,7 @@ def _print(frame: "pd.DataFrame", first: Sequence[str], style: str) -> None:
             return "yes" if value else "NO"
         return "" if value is None else value if isinstance(value, str) else show_number(value)
 
-    records: Any = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    records = records_of(frame)
     if style == "table":
         columns = [name for name in (*first, *_SHOWN) if frame[name].notna().any()]
         print_table(columns, ([cell(record[name]) for name in columns] for record in records))

@@ -125,6 +125,7 @@ def read_unit(text: str) -> Unit:
     algebra = text.replace("%", "percent").replace("²", "^2").replace("×", "x")
     algebra = algebra.replace("³", "^3").replace("°C", "K")
     algebra = re.sub("[µμ]", "u", algebra)
+    algebra = re.sub(r"[A-Za-z]+(-[A-Za-z]+)+", r"(\g<0>)", algebra)  # as in per GPU-hour
     algebra = re.sub(r"\s*(\bper\b|\ban?\s|/)\s*", "/", algebra)
     algebra = re.sub(r"(?<=[\w)])(\s*[·*]\s*|-|\s+)(?=[A-Za-z(])", "*", algebra)
     algebra = re.sub("^/", "1/", algebra)

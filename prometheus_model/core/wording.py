@@ -17,6 +17,7 @@ _VAGUE = {"several": (2, 10), "tens of": (20, 100), "hundreds of": (200, 1000)}
 _PLURALS = {"milliseconds": ("ms", 1000), "seconds": ("s", 60), "minutes": ("min", 60)}
 _PLURALS |= {"hours": ("h", 24), "days": ("d", 7)}
 _PHRASES = {"gigawatt scale": "1 to 10 GW", "most": "50 to 100%"}
+RANGE = re.compile(r"(.*?\d.*?)(?: to | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
 _QUALIFIER = re.compile(
     r"(?:(?P<about>about |approximately |around |roughly |[~≈])|(?P<nearly>nearly |almost )"
     r"|(?P<over>over |more than |at least |>=?|≥)"
@@ -66,6 +67,8 @@ def _read_range(
     high = read_quantity(last, expected, decimal_comma=decimal_comma)
     if re.fullmatch(r"[-+\d.,' ]+", first):
         first += re.sub(r"^[-+\d.,' ]*\d([eE][-+]?\d+)?", "", last)
+    elif high.unit.dimension and re.fullmatch(r"[\d.,]+ ?[kKM]", first):
+        first += f" {high.unit.text}"
     low = read_quantity(first, high.unit, decimal_comma=decimal_comma)
     if low.base > high.base:
         raise InputError(f"the range {text!r} runs from high to low")
@@ -92,7 +95,7 @@ def read_printed(text: str, expected: Unit | None = None, decimal_comma: bool = 
     rest = _PHRASES.get(words["rest"].lower().replace("-", " "), words["rest"])
     if vague := _read_vague(rest):
         printed, ends = vague, vague.interval
-    elif found := re.fullmatch(r"(.*?\d.*?)(?: to | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)", rest):
+    elif found := RANGE.fullmatch(rest):
         printed = _read_range(rest, found[1], found[2], expected, decimal_comma)
         ends = printed.interval
     else:

@@ -9,7 +9,7 @@ from ..core.errors import InputError, blame, unknown
 from ..core.figure import Evidence, Figure, Kind
 from ..core.wording import read_printed
 from .files import check_format_version, decode, parse_toml, read_bytes
-from .tables import Limits, check_columns, key, read_table, uses_decimal_commas
+from .tables import Limits, Table, check_columns, key, read_table, uses_decimal_commas
 
 FORMAT_VERSION = 1
 LIMITS = Limits(rows=5000, bytes=10**7)
@@ -101,7 +101,14 @@ def read_claims(path: Path, sheet: str | None = None) -> list[Figure]:
     if path.suffix.lower() == ".toml":
         return figures_from(toml_records(decode(read_bytes(path, LIMITS.bytes))))
     wanted = "the columns id and published"
-    table = read_table(path, lambda names: {"id", "published"} <= {*names}, wanted, LIMITS, sheet)
+    return claims_in(
+        read_table(path, lambda names: {"id", "published"} <= {*names}, wanted, LIMITS, sheet)
+    )
+
+
+def claims_in(table: Table) -> list[Figure]:
+    if len(table) > LIMITS.rows:
+        raise LIMITS.too_many_rows()
     check_columns(table, _FIELDS)
     columns = {name: cells for name, cells in table.columns.items() if name in _FIELDS}
     records: list[Record] = [

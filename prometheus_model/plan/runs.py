@@ -17,6 +17,7 @@ from ..io.model_configs import read_model_config
 from ..io.tables import key
 from ..models import laws, symbols
 from .gpus import Gpu
+from .joins import inner_bandwidth, outer_bandwidth
 
 Values = dict[str, Any]
 
@@ -24,7 +25,7 @@ _ZERO_BY_DEFAULT = "ffn tied experts top_k expert_ffn shared_experts dense_layer
 _ZERO_BY_DEFAULT += " kv_lora_rank qk_rope_dim qk_norm qkv_bias router_bias mtp_layers"
 _SHAPE_DEFAULTS = dict.fromkeys(_ZERO_BY_DEFAULT.split(), 0.0) | {"gated_mlp": 1.0}
 SHAPE = ("layers", "hidden", "heads", "vocab", "kv_heads", "head_dim", *_SHAPE_DEFAULTS)
-_LAYOUT_DEFAULTS = dict.fromkeys(
+LAYOUT_DEFAULTS = dict.fromkeys(
     ["micro_batch", "tp", "pp", "cp", "ep", "vp", "sequence_parallel", "flash_attention"], 1.0
 ) | {"fsdp": 0.0}
 _SITE_DEFAULTS = {"sites": 1.0, "sync_rounds": 1.0}
@@ -32,7 +33,7 @@ _NUMBERS: dict[str, Variable] = {
     name: symbols[name]
     for name in (
         *SHAPE,
-        *_LAYOUT_DEFAULTS,
+        *LAYOUT_DEFAULTS,
         *_SITE_DEFAULTS,
         "seq",
         "global_batch",
@@ -48,11 +49,12 @@ _NUMBERS: dict[str, Variable] = {
 }
 FIELDS = ("model", "gpu", "precision", "recompute", *_NUMBERS)
 RECOMPUTE = {"none": (0.0, 0.0), "selective": (0.0, 1.0), "full": (1.0, 1.0)}
-_PRECISIONS = Catalogue(
+PRECISIONS = Catalogue(
     "precision", {"BF16": 16, "FP16": 16, "FP8": 8, "MXFP8": 8, "FP4": 4, "NVFP4": 4, "MXFP4": 4}
 )
+PEAKS = {16: "bf16", 8: "fp8", 4: "fp4"}
 _SWITCHES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
-_NO_POWER_LIMIT = 1e9
+NO_POWER_LIMIT = 1e9
 
 
 @cache
@@ -113,10 +115,11 @@ def read_shape(fields: Mapping[str, Any]) -> Values:
 def _hardware(fields: Mapping[str, Any], numbers: Values, gpus: Catalogue[Gpu]) -> Values:
     _require(fields, "gpu")
     gpu, precision = gpus[key(str(fields["gpu"]))], str(fields.get("precision", "BF16"))
-    bits = _PRECISIONS[precision]
-    if (peak := gpu.get({16: "bf16", 8: "fp8", 4: "fp4"}[bits])) is None:
+    bits = PRECISIONS[precision]
+    if (peak := gpu.get(PEAKS[bits])) is None:
         raise InputError(f"{fields['gpu']} has no {precision}")
     nic = numbers["nic_gbps"] * 1e9 / 8 if "nic_gbps" in numbers else gpu["nic"]
+    share = figures.collective_share.value
     return {
         "peak_flops": peak,
         "wide_flops": gpu["bf16"],
@@ -124,10 +127,10 @@ def _hardware(fields: Mapping[str, Any], numbers: Values, gpus: Catalogue[Gpu]) 
         "hbm_capacity": gpu["hbm"],
         "hbm_bandwidth": gpu["hbm_bandwidth"],
         "exp_rate": gpu["exponentials"],
-        "gpu_power": numbers.get("gpu_power", gpu.get("power", _NO_POWER_LIMIT)),
+        "gpu_power": numbers.get("gpu_power", gpu.get("power", NO_POWER_LIMIT)),
         "slice_gpus": float(laws.largest_slice(domain_gpus=gpu["domain_gpus"])),
-        "inner_bandwidth": figures.collective_share.value * gpu["nvlink"] / 2,
-        "outer_bandwidth": figures.collective_share.value * nic,
+        "inner_bandwidth": inner_bandwidth(share=share, nvlink_bandwidth=gpu["nvlink"]),
+        "outer_bandwidth": outer_bandwidth(share=share, nic_bandwidth=nic),
         "hop_latency": figures.fabric_hop_latency.value,
     }
 
@@ -140,7 +143,7 @@ def read_run(fields: Mapping[str, Any], gpus: Catalogue[Gpu]) -> Values:
     numbers = {name: _read_number(name, fields[name]) for name in _NUMBERS if name in fields}
     _require(numbers, "gpus", "seq", "global_batch")
     values = (
-        _LAYOUT_DEFAULTS
+        LAYOUT_DEFAULTS
         | _SITE_DEFAULTS
         | numbers
         | read_shape(fields)

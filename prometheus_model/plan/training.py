@@ -9,9 +9,8 @@ from typing import Any
 from ..core.law import Law
 from ..data import figures, read_text
 from ..models import SUBJECTS, laws
+from .joins import gradient_size
 from .runs import Values, read_shape
-
-_GRADIENT_BYTES = 4
 
 
 @cache
@@ -34,10 +33,8 @@ def evaluate(run: Values, constants: Mapping[str, float] | None = None) -> Value
         run | dict(constants or stored_fit()["constants"]),
     )
     values["group_index"] = figures.fibre_group_index.value
-    values["gradient_size"] = _GRADIENT_BYTES * values["total_parameters"]
-    values["site_time"] = apply([laws.round_trip_time, laws.site_sync_time], values)[
-        "site_sync_time"
-    ]
+    apply([gradient_size, laws.round_trip_time], values)
+    values["site_time"] = laws.site_sync_time.apply(values)
     return apply(SUBJECTS["step"], values)
 
 

@@ -1,0 +1,219 @@
+"""The `plan` command."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..core.errors import InputError
+from .laws import read_assignments
+from .options import plot_option, save_plot
+from .output import format_option, print_csv, print_json, print_table, printable, records_of
+from .training import gpu_file_option
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..plan.cluster.planner import Plan
+
+_SWEEP_SHOWS = ("provisioned_gpus", "site_power_w", "job_mtbi_s", "goodput", "days")
+
+
+def _split(words: Sequence[str]) -> tuple[str | None, dict[str, Any]]:
+    """A scenario, if the first word is one, and the changes to it."""
+    if words and (not re.match(r"[\w -]+=", words[0]) or words[0].lower().endswith(".toml")):
+        return words[0], dict(read_assignments(words[1:]))
+    return None, dict(read_assignments(words))
+
+
+def _print_sections(header: list[str], rows: Any) -> None:
+    print_table(header, (row if len(row) == 1 else [f"  {row[0]}", *row[1:]] for row in rows))
+
+
+def _print_frame(frame: "pd.DataFrame", style: str) -> None:
+    (print_json if style == "json" else print_csv)(records_of(frame))
+
+
+def _print_plan(plan: "Plan", tornado: "pd.DataFrame", spread: Any, style: str) -> None:
+    from ..plan.cluster.names import result_named
+    from ..plan.cluster.wording import describe, result_rows, shown
+
+    if style == "table":
+        click.echo(printable(f"{plan['name']}: {describe(plan)}\n"))
+        header = ["", "", ""] if spread is None else ["", "Middle", "5th to 95th percentile"]
+        _print_sections(header, result_rows(plan, spread=spread))
+        if not tornado.empty:
+            result = result_named(tornado.attrs["result"])
+            ends = tornado[["input", "range", "at_low", "at_high"]].itertuples(index=False)
+            click.echo(f"\nWhat moves {result.name} most:")
+            rows = ([name, span, *(shown(result, x) for x in xs)] for name, span, *xs in ends)
+            print_table(["Input", "Range", "At its lowest", "At its highest"], rows)
+        return
+    record = plan.to_dict()
+    percentiles = {} if spread is None else dict(zip(spread.index, records_of(spread), strict=True))
+    if style == "json":
+        moves = {"result": tornado.attrs["result"], "inputs": records_of(tornado)}
+        print_json(
+            record | {"percentiles": percentiles or None, "tornado": moves if percentiles else None}
+        )
+    else:
+        del record["solved"]
+        record["warnings"] = "; ".join(record["warnings"])
+        print_csv(
+            [record | {f"{n}_{p}": x for n, row in percentiles.items() for p, x in row.items()}]
+        )
+
+
+def _print_explanation(plan: "Plan", result: str, style: str) -> None:
+    tree = plan.explain(result)
+    if style == "table":
+        click.echo(printable(repr(tree)))
+    elif style == "json":
+        print_json(tree.to_dict())
+    else:
+        print_csv(list(tree.rows()))
+
+
+def _print_comparison(first: "Plan", second: "Plan", style: str) -> None:
+    from ..plan.cluster.planner import compare_plans
+    from ..plan.cluster.wording import describe, result_rows
+
+    if style == "table":
+        for place, plan in (("First", first), ("Second", second)):
+            click.echo(printable(f"{place}: {plan['name']}. {describe(plan)}"))
+        _print_sections(["", "First", "Second"], result_rows(first, second))
+    else:
+        _print_frame(compare_plans(first, second).reset_index(names="result"), style)
+
+
+def _sweep(
+    plan: "Plan", words: Sequence[str], output: Path | None, kept: list[Path], style: str
+) -> None:
+    from ..io.writing import write_whole
+    from ..plan.cluster.names import INPUTS, input_name, result_named
+    from ..plan.cluster.wording import shown
+    from .output import csv_chunks
+    from .sweeps import progress, read_values
+
+    lists = {name: read_values(name, text) for name, text in read_assignments(words).items()}
+    with progress("Sweeping") as advance:
+        frame = plan.sweep(advance, **lists)
+    if output or style == "csv":
+        with progress("Writing") as advance:
+            text = "".join(csv_chunks(frame, advance))
+        write_whole(output, text.encode(), kept) if output else click.echo(text, nl=False)
+    elif style == "json":
+        _print_frame(frame, style)
+    elif len(frame) > 1000:
+        raise InputError(
+            f"{len(frame):,} rows are too many for a table; use --output or --format csv"
+        )
+    else:
+        names, results = list(map(input_name, lists)), list(map(result_named, _SWEEP_SHOWS))
+        rows = (
+            [INPUTS[n].variable.show(row[n], 4) if n in INPUTS else row[n] for n in names]
+            + [shown(result, row[result.name]) for result in results]
+            for row in records_of(frame)
+        )
+        print_table([*names, *(result.node for result in results)], rows)
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[SCENARIO] [NAME=VALUE]...")
+@click.option("--target", metavar="RESULT=VALUE", help='Work backwards, as in "site_power=1 GW".')
+@click.option(
+    "--for", "free", metavar="NAME", help="The input to solve for.  [default: active_gpus]"
+)
+@click.option("--explain", metavar="RESULT", help="Show a result's formulas, down to the inputs.")
+@click.option(
+    "--inputs", is_flag=True, help="List every input, its value and where that came from."
+)
+@click.option(
+    "--sweep",
+    multiple=True,
+    metavar="NAME=VALUES",
+    help='As in "reserve=1, 2, 5%". Repeat it for a grid.',
+)
+@click.option("--output", type=click.Path(path_type=Path), help="Write the sweep to a CSV file.")
+@click.option(
+    "--compare",
+    multiple=True,
+    metavar="OTHER",
+    help="A second scenario, or a NAME=VALUE to change. Repeat it for more.",
+)
+@click.option(
+    "--tornado", metavar="RESULT", help="Rank the ranges by how far they move this result."
+)
+@plot_option
+@click.option("--vary-assumed", is_flag=True, help="Also vary the library's assumed ranges.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="For the percentiles."
+)
+@click.option(
+    "--report", type=click.Path(path_type=Path), help="Write one self-contained HTML page."
+)
+@gpu_file_option
+@format_option
+def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
+    """Plan a cluster: racks, network, power, cooling, goodput and days to train.
+
+    SCENARIO is a TOML file, or example (the default), million or hyperion. A value may be a range.
+
+    \b
+    prometheus-model plan platform=Clemente active_gpus=100k "gpu_mtbi=40k-60k GPU-hours"
+    prometheus-model plan --target goodput=85% --for restart_time
+    """
+    views = [f"--{name}" for name in ("explain", "inputs", "sweep", "compare") if options[name]]
+    if len(views) > 1:
+        raise InputError(f"give only one of {' and '.join(views)}")
+    for option, needs in (("free", "target"), ("output", "sweep")):
+        if options[option] and not options[needs]:
+            raise InputError(f"--{option.replace('free', 'for')} needs --{needs}")
+    from ..plan.cluster.planner import plan_cluster
+
+    scenario, changes = _split(words)
+    if "gpu_file" in changes:
+        raise InputError("give gpu_file as an option; see --help")
+    if options["target"]:
+        changes["target"] = read_assignments([options["target"]])
+        changes["solve_for"] = options["free"] or "active_gpus"
+    made = plan_cluster(scenario, gpu_file=options["gpu_file"], **changes)
+    vary = {"assumptions": options["vary_assumed"]}
+    tornado = made.tornado(options["tornado"], **vary)
+    other, other_changes = _split(options["compare"])
+    kept = [*made.files, Path(other)] if other else made.files
+    if options["plot"] or options["report"]:
+        _write_files(made, tornado, kept, options)
+    if options["explain"]:
+        _print_explanation(made, options["explain"], style)
+    elif options["inputs"] and style == "table":
+        print_table(
+            ["Input", "Value", "From", "Meaning"],
+            made.inputs()[["name", "text", "origin", "meaning"]].to_numpy(),
+        )
+    elif options["inputs"]:
+        _print_frame(made.inputs(), style)
+    elif options["sweep"]:
+        _sweep(made, options["sweep"], options["output"], kept, style)
+    elif options["compare"]:
+        second = plan_cluster(other, gpu_file=options["gpu_file"], **changes) if other else made
+        _print_comparison(made, second.changed(**other_changes) if other_changes else second, style)
+    else:
+        has_ranges = made.ranges(**vary)
+        spread = made.percentiles(seed=options["seed"], **vary) if has_ranges else None
+        _print_plan(made, tornado, spread, style)
+
+
+def _write_files(
+    made: "Plan", tornado: "pd.DataFrame", kept: list[Path], options: dict[str, Any]
+) -> None:
+    from ..io.writing import write_whole
+    from ..report.plans import on_white, plan_report, plot_tornado
+
+    if options["plot"]:
+        save_plot(on_white(plot_tornado(tornado)), options["plot"], *kept)
+    if options["report"]:
+        page = plan_report(made, assumptions=options["vary_assumed"], seed=options["seed"])
+        write_whole(options["report"], page.encode(), kept)

@@ -1,0 +1,1 @@
+"""A whole cluster from a scenario. Start with `wiring.py`."""
