@@ -1,0 +1,54 @@
+import os
+
+import pytest
+import yaml
+from filelock import FileLock
+
+import chromium
+from hosting import ROOT, build, offline_page, serve
+
+
+@pytest.fixture(scope="session")
+def needs_chromium():
+    if not chromium.find():
+        pytest.skip(
+            f"the site, JupyterLab and the PDF went untested in a browser. {chromium.MISSING}"
+        )
+
+
+@pytest.fixture(scope="session")
+def html(needs_chromium, tmp_path_factory):
+    """The site's folder, built once for all workers from the outputs that nbval checks."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+    with FileLock(shared / "site.lock"):
+        if not (shared / "site.done").exists():
+            config = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))
+            config["execute"]["execute_notebooks"] = "off"
+            (shared / "stored.yml").write_text(yaml.safe_dump(config))
+            result = build(ROOT, "--config", shared / "stored.yml", "--path-output", shared)
+            assert result.returncode == 0, result.stdout
+            (shared / "site.done").touch()
+    return shared / "_build" / "html"
+
+
+@pytest.fixture(scope="session")
+def site(html):
+    """The site's address, which has a sub-path and ends in a slash."""
+    with serve(html) as address:
+        yield address
+
+
+# Playwright holds the thread's event loop, so it is let go before other files' tests run.
+@pytest.fixture(scope="module")
+def browser(needs_chromium):
+    with chromium.launch() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, site):
+    """A desktop page that can reach only the site."""
+    with offline_page(browser, site) as page:
+        yield page
