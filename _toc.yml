@@ -4,51 +4,55 @@ parts:
   - caption: Before you start
     chapters:
       - file: book/method
-  - caption: Five models
+  - caption: Racks and reliability
     chapters:
       - file: book/racks
       - file: book/mtbi
-      - file: book/compute
-      - file: book/power
-      - file: book/optics
-  - caption: Reliability in depth
-    chapters:
       - file: book/checkpoints
       - file: book/recovery
       - file: book/spares
       - file: book/upkeep
       - file: book/fault-logs
-  - caption: From peak FLOPS to training time
+  - caption: Compute
     chapters:
+      - file: book/compute
       - file: book/step-time
       - file: book/ariel
       - file: book/generations
-      - file: book/distance
-  - caption: The physical plant
+  - caption: The network
     chapters:
       - file: book/fabric
+      - file: book/optics
       - file: book/backbone
       - file: book/long-haul
+      - file: book/distance
+  - caption: Power and cooling
+    chapters:
+      - file: book/power
       - file: book/dimmer
       - file: book/storage
       - file: book/cooling
-  - caption: Putting it together
+  - caption: The whole machine
     chapters:
       - file: book/million
-      - file: book/tutorial
+      - file: book/calculator
   - caption: Reference
     chapters:
       - file: book/ledger
+      - file: book/assumptions
+      - file: book/laws
       - file: book/symbols
       - file: book/bibliography
   - caption: Using the library
     chapters:
+      - file: book/tutorial
       - file: docs/commands
-      - file: docs/python
       - file: docs/planning
       - file: docs/claims
       - file: docs/fault-logs
       - file: docs/training
       - file: docs/power-traces
+      - file: docs/python
+      - file: docs/api
       - file: docs/benchmarks
       - file: docs/contributing

@@ -1,9 +1,11 @@
-"""Print how many layouts mlsysim times in a second. It runs in an environment of its own."""
+"""Print mlsysim's seconds for one layout and for Young's interval, from its own environment."""
 
 import time
+import timeit
 from itertools import product
 
 from mlsysim import Models, Systems
+from mlsysim.physics.reliability import calc_young_daly_interval
 from mlsysim.solvers import DistributedModel
 
 layouts = list(product([1, 2, 4, 8], [1, 2, 4, 8, 16], [1, 2, 4, 8]))
@@ -20,4 +22,5 @@ for _ in range(3):
             microbatch_count=micro_batches,
         )
     times.append(time.perf_counter() - start)
-print(len(layouts) / min(times))
+calls = timeit.repeat(lambda: calc_young_daly_interval(20.0, 7200.0), number=1000)
+print(min(times) / len(layouts), min(calls) / 1000)

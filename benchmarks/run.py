@@ -4,15 +4,17 @@ import heapq
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
+import library
 import numpy as np
 import pandas as pd
+from timing import Case, Work, row, seconds
 
-from prometheus_model import analyse_faults, analyse_trace, best_layouts, figures
+from prometheus_model import analyse_faults, analyse_trace, best_layouts, figures, laws
 from prometheus_model.data.example_jobs import EXAMPLE_JOBS
 from prometheus_model.data.recovery import recovery_settings
 from prometheus_model.measure.simulation import Faults, Pool, Recovery, simulate
@@ -21,19 +23,6 @@ from prometheus_model.plan.runs import read_run
 from prometheus_model.plan.search import candidates
 
 DAY = 86400
-Work = Callable[[], object]
-Case = tuple[str, Work, str, Work]
-
-
-def seconds(work: Work, repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-        if sum(times) > 20:
-            break
-    return min(times)
 
 
 def simulation() -> Iterator[Case]:
@@ -51,9 +40,13 @@ def simulation() -> Iterator[Case]:
         for i in range(events):
             heapq.heapreplace(queue, (queue[0][0] + 500, i))
 
-    yield "Simulate 90 days of a million GPUs", run, "as many bare queue operations", bare_queue
-    yield "The same faults on 100 times the racks", lambda: run(1593800), "a million GPUs", run
-    yield "Simulate 900 days", lambda: run(days=900), "90 days", run
+    yield Case(
+        "Simulate 90 days of a million GPUs", run, "as many bare queue operations", bare_queue
+    )
+    yield Case(
+        "The same faults on 100 times the racks", lambda: run(1593800), "a million GPUs", run
+    )
+    yield Case("Simulate 900 days", lambda: run(days=900), "90 days", run, True)
 
 
 def fault_logs(folder: Path) -> Iterator[Case]:
@@ -72,9 +65,9 @@ def fault_logs(folder: Path) -> Iterator[Case]:
     def read() -> object:
         return pd.read_csv(iso, parse_dates=["start", "end"])
 
-    yield "Analyse a log of a million rows", analyse(iso), "`pandas.read_csv` of it", read
-    yield "The same with US dates", analyse(spelled), "ISO dates", analyse(iso)
-    yield "A million rows", analyse(iso), "100,000 rows", analyse(short)
+    yield Case("Analyse a log of a million rows", analyse(iso), "`pandas.read_csv` of it", read)
+    yield Case("The same with US dates", analyse(spelled), "ISO dates", analyse(iso))
+    yield Case("A million rows", analyse(iso), "100,000 rows", analyse(short), True)
 
 
 def write_trace(path: Path, rows: int, gpus: int) -> Path:
@@ -84,7 +77,7 @@ def write_trace(path: Path, rows: int, gpus: int) -> Path:
     power = np.where(polls % 20 < 14, 680, 200) + np.random.default_rng(0).normal(0, 5, rows)
     cells = zip(times.astype("S23").tolist(), index.tolist(), power.tolist(), strict=True)
     if gpus:
-        lines = b"".join(b"%s, %d, %.2f W\n" % row for row in cells)
+        lines = b"".join(b"%s, %d, %.2f W\n" % cell for cell in cells)
         lines = lines.replace(b"-", b"/").replace(b"T", b" ")
         path.write_bytes(b"timestamp, index, power.draw [W]\n" + lines)
     else:
@@ -106,30 +99,35 @@ def traces(folder: Path) -> Iterator[Case]:
         return "`pandas.read_csv` of it", lambda: pd.read_csv(path)
 
     limited = analyse(meter, ramp_limit="100 kW/min", swing_limit="100 kW")
-    yield "Analyse ten million rows from nvidia-smi", analyse(smi), *read(smi)
-    yield "Ten million rows", analyse(smi), "a million rows", analyse(short)
-    yield "Analyse ten million rows from a meter", analyse(meter), *read(meter)
-    yield "The same with a ramp and a swing limit", limited, "no limits", analyse(meter)
+    yield Case("Analyse ten million rows from nvidia-smi", analyse(smi), *read(smi))
+    yield Case("Ten million rows", analyse(smi), "a million rows", analyse(short), True)
+    yield Case("Analyse ten million rows from a meter", analyse(meter), *read(meter))
+    yield Case("The same with a ramp and a swing limit", limited, "no limits", analyse(meter))
 
 
-def search() -> None:
-    """Layouts timed in a second, beside mlsysim in an environment of its own if there is one."""
+def against_mlsysim() -> None:
+    """A search and a scalar call, beside mlsysim's in an environment of its own."""
     job = EXAMPLE_JOBS["Mixture"] | {"gpu": "Catalina", "gpus": 4096}
     layouts = len(candidates(read_run(job, known_gpus()), set(job))["tp"])
     with warnings.catch_warnings(action="ignore"):
-        rate = layouts / seconds(lambda: best_layouts(**job))
-    print(f"\nA search of {layouts:,} layouts runs at {round(rate, -3):,.0f} a second.")
-    if len(sys.argv) > 1:
-        peer = Path(__file__).with_name("mlsysim_rate.py")
-        theirs = float(subprocess.check_output([sys.argv[1], peer], text=True))
-        print(f"mlsysim 0.3.0 does {theirs:.0f}, a ratio of {round(rate / theirs, -2):,.0f}.")
+        layout = seconds(lambda: best_layouts(**job))[0] / layouts
+    calls = timeit.repeat(lambda: laws.young_interval(save_time=20.0, job_mtbf=7200.0), number=1000)
+    peer = [sys.argv[1], Path(__file__).with_name("mlsysim_rate.py")]
+    theirs = map(float, subprocess.check_output(peer, text=True).split())
+    ours = {
+        f"One layout in a search of {layouts:,}": layout,
+        "One call of `young_interval`": min(calls) / 1000,
+    }
+    for (name, taken), other in zip(ours.items(), theirs, strict=True):
+        print(f"| {name} | {taken:.2g} | mlsysim 0.3.0 | {taken / other:.2g} | |")
 
 
 if __name__ == "__main__":
-    print("| Work | Seconds | Baseline | Ratio |\n|---|---|---|---|")
+    print("| Work | Seconds | Baseline | Time ratio | Memory ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for cases in (simulation(), fault_logs(Path(folder)), traces(Path(folder))):
-            for name, work, baseline, other in cases:
-                taken = seconds(work)
-                print(f"| {name} | {taken:.2g} | {baseline} | {taken / seconds(other):.2g} |")
-    search()
+        groups = [library.sweeps(), library.commands(), library.plans(), simulation()]
+        for cases in (*groups, fault_logs(Path(folder)), traces(Path(folder))):
+            for case in cases:
+                print(row(case), flush=True)
+    if len(sys.argv) > 1:
+        against_mlsysim()

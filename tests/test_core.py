@@ -230,3 +230,12 @@ def test_a_named_part_is_printed_apart_and_computes_as_itself():
     z = declare(lambda: named("u", x + 1) * y)
     assert r"u &= x + 1 \\[3pt] z &= u\, y" in z.latex
     assert (z(x=1, y=3), z.expression) == (6, (x + 1) * y)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_long_array_gives_what_its_parts_give_and_is_checked_to_its_end(order):
+    slices = np.asarray(np.arange(300 * 301).reshape(300, 301) % 72 + 1, order=order)
+    assert (laws.rack_spares(domain_gpus=72, slice_gpus=slices) == 72 - slices).all()
+    slices[-1, -1] = 73
+    with pytest.raises(InputError, match="slice_gpus = 73"):
+        laws.rack_spares(domain_gpus=72, slice_gpus=slices)

@@ -1,21 +1,24 @@
 """The examples in the manual give what it says they give."""
 
 import doctest
+import inspect
 import re
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import prometheus_model
 from prometheus_model import show, verify
+from prometheus_model.report.glossary import example
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = [
-    example
+    found
     for page in PAGES
-    for example in re.findall(
+    for found in re.findall(
         r"^\$ prometheus-model (.*)\n((?:[^$`].*\n)*)", page.read_text("utf-8"), re.M
     )
 ]
@@ -55,3 +58,23 @@ def test_the_readme_gives_every_mismatch_as_computed():
 def test_every_public_name_is_documented():
     page = (ROOT / "docs/python.md").read_text("utf-8")
     assert [name for name in prometheus_model.__all__ if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [n for n in prometheus_model.__all__ if inspect.isfunction(getattr(prometheus_model, n))],
+)
+def test_a_public_function_has_an_example_that_runs(name):
+    names = {"pd": pd} | {n: getattr(prometheus_model, n) for n in prometheus_model.__all__}
+    assert passes(names[name].__doc__, names)
+
+
+def test_the_examples_in_the_reference_of_laws_run():
+    names = {"laws": prometheus_model.laws, "show": show}
+    assert all(passes(example(law), names) for law in prometheus_model.laws.values())
+
+
+def passes(text, names):
+    test = doctest.DocTestParser().get_doctest(text, dict(names), "example", None, 0)
+    result = doctest.DocTestRunner().run(test)
+    return result.attempted > 0 and result.failed == 0

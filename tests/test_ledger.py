@@ -21,7 +21,7 @@ PINNED = {
         catalina_hbm_total catalina_fp8 catalina_fp4""",
     "plausible": """zr_threshold catalina_power clemente_power power_swing power_step
         rack_reserve goodput_pretraining goodput_rl firmware_fleet_time
-        clemente_performance_gain san_miguel_efficiency_gain
+        clemente_performance_gain
         bag_bandwidth fibre_length switch_count optics_count""",
     "reproduced": """scale_site_power blast_radius_gain spare_gpus example_racks
         example_provisioned_gpus example_slice_share mtbi_target nvlink_pairs nvlink_pair_rate

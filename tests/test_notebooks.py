@@ -11,10 +11,20 @@ import nbformat
 import pytest
 
 from prometheus_model import data
+from prometheus_model.models import SUBJECTS
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = {path.stem: nbformat.read(path, 4) for path in sorted((ROOT / "book").glob("*.ipynb"))}
-REFERENCE_PAGES = {"index", "method", "ledger", "symbols", "tutorial"}
+REFERENCE_PAGES = {
+    "index",
+    "method",
+    "ledger",
+    "symbols",
+    "tutorial",
+    "laws",
+    "assumptions",
+    "calculator",
+}
 
 
 def silent_passes(notebook):
@@ -75,6 +85,12 @@ def test_a_chapter_has_its_parts(name):
     for part in ("agrees(", "verdicts(", "calculator(", "Rule of thumb", "Where the model stops"):
         assert part in text
     assert text.count("{dropdown} Answer") == 2
+
+
+@pytest.mark.parametrize("page", ["laws", "symbols"])
+def test_the_reference_has_every_subject(page):
+    text = "".join(cell.source for cell in NOTEBOOKS[page].cells)
+    assert sorted(re.findall(r'\("(\w+)"\)', text)) == sorted(SUBJECTS)
 
 
 def test_every_source_is_used():

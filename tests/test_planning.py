@@ -20,7 +20,10 @@ from prometheus_model import (
     quantity,
 )
 from prometheus_model.measure.simulation import Faults, Recovery, simulate
-from prometheus_model.plan.cluster.names import INPUTS, RESULTS, WORDS
+from prometheus_model.plan.cluster.folding import as_law
+from prometheus_model.plan.cluster.names import INPUTS, RESULTS, WORDS, result_named
+from prometheus_model.plan.cluster.scenario import open_scenario, read_scenario
+from prometheus_model.plan.cluster.wiring import wire
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 ROOT = Path(__file__).parent.parent
@@ -328,3 +331,10 @@ def test_the_manual_names_everything_and_its_scenarios_run(write):
         plan_cluster(write(text, "s.toml")) for text in re.findall("```toml\n(.*?)```", page, re.S)
     )
     assert (mixed["sites"], own["domains"]) == (2, 262)
+
+
+@pytest.mark.parametrize("result", ["goodput", "site_power", "domains"])
+def test_the_browsers_law_is_the_plan(result):
+    nodes = wire(read_scenario(open_scenario(None).changed([("platform", "San Miguel")])))
+    law, expected = as_law(nodes, result), plan(platform="San Miguel", active_gpus=200_000)
+    assert law(active_gpus=200_000) == expected[result_named(result).name]

@@ -89,6 +89,9 @@ def verify(
     """Check a file or a DataFrame of claims, or with none the figures published on Prometheus.
 
     Its formulas may also use `laws` of your own.
+
+    >>> verify()["example_overhead"].verdict
+    'reinterpreted'
     """
     if claims is None:
         return _prometheus()

@@ -1,5 +1,7 @@
 """The `prometheus-model` command. Commands import the library late, to keep `--help` quick."""
 
+import atexit
+import gc
 import sys
 import warnings
 
@@ -37,6 +39,10 @@ for _command in (
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # Loading SymPy makes much that lives to the end, and searching it for garbage is slow.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ValidityWarning)
         try:

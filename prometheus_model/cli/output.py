@@ -1,13 +1,13 @@
 """Results on standard output, as a table, JSON or CSV. Users' text stays text in each."""
 
-import csv
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from ..io.writing import as_cell, csv_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +29,10 @@ sheet_option = click.option(
 
 def printable(text: str) -> str:
     """Show control characters as escapes, so that no file can steer the terminal."""
-    text = "".join(c if c.isprintable() or c in "\n\u00a0\u202f" else ascii(c)[1:-1] for c in text)
+    if not text.replace("\n", "").isprintable():
+        text = "".join(
+            c if c.isprintable() or c in "\n\u00a0\u202f" else ascii(c)[1:-1] for c in text
+        )
     encoding = sys.stdout.encoding or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
@@ -38,20 +41,8 @@ def print_json(result: Any) -> None:
     click.echo(json.dumps(result, indent=2, allow_nan=False))
 
 
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, list):
-        value = " ".join(map(str, value))
-    if not isinstance(value, str):
-        return value
-    # A spreadsheet would run this as a formula. A signed number with a unit is harmless.
-    runs = re.match(r"\s*[=+\-@]", value) and not re.fullmatch(r"[-+][\d.,]+ ?[A-Za-z%/]*", value)
-    return "'" * bool(runs) + printable(value)
-
-
 def print_csv(records: Sequence[Mapping[str, Any]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(records[0])
-    writer.writerows([_csv_cell(value) for value in record.values()] for record in records)
+    click.echo(printable(csv_text(records)), nl=False)
 
 
 def records_of(frame: "pd.DataFrame") -> list[dict[str, Any]]:
@@ -63,7 +54,10 @@ def records_of(frame: "pd.DataFrame") -> list[dict[str, Any]]:
 def csv_chunks(frame: "pd.DataFrame", advance: Callable[[float], None]) -> Iterator[str]:
     """A long table as CSV, a piece at a time."""
     frame = frame.assign(
-        **{str(n): frame[n].map(_csv_cell) for n in frame.select_dtypes(exclude="number")}
+        **{
+            str(n): frame[n].map(as_cell).map(printable)
+            for n in frame.select_dtypes(exclude="number")
+        }
     )
     for start in range(0, len(frame), _CHUNK):
         part = frame[start : start + _CHUNK]

@@ -37,7 +37,10 @@ def dimension_of(expression: sympy.Basic) -> Dimension:
     if expression.is_Add or expression.is_Relational or (function and function.keeps_dimension):
         return common(parts, expression)
     if expression.is_Pow and not expression.exp.free_symbols:
-        power = sympy.nsimplify(expression.exp.doit(), rational=True)
+        power = expression.exp
+        if not power.is_Rational:
+            with sympy.evaluate(True):
+                power = sympy.nsimplify(power.doit(), rational=True)
         if power.is_Rational:
             return parts[0] ** Fraction(power.p, power.q) if power else DIMENSIONLESS
     if not function and not expression.is_Pow:

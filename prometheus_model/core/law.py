@@ -7,7 +7,8 @@ import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class Law:
     def latex(self) -> str:
         return equations([(output.tex, formula) for output, formula in self.steps])
 
-    @property
+    @cached_property
     def text(self) -> str:
         """The formula in the keyword names."""
         return "; ".join(f"{output.name} = {formula.doit()}" for output, formula in self.steps)
@@ -203,11 +204,8 @@ class Law:
         """The result for arrays in the order of `inputs`, with NaN in place of an error."""
         result, *tests = self._array(*values)
         allowed = tests[: len(self.requires)]
-        allowed += [
-            v.range.spans(np.clip(x, -1e300, 1e300))
-            for v, x in zip(self.inputs, values, strict=True)
-        ]
-        return np.where(np.all(np.broadcast_arrays(*allowed), axis=0), result, np.nan)
+        allowed += [v.range.reaches(x) for v, x in zip(self.inputs, values, strict=True)]
+        return np.where(reduce(and_, allowed, True), result, np.nan)
 
     def _compile(self, kind: Any) -> Callable[..., tuple[Any, ...]]:
         conditions = [condition for condition, _ in self.requires + self.valid]
@@ -219,7 +217,7 @@ class Law:
 
     @cached_property
     def _array(self) -> Callable[..., tuple[Any, ...]]:
-        return np.errstate(all="ignore")(self._compile("array"))
+        return np.errstate(all="ignore")(emit.in_pieces(self._compile("array")))
 
     @cached_property
     def _names(self) -> frozenset[str]:
@@ -334,6 +332,13 @@ def law(
     holds. A false `requires` is an error, and a false `valid` a warning. `using` lists the laws
     whose outputs are steps of this one. Inputs are in order of appearance unless `inputs` is given,
     and those in `defaults` may be left out of a call.
+
+    >>> side = Variable("side", "a", "m", "Side of a square")
+    >>> @law("A", "m^2")
+    ... def area():
+    ...     return side**2
+    >>> area(side="2 km")
+    4000000.0
     """
 
     def declare(function: Callable[[], sympy.Expr]) -> Law:

@@ -22,7 +22,11 @@ def attach(number: str, unit: str) -> str:
 
 
 def show(value: float, unit: str = "", digits: int = 3) -> str:
-    """A value in base units as text in `unit`: `show(5163.6, "min")` is `86.1 min`."""
+    """A value in base units as text in `unit`.
+
+    >>> show(5163.6, "min")
+    '86.1 min'
+    """
     if read_unit(unit).logarithmic and value <= 0:
         unit = "W"
     return attach(show_number(float(read_unit(unit).from_base(float(value))), digits), unit)

@@ -106,12 +106,20 @@ def read_quantity(
 
 
 def quantity(value: Any, unit: str | None = None) -> Any:
-    """A value in base units: `quantity("100 km")`, or `quantity(array, "km")`."""
+    """A value in base units: `quantity("100 km")`, or `quantity(array, "km")`.
+
+    >>> quantity("800G")
+    100000000000.0
+    """
     if unit is None:
         return float(read_quantity(str(value)).base)
     return read_unit(unit).to_base(value)
 
 
 def convert(value: Any, unit: str) -> Any:
-    """A value in base units, expressed in `unit`: `convert(7200, "h")` is 2."""
+    """A value in base units, expressed in `unit`.
+
+    >>> convert(7200, "h")
+    2.0
+    """
     return read_unit(unit).from_base(value)

@@ -31,6 +31,11 @@ class Range:
         below = value < self.high if self.open_high or self.high == math.inf else value <= self.high
         return above & below
 
+    def reaches(self, value: Any) -> Any:
+        """As `spans`, but an infinite end counts, since an interval may have no upper end."""
+        above = value > self.low if self.open_low else value >= self.low
+        return above & (value < self.high if self.open_high else value <= self.high)
+
 
 REAL = Range()
 POSITIVE = Range(0, open_low=True)

@@ -1,10 +1,32 @@
-"""Writing a result whole or not at all, and never over an input."""
+"""Writing results: as CSV that is safe to open, whole or not at all, and never over an input."""
 
+import csv
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from io import StringIO
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
+
+
+def as_cell(value: Any) -> Any:
+    """A value for a CSV file, in which text stays text."""
+    if isinstance(value, list):
+        value = " ".join(map(str, value))
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run this as a formula. A signed number with a unit is harmless.
+    runs = re.match(r"\s*[=+\-@]", value) and not re.fullmatch(r"[-+][\d.,]+ ?[A-Za-z%/]*", value)
+    return "'" * bool(runs) + value
+
+
+def csv_text(records: Sequence[Mapping[str, Any]]) -> str:
+    writer = csv.writer(text := StringIO(), lineterminator="\n")
+    writer.writerow(records[0])
+    writer.writerows(map(as_cell, record.values()) for record in records)
+    return text.getvalue()
 
 
 def write_whole(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:

@@ -190,6 +190,11 @@ def analyse_faults(
 
     `nodes` and `span` are the fleet and the time that were watched, which no log can tell. They
     set the exposure and filter nothing. `columns` maps a role, such as "start", to a column.
+
+    >>> log = pd.DataFrame({"node": [*"abcdef"], "start_h": [1, 3, 9, 20, 24, 40]})
+    >>> log["end_h"] = log["start_h"] + 2
+    >>> analyse_faults(log, nodes=10, gpus_per_node=8, span="2 days").mtbi_gpu_hours
+    640.0
     """
     fleet, per_node = int(_NODES.read_exact(nodes)), int(_GPUS_PER_NODE.read_exact(gpus_per_node))
     seconds = float(symbols.span.read_exact(span))

@@ -192,6 +192,10 @@ def analyse_trace(
 
     `swing_limit` is peak to peak. `unit` is that of power, where the trace states none, and
     `interval` stands in for time stamps.
+
+    >>> trace = pd.DataFrame({"Load (kW)": ([120] * 15 + [80] * 5) * 30})
+    >>> analyse_trace(trace, interval="100 ms").swing_w
+    40000.0
     """
     ramp, swing, step = (
         None if value is None else float(variable.read_exact(value))

@@ -1,55 +1,23 @@
 """The laws, one module a subject. They hold no number from Prometheus."""
 
+from importlib import import_module
+
+import sympy
+
 from ..core.catalogue import Catalogue
 from ..core.law import Law
 from ..core.variable import Variable
-from . import (
-    backbone,
-    capping,
-    checkpoints,
-    compute,
-    cooling,
-    fabric,
-    layout,
-    line,
-    optics,
-    power,
-    racks,
-    recovery,
-    reliability,
-    routing,
-    scaling,
-    spares,
-    step,
-    storage,
-    transformer,
-    upkeep,
-)
+
+_SUBJECTS = """racks reliability checkpoints recovery spares upkeep compute transformer layout step
+scaling fabric routing backbone optics line power storage capping cooling"""
+
+# SymPy would otherwise try to decide every condition as it is declared, which is slow.
+with sympy.evaluate(False):
+    _modules = {name: import_module(f".{name}", __name__) for name in _SUBJECTS.split()}
 
 SUBJECTS: dict[str, list[Law]] = {
-    module.__name__.rpartition(".")[2]: [v for v in vars(module).values() if isinstance(v, Law)]
-    for module in (
-        racks,
-        reliability,
-        checkpoints,
-        recovery,
-        spares,
-        upkeep,
-        compute,
-        transformer,
-        layout,
-        step,
-        scaling,
-        fabric,
-        routing,
-        backbone,
-        optics,
-        line,
-        power,
-        storage,
-        capping,
-        cooling,
-    )
+    name: [value for value in vars(module).values() if isinstance(value, Law)]
+    for name, module in _modules.items()
 }
 
 

@@ -67,7 +67,11 @@ def _options(
 def link_options(
     *, distance: Any, connectors: Any = 4, mating_loss: Any = None, spans: Any = 1
 ) -> pd.DataFrame:
-    """For each optic, whether it closes a link of this length, its margin, and what stops it."""
+    """For each optic, whether it closes a link of this length, its margin, and what stops it.
+
+    >>> link_options(distance="5 km").query("closes")["optic"].tolist()
+    ['LR4-6', '800ZR', '800ZR amplified']
+    """
     if mating_loss is None:
         mating_loss = figures.connector_pair_loss.value
     given = {"distance": distance, "connectors": connectors, "mating_loss": mating_loss}

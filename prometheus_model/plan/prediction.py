@@ -107,7 +107,12 @@ def predict(
     gpu_file: str | PathLike[str] | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Step time and memory for each run of a table, or for one run given as a mapping."""
+    """Step time and memory for each run of a table, or for one run given as a mapping.
+
+    >>> run = {"model": "Llama-3.1-8B", "gpu": "H100", "gpus": 8, "seq": 8192, "global_batch": 128}
+    >>> predict(run | {"tp": 2})["fits"].tolist()
+    [True]
+    """
     gpus = known_gpus(gpu_file)
     if isinstance(runs, Mapping):
         runs = pd.DataFrame([runs])

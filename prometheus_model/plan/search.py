@@ -88,7 +88,12 @@ def tuned(**fields: Any) -> Values:
 def best_layouts(
     *, count: int = 5, gpu_file: str | PathLike[str] | None = None, **fields: Any
 ) -> pd.DataFrame:
-    """The fastest layouts of a run that fit. Any part of the layout that is given stays fixed."""
+    """The fastest layouts of a run that fit. Any part of the layout that is given stays fixed.
+
+    >>> run = {"model": "Llama-3.1-8B", "gpu": "H100", "gpus": 8, "seq": 8192, "global_batch": 128}
+    >>> len(best_layouts(**run, count=3))
+    3
+    """
     if count < 1:
         raise InputError("count must be at least 1")
     run = read_run(fields, known_gpus(gpu_file))

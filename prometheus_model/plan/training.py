@@ -55,7 +55,11 @@ def breakdown(v: Values) -> dict[str, Any]:
 
 
 def count_model(model: str | PathLike[str], seq: int = 4096) -> dict[str, int]:
-    """Exact counts for a preset, or for the path of a Hugging Face `config.json`."""
+    """Exact counts for a preset, or for the path of a Hugging Face `config.json`.
+
+    >>> count_model("Llama-3.1-8B")["total_parameters"]
+    8030261248
+    """
     values = apply(SUBJECTS["transformer"], read_shape({"model": model}) | {"seq": seq})
     return {
         name: round(values[name])

@@ -71,7 +71,14 @@ def down_chart(report: FaultReport) -> alt.Chart:
 
 
 def plot_faults(report: FaultReport) -> alt.VConcatChart:
-    """The gaps between faults, the repair times and the nodes down at once, as an Altair chart."""
+    """The gaps between faults, the repair times and the nodes down at once, as an Altair chart.
+
+    >>> log = pd.DataFrame({"node": [*"abcdef"], "start_h": [1, 3, 9, 20, 24, 40]})
+    >>> log["end_h"] = log["start_h"] * 1.5
+    >>> report = analyse_faults(log, nodes=10, gpus_per_node=8, span="2 days")
+    >>> len(plot_faults(report).vconcat)
+    3
+    """
     panels = {
         "gaps": (gap_chart, "Gaps between faults"),
         "repairs": (repair_chart, "Repairs"),

@@ -38,7 +38,12 @@ details > :not(summary) {{ margin-left: 1rem; }}
 
 
 def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
-    """The frame from `Plan.tornado` as an Altair chart."""
+    """The frame from `Plan.tornado` as an Altair chart.
+
+    >>> plan = plan_cluster(active_gpus=2048, restart_time="1 to 20 min")
+    >>> type(plot_tornado(plan.tornado("goodput"))).__name__
+    'LayerChart'
+    """
     if tornado.empty:
         raise InputError("no range feeds that result; give an input as a range, such as 5-10%")
     result = result_named(tornado.attrs["result"])
@@ -138,6 +143,10 @@ def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
 
 
 def plan_report(plan: Plan, *, assumptions: bool = False, seed: int = 0) -> str:
-    """One HTML page, with no script and nothing to fetch."""
+    """One HTML page, with no script and nothing to fetch.
+
+    >>> plan_report(plan_cluster(step_time="2 s"))[:15]
+    '<!doctype html>'
+    """
     body = "\n".join(_parts(plan, assumptions, seed))
     return _PAGE.format(title=escape(plan["name"] or "A cluster"), body=body)

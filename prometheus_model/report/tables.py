@@ -7,7 +7,7 @@ import pandas as pd
 
 from .. import data
 from ..audit import verify
-from ..audit.checks import Check
+from ..audit.checks import VERDICTS, Check
 from ..core.figure import Figure
 from ..core.printing import show, show_number, show_range
 from .prose import Output
@@ -90,9 +90,11 @@ def _working(check: Check) -> str:
         )
     for figure in dict.fromkeys(f for attempt in check.attempts for f in attempt.formula.inputs):
         mark = figure.kind + f", {figure.evidence}" * (figure.kind == "outside")
+        if figure.kind == "assumed":
+            mark = f'<a href="assumptions.html#{figure.id}">assumed</a>'
         items.append(f"<code>{figure.id}</code> is {escape(figure.printed.text)} ({mark}).")
     if check.supports:
-        links = ", ".join(f'<a href="#{id}">{id}</a>' for id in check.supports)
+        links = ", ".join(f'<a href="ledger.html#{id}">{id}</a>' for id in check.supports)
         items.append(f"Checks that rest on it: {links}.")
     if not items:
         return f"<small><code>{check.figure.id}</code></small>"
@@ -116,10 +118,14 @@ def _check_rows(check: Check, in_full: bool) -> str:
                 else show(worded.gap, unit, 2)
             )
             computed += f"<small>gap {'+' * (worded.gap > 0)}{escape(gap)}</small>"
-    statement = escape(figure.statement)
+    link = f'<a class="pm-link" href="#{figure.id}" aria-label="Link to {figure.id}">#</a>'
+    statement = escape(figure.statement) + link * in_full
     cells = _row([statement, claimed, computed, badge(check.verdict)])
     sentence = escape(check.explanation) + _working(check) * in_full
-    anchor = f' id="{figure.id}"' * in_full
+    anchor = (
+        f' id="{figure.id}" data-subject="{figure.subject}" data-verdict="{check.verdict}"'
+        * in_full
+    )
     return f'<tbody{anchor}>{cells}<tr><td colspan="4">{sentence}</td></tr></tbody>'
 
 
@@ -127,3 +133,44 @@ def verdicts(*ids: str, in_full: bool = False) -> Output:
     """Rows of the ledger. `in_full` adds an anchor and the working to each."""
     rows = (_check_rows(verify()[id], in_full) for id in ids)
     return _table(["Figure", "Published", "Computed", "Verdict"], rows, "pm-ledger")
+
+
+def ledger_filter() -> Output:
+    """A form that `ledger.js` brings to life, and the downloads."""
+
+    def menu(name: str, options: Iterable[str]) -> str:
+        listed = '<option value="">all</option>' + "".join(f"<option>{o}</option>" for o in options)
+        return f'<label>{name.title()}<select name="{name}">{listed}</select></label>'
+
+    search = '<label>Search<input type="search" name="words"></label>'
+    menus = menu("subject", data.SUBJECTS) + menu("verdict", VERDICTS)
+    links = " or ".join(
+        f'<a href="../_static/ledger.{kind}" download>{kind.upper()}</a>'
+        for kind in ("csv", "json")
+    )
+    html = f'<form class="pm-filter" hidden>{search}{menus}<output></output></form>'
+    return Output(
+        {
+            "text/html": f"{html}<p>Download every row as {links}.</p>",
+            "text/plain": "A filter for the ledger",
+        }
+    )
+
+
+def assumptions(*, with_verdicts: bool) -> Output:
+    """The assumed values on which some verdict rests, or all the others."""
+    rows = []
+    for figure in (f for f in data.figures.values() if f.kind == "assumed"):
+        resting = [
+            f'<a href="ledger.html#{id}">{escape(check.figure.statement)}</a> '
+            + badge(check.verdict)
+            for id, check in verify().items()
+            if any(figure in attempt.formula.inputs for attempt in check.attempts)
+        ]
+        if bool(resting) == with_verdicts:
+            what = f"{escape(figure.statement)}<small><code>{figure.id}</code></small>"
+            cells = [what, escape(figure.printed.text), *["<br>".join(resting)] * with_verdicts]
+            rows.append(_row(cells).replace("<tr>", f'<tr id="{figure.id}">'))
+    return _table(
+        ["Assumption", "Range", *["Verdicts that rest on it"] * with_verdicts], rows, "pm-stated"
+    )

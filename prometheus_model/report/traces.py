@@ -72,7 +72,12 @@ def spectrum_chart(report: TraceReport) -> Any:
 
 
 def plot_trace(report: TraceReport) -> alt.VConcatChart:
-    """The trace, what the grid would see under each limit, and the spectrum, as an Altair chart."""
+    """The trace, what the grid would see under each limit, and the spectrum, as an Altair chart.
+
+    >>> trace = pd.DataFrame({"Load (kW)": ([120] * 15 + [80] * 5) * 30})
+    >>> len(plot_trace(analyse_trace(trace, interval="100 ms")).vconcat)
+    2
+    """
     panels = {f"Load, with a swing of {show_scaled(report.swing_w, 'W')}": power_chart(report)}
     if report.ramp_limit_w_per_s is not None:
         limit = show_scaled(60 * report.ramp_limit_w_per_s, "W")

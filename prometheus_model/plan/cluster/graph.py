@@ -38,8 +38,17 @@ class Computed:
     variable: Variable
     needs: tuple[str, ...]
     compute: Callable[..., Any]  # from arrays, with NaN where it has no answer
-    formula: str
+    description: str = ""  # of how, where no law says
     law: Law | None = None
+
+    @property
+    def formula(self) -> str:
+        """In the names of the nodes that feed it."""
+        if not self.law:
+            return self.description
+        sources = dict(zip(map(str, self.law.inputs), self.needs, strict=True))
+        text = re.sub(r"\w+", lambda word: sources.get(word[0], word[0]), self.law.text)
+        return text if len(self.law.steps) > 1 else text.partition(" = ")[2]
 
 
 Node = Given | Computed
@@ -47,10 +56,8 @@ Node = Given | Computed
 
 def by_law(law: Law, sources: Mapping[str, str]) -> Computed:
     """`sources` names the node that feeds each input of the law."""
-    formula = re.sub(r"\w+", lambda word: sources.get(word[0], word[0]), law.text)
-    formula = formula if len(law.steps) > 1 else formula.partition(" = ")[2]
     needs = tuple(sources[variable.name] for variable in law.inputs)
-    return Computed(law.output, needs, law.where_allowed, formula, law)
+    return Computed(law.output, needs, law.where_allowed, law=law)
 
 
 class Values(dict[str, Any]):

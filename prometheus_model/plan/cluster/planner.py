@@ -175,13 +175,22 @@ def plan_cluster(
     gpu_file: str | PathLike[str] | None = None,
     **inputs: Any,
 ) -> Plan:
-    """Plan a cluster from a file or a shipped scenario, with any inputs changed."""
+    """Plan a cluster from a file or a shipped scenario, with any inputs changed.
+
+    >>> plan_cluster(platform="Clemente", active_gpus=2048, reserve="5%")["domains"]
+    34
+    """
     written = open_scenario(scenario, None if gpu_file is None else Path(gpu_file))
     return _make(written.changed(inputs.items()))
 
 
 def compare_plans(first: Plan, second: Plan) -> pd.DataFrame:
-    """Each result of two plans side by side, with the second over the first."""
+    """Each result of two plans side by side, with the second over the first.
+
+    >>> small = plan_cluster(active_gpus=1024)
+    >>> float(compare_plans(small, small.changed(active_gpus=2048)).ratio["job_mtbi_s"])
+    0.5
+    """
     names = [result.name for result in RESULTS]
     frame = pd.DataFrame(
         {"first": [first[n] for n in names], "second": [second[n] for n in names]},

@@ -2,22 +2,57 @@
 (function () {
   const NARROW = 520;
 
+  const format = (value) =>
+    value.toLocaleString("en", Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
+
+  // Move a slider to a value in its own unit, kept within its ends. Anything else is ignored.
+  function setSlider(view, { name, log, range }, value) {
+    const position = log ? Math.log10(value) : value;
+    if (!Number.isNaN(position)) view.signal(`${name}_slider`, Math.min(+range.max, Math.max(+range.min, position)));
+  }
+
   // A logarithmic slider's own position means nothing to a reader, so show the value it sets.
-  function labelSliders(holder, view, sliders) {
-    holder.querySelectorAll(".vega-bind").forEach((row, index) => {
-      const { name, label, unit } = sliders[index];
-      const input = row.querySelector("input");
-      const output = document.createElement("output");
-      const show = (_, value) => {
-        const digits = Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
-        output.textContent = value.toLocaleString("en", digits) + unit;
-        input.setAttribute("aria-valuetext", output.textContent);
-      };
-      row.querySelector(".vega-bind-name").textContent = label;
-      input.nextElementSibling.replaceWith(output);
-      view.addSignalListener(name, show);
-      show(name, view.signal(name));
-    });
+  function label(view, slider, canType) {
+    const { name, label, unit, range } = slider;
+    const output = document.createElement("output");
+    const box = canType && Object.assign(document.createElement("input"), { type: "number", step: "any", ariaLabel: label });
+    if (box) {
+      output.append(box, unit);
+      box.addEventListener("change", async () => {
+        setSlider(view, slider, box.valueAsNumber);
+        await view.runAsync();
+        show(name, view.signal(`${name}_shown`));
+      });
+    }
+    function show(_, value) {
+      range.setAttribute("aria-valuetext", format(value) + unit);
+      if (box) box.value = format(value).replaceAll(",", "");
+      else output.textContent = format(value) + unit;
+    }
+    range.closest(".vega-bind").querySelector(".vega-bind-name").textContent = label;
+    range.ariaLabel = label;
+    range.nextElementSibling.replaceWith(output);
+    view.addSignalListener(`${name}_shown`, show);
+    show(name, view.signal(`${name}_shown`));
+  }
+
+  // The address holds the settings, so that it can be shared.
+  async function keepInAddress(view, sliders, choice, menu) {
+    const given = new URLSearchParams(location.search);
+    for (const slider of sliders) if (given.get(slider.name)) setSlider(view, slider, Number(given.get(slider.name)));
+    if ([...menu.options].some((option) => option.value === given.get(choice))) view.signal(choice, given.get(choice));
+    await view.runAsync();
+    let pending;
+    const save = () => {
+      const settings = sliders.map(({ name }) => [name, +view.signal(`${name}_shown`).toPrecision(7)]);
+      history.replaceState(null, "", `?${new URLSearchParams([[choice, view.signal(choice)], ...settings])}`);
+    };
+    // Browsers limit how often the address may change.
+    const saveSoon = () => {
+      clearTimeout(pending);
+      pending = setTimeout(save, 150);
+    };
+    for (const signal of [choice, ...sliders.map(({ name }) => `${name}_shown`)]) view.addSignalListener(signal, saveSoon);
   }
 
   async function enliven(chart) {
@@ -32,8 +67,11 @@
     }
     const { view } = await vegaEmbed(holder, spec, { renderer: "svg", actions: false });
     chart.querySelector(".pm-static").remove();
+    const { sliders = [], choice } = spec.usermeta ?? {};
+    holder.querySelectorAll("input[type=range]").forEach((range, index) => (sliders[index].range = range));
+    for (const slider of sliders) label(view, slider, Boolean(choice));
+    if (choice) await keepInAddress(view, sliders, choice, holder.querySelector("select"));
     chart.view = view;
-    if (spec.usermeta?.sliders) labelSliders(holder, view, spec.usermeta.sliders);
     let width = spec.width;
     new ResizeObserver(() => {
       if (chart.clientWidth && chart.clientWidth !== width) view.width((width = chart.clientWidth)).runAsync();

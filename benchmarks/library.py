@@ -1,0 +1,96 @@
+"""The laws, the commands and the planner, against what one would do without them."""
+
+import subprocess
+import sys
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+from timing import Case, Work
+
+from prometheus_model import laws, plan_cluster
+
+_LINE = {"spans": 3, "attenuation": 2e-4, "noise_figure": 5.5, "symbol_rate": 118e9}
+_LINE |= {"channel_spacing": 150e9, "channels": 31}
+
+
+def goodput_by_hand(interval: np.ndarray, mtbf: np.ndarray) -> np.ndarray:
+    return interval / (mtbf * np.exp(600 / mtbf) * np.expm1((interval + 20) / mtbf))
+
+
+def gsnr_by_hand(length: np.ndarray, power: np.ndarray) -> np.ndarray:
+    c, wavelength, rate, a = 299792458, 1550e-9, 118e9, 2e-4 * np.log(10) / 10
+    ase = 6.62607015e-34 * c / wavelength * rate * 10 ** ((5.5 + 2e-4 * length) / 10)
+    spread = 16.7e-6 * wavelength**2 * rate**2 / (2 * c * a)
+    scale = (
+        8
+        * (1.27e-3 / a) ** 2
+        / (27 * spread)
+        * np.arcsinh(np.pi / 2 * spread * 31 ** (2 * 118 / 150))
+    )
+    linear, kerr = 3 * ase / power, 3 * scale * np.expm1(-a * length) ** 2 * power**2
+    return -10 * np.log10(linear + kerr * (1 + 2 * linear + kerr / 2))
+
+
+def goodput_sweep(points: int) -> tuple[Work, Work]:
+    interval, mtbf = np.random.default_rng(0).uniform([60, 1e3], [3600, 1e5], (points, 2)).T.copy()
+    return (
+        lambda: laws.checkpoint_goodput(
+            interval=interval, job_mtbf=mtbf, save_time=20, restart_time=600
+        ),
+        lambda: goodput_by_hand(interval, mtbf),
+    )
+
+
+def gsnr_sweep(points: int) -> tuple[Work, Work]:
+    length, power = np.random.default_rng(0).uniform([5e4, 1e-4], [1e5, 4e-3], (points, 2)).T.copy()
+    return (
+        lambda: laws.line_gsnr(span_length=length, launch_power=power, **_LINE),
+        lambda: gsnr_by_hand(length, power),
+    )
+
+
+def sweeps() -> Iterator[Case]:
+    for name, sweep in (("checkpoint_goodput", goodput_sweep), ("line_gsnr", gsnr_sweep)):
+        ours, by_hand = sweep(10**6)
+        np.testing.assert_allclose(ours(), by_hand())
+        yield Case(f"A million points of `{name}`", ours, "hand-written NumPy", by_hand)
+    yield Case(
+        "Ten million points", goodput_sweep(10**7)[0], "a million", goodput_sweep(10**6)[0], True
+    )
+
+
+def commands() -> Iterator[Case]:
+    def python(*words: str) -> Work:
+        return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
+
+    for word in ("verify", "--help"):
+        ours = python("-m", "prometheus_model", word)
+        yield Case(
+            f"`prometheus-model {word}`, cold", ours, "`import sympy`", python("-c", "import sympy")
+        )
+
+
+def plans() -> Iterator[Case]:
+    layout = {
+        "tp": 4,
+        "pp": 8,
+        "cp": 1,
+        "ep": 1,
+        "vp": 4,
+        "micro_batch": 1,
+        "fsdp": 0,
+        "recompute": "none",
+    }
+    warnings.simplefilter("ignore")
+
+    def sweep(sizes: int) -> Work:
+        axes = {
+            "active_gpus": np.linspace(8192, 131072, sizes).round(),
+            "gpu_mtbi": np.linspace(1e8, 4e8, 100),
+        }
+        return lambda: plan_cluster(**layout).sweep(**axes)
+
+    yield Case(
+        "100,000 whole clusters, with a fixed layout", sweep(1000), "10,000", sweep(100), True
+    )

@@ -1,0 +1,43 @@
+"""Timing a piece of work and its baseline side by side."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from typing import NamedTuple
+
+Work = Callable[[], object]
+
+
+class Case(NamedTuple):
+    name: str
+    work: Work
+    baseline: str
+    other: Work
+    weighs_memory: bool = False
+
+
+def seconds(*works: Work) -> list[float]:
+    """The best time of each. They take turns, so that a busy spell slows them alike."""
+    times: list[list[float]] = [[] for _ in works]
+    while len(times[0]) < 25 and (spent := sum(map(sum, times))) < 30:
+        if len(times[0]) >= 5 and spent > 3:
+            break
+        for work, taken in zip(works, times, strict=True):
+            start = time.perf_counter()
+            work()
+            taken.append(time.perf_counter() - start)
+    return [min(taken) for taken in times]
+
+
+def peak_bytes(work: Work) -> int:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def row(case: Case) -> str:
+    taken, other = seconds(case.work, case.other)
+    memory = f"{peak_bytes(case.work) / peak_bytes(case.other):.2g}" if case.weighs_memory else ""
+    return f"| {case.name} | {taken:.2g} | {case.baseline} | {taken / other:.2g} | {memory} |"

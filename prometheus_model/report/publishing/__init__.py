@@ -1,0 +1,1 @@
+"""The parts of the Sphinx extension that `report.sphinx` sets up."""

@@ -1,0 +1,70 @@
+"""Re-execute every chapter on every build, on all cores, while Sphinx reads those that are done."""
+
+import multiprocessing
+from concurrent.futures import Future, ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from sphinx.errors import ExtensionError
+
+from . import runner
+
+# Importing takes longer than most chapters do, so each is forked from a process that has done it.
+_PRELOADED = [runner.__name__, "jupyter_book.cli.main", "scipy.optimize", "scipy.stats"]
+
+
+def _pool() -> ProcessPoolExecutor:
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return ProcessPoolExecutor(max_tasks_per_child=1)
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_PRELOADED)
+    return ProcessPoolExecutor(mp_context=context, max_tasks_per_child=1)
+
+
+class _Execution:
+    def __init__(self) -> None:
+        self.pool = _pool()
+        self.runs: dict[str, Future[str]] = {}
+
+    def start(self, app: Any, env: Any, *changes: Any) -> list[str]:
+        """Mark every page as outdated, since Sphinx cannot see a change to the library."""
+        for name in sorted(env.found_docs):  # the order in which Sphinx reads them
+            path = Path(env.doc2path(name))
+            if path.suffix == ".ipynb":
+                self.runs[name] = self.pool.submit(runner.run, path)
+        env.mystnb_config = env.mystnb_config.copy(execution_mode="off")
+        return list(env.found_docs)
+
+    def substitute(self, app: Any, name: str, source: list[str]) -> None:
+        if name not in self.runs:
+            return
+        try:
+            source[0] = self.runs[name].result(timeout=app.config.nb_execution_timeout)
+        except runner.CellError as error:
+            raise ExtensionError(str(error)) from None
+        except TimeoutError:
+            for process in multiprocessing.active_children():
+                process.kill()
+            raise ExtensionError(f"{name} ran for too long") from None
+
+    def finish(self, app: Any, error: Exception | None) -> None:
+        self.pool.shutdown(cancel_futures=True)
+        if error is None:
+            # Sphinx offers the tracked file for download, and its outputs may be older.
+            for name, run in self.runs.items():
+                download = Path(app.outdir) / "_sources" / f"{name}.ipynb"
+                if download.exists():
+                    download.write_text(run.result(), encoding="utf-8")
+
+
+def _take_over(app: Any, config: Any) -> None:
+    if config.nb_execution_mode == "force":
+        execution = _Execution()
+        app.connect("env-get-outdated", execution.start)
+        app.connect("source-read", execution.substitute)
+        app.connect("build-finished", execution.finish)
+
+
+def setup(app: Any) -> dict[str, bool]:
+    app.connect("config-inited", _take_over)
+    return {"parallel_read_safe": False}

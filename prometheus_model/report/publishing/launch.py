@@ -1,0 +1,75 @@
+"""Binder and Colab buttons, for a build that is told where the repository is."""
+
+import os
+import re
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+from urllib.parse import quote
+
+from sphinx.errors import ConfigError
+
+_GITHUB = "https://github.com/"
+
+
+@dataclass(frozen=True)
+class Repository:
+    address: str
+    revision: str
+
+    def launchers(self, notebook: str) -> dict[str, str]:
+        """The address at which each service opens a notebook. Colab reads only from GitHub."""
+        revision = quote(self.revision, safe="")
+        name = self.address.removeprefix(_GITHUB)
+        on_github = name != self.address
+        source = f"gh/{name}" if on_github else f"git/{quote(self.address, safe='')}"
+        links = {
+            "Binder": f"https://mybinder.org/v2/{source}/{revision}?urlpath=lab/tree/{notebook}"
+        }
+        if on_github:
+            links["Colab"] = (
+                f"https://colab.research.google.com/github/{name}/blob/{revision}/{notebook}"
+            )
+        return links
+
+    def note(self, notebook: str) -> str:
+        """How to run a chapter. Colab fetches the notebook alone, without the package."""
+        links = self.launchers(notebook)
+        services = " or ".join(f'<a href="{escape(url)}">{name}</a>' for name, url in links.items())
+        where = "On Colab, or in a downloaded copy" if "Colab" in links else "In a downloaded copy"
+        install = escape(f"%pip install git+{self.address}@{self.revision}")
+        return (
+            '<details class="pm-launch"><summary>Run this chapter</summary>'
+            f"<p>Open it on {services}. Binder has the package already. "
+            f"{where}, first run this in a new cell:</p><p><code>{install}</code></p></details>"
+        )
+
+
+def repository() -> Repository | None:
+    address = os.environ.get("BOOK_REPOSITORY", "").rstrip("/").removesuffix(".git")
+    if not address:
+        return None
+    if not re.fullmatch(r"https://[\w.:-]+(/[\w.~-]+)+", address):
+        raise ConfigError("BOOK_REPOSITORY must look like https://example.org/owner/name")
+    return Repository(address, os.environ.get("BOOK_REVISION") or "main")
+
+
+def _add_buttons(app: Any, page: str, template: str, context: Any, doctree: Any) -> None:
+    source = repository()
+    if source is None or context.get("page_source_suffix") != ".ipynb":
+        return
+    notebook = f"{page}.ipynb"
+    icons = {"Binder": "logo_binder.svg", "Colab": "logo_colab.png"}
+    buttons = [
+        {"type": "link", "text": name, "url": url, "icon": f"_static/images/{icons[name]}"}
+        for name, url in source.launchers(notebook).items()
+    ]
+    group = {"type": "group", "label": "launch-buttons", "icon": "fas fa-rocket"}
+    context["header_buttons"].insert(0, group | {"tooltip": "Run this chapter", "buttons": buttons})
+    context["body"] = context["body"].replace("</h1>", f"</h1>{source.note(notebook)}", 1)
+
+
+def setup(app: Any) -> dict[str, bool]:
+    repository()  # refuses a malformed address before the chapters run
+    app.connect("html-page-context", _add_buttons, priority=600)
+    return {"parallel_read_safe": True}
