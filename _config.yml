@@ -5,6 +5,7 @@ only_build_toc_files: true
 exclude_patterns: [_build, ".*", "**/.ipynb_checkpoints", venv, env, tests, README.md]
 
 # A cache would not notice a change to the library, and would publish stale numbers.
+# report/publishing/execution.py runs the chapters, in parallel.
 execute:
   execute_notebooks: force
   timeout: 600
@@ -14,8 +15,12 @@ parse:
 
 html:
   home_page_in_navbar: true
-  extra_footer: <p>Independent of Meta and NVIDIA.</p>
+  extra_footer: >-
+    <p>Independent of Meta and NVIDIA. The text and charts are licensed under
+    <a href="https://creativecommons.org/licenses/by/4.0/">CC BY 4.0</a>, and the code under the MIT
+    licence. Figures derived from StepFun's InfiniteHBD-Trace (Apache 2.0) keep its credit.</p>
 
+# Ours appear when BOOK_REPOSITORY is set. The theme's would point at a repository of its own.
 launch_buttons:
   binderhub_url: ""
   colab_url: ""
@@ -26,8 +31,6 @@ sphinx:
   config:
     bibtex_default_style: plain
     myst_heading_anchors: 2
-    nb_execution_raise_on_error: true
-    nb_execution_show_tb: true
     nb_output_stderr: error
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code

@@ -64,18 +64,18 @@ def _write_assets(app: Any) -> None:
     (static / "book.css").write_text(css, encoding="utf-8")
 
 
-def _choose_scripts(app: Any, page: str, template: str, context: Any, doctree: Any) -> None:
+def _add_vega(app: Any, page: str, template: str, context: Any, doctree: Any) -> None:
     if _CHART in context.get("body", ""):
         app.add_js_file("charts.js", loading_method="defer")
-    # Jupyter Book always loads sphinx-thebe, whose scripts throw when it is not configured.
-    for files in (context.get("script_files", []), context.get("css_files", [])):
-        files[:] = [f for f in files if "thebe" not in f"{f.filename}{f.attributes}".lower()]
 
 
 def setup(app: Any) -> dict[str, bool]:
     app.setup_extension("sphinxcontrib.bibtex")
     app.connect("config-inited", _write_bibliography)
     app.connect("builder-inited", _write_assets)
-    app.connect("html-page-context", _choose_scripts, priority=900)
+    app.connect("html-page-context", _add_vega)
     app.add_css_file("book.css")
+    app.setup_extension("prometheus_model.report.reference")
+    for part in ("execution", "launch", "scripts"):
+        app.setup_extension(f"{__package__}.publishing.{part}")
     return {"parallel_read_safe": True}

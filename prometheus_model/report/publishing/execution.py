@@ -9,15 +9,15 @@ from sphinx.errors import ExtensionError
 
 from . import runner
 
-# Importing takes longer than most chapters do, so each is forked from a process that has done it.
-_PRELOADED = [runner.__name__, "jupyter_book.cli.main", "scipy.optimize", "scipy.stats"]
-
 
 def _pool() -> ProcessPoolExecutor:
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return ProcessPoolExecutor(max_tasks_per_child=1)
+    from multiprocessing import forkserver
+
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_PRELOADED)
+    context.set_forkserver_preload([f"{__package__}.preload"])
+    forkserver.ensure_running()  # it gets ready while Sphinx does
     return ProcessPoolExecutor(mp_context=context, max_tasks_per_child=1)
 
 

@@ -1,6 +1,7 @@
 """Run a notebook in this process, which spares it a kernel and the imports of a fresh Python."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,14 @@ class CellError(Exception):
     """A cell raised. The message holds IPython's traceback."""
 
 
+def _outputs(captured: Any) -> Iterator[dict[str, Any]]:
+    for name in ("stdout", "stderr"):
+        if text := getattr(captured, name):
+            yield {"output_type": "stream", "name": name, "text": text}
+    for shown in captured.outputs:
+        yield {"output_type": "display_data", "data": shown.data, "metadata": shown.metadata or {}}
+
+
 def run(path: Path) -> str:
     """The notebook with fresh outputs, as JSON. It uses up the process: call it once in each."""
     notebook = nbformat.read(path, as_version=4)
@@ -22,16 +31,10 @@ def run(path: Path) -> str:
         config=Config(HistoryManager={"enabled": False}), colors="nocolor"
     )
     shell.display_formatter.active_types = shell.display_formatter.format_types
-    new_output = nbformat.v4.new_output
     for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), start=1):
         with capture_output() as captured:
             result = shell.run_cell(cell.source, store_history=True)
         if not result.success:
             raise CellError(f"code cell {count} of {path.name} failed\n{captured.stdout}")
-        printed = {"stdout": captured.stdout, "stderr": captured.stderr}
-        cell.execution_count = count
-        cell.outputs = [
-            *(new_output("stream", name=name, text=text) for name, text in printed.items() if text),
-            *(new_output("display_data", o.data, metadata=o.metadata) for o in captured.outputs),
-        ]
+        cell.execution_count, cell.outputs = count, nbformat.from_dict(list(_outputs(captured)))
     return str(nbformat.writes(notebook))
