@@ -1,18 +1,31 @@
 """Run a notebook in this process, which spares it a kernel and the imports of a fresh Python."""
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from IPython.core.displayhook import DisplayHook
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import publish_display_data
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 
 class CellError(Exception):
     """A cell raised. The message holds IPython's traceback."""
+
+
+class _ShowResult(DisplayHook):
+    """Display a cell's last value in every format, where a terminal would print it."""
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        publish_display_data(format_dict, md_dict)
 
 
 def _outputs(captured: Any) -> Iterator[dict[str, Any]]:
@@ -27,8 +40,11 @@ def run(path: Path) -> str:
     """The notebook with fresh outputs, as JSON. It uses up the process: call it once in each."""
     notebook = nbformat.read(path, as_version=4)
     os.chdir(path.parent)
+    sys.path.insert(0, "")  # as in a kernel
     shell: Any = InteractiveShell.instance(
-        config=Config(HistoryManager={"enabled": False}), colors="nocolor"
+        config=Config(HistoryManager={"enabled": False}),
+        colors="nocolor",
+        displayhook_class=_ShowResult,
     )
     shell.display_formatter.active_types = shell.display_formatter.format_types
     for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), start=1):
