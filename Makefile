@@ -3,14 +3,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: book test lint bench refresh lab pins clean
+.PHONY: book pdf test lint bench refresh lab pins clean
 
 book: $(READY)  ## Re-execute every chapter and build _build/html
 	rm -rf _build
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
 
+pdf: book  ## Print the book to _build/prometheus-derived.pdf
+	$(BIN)/python scripts/make_pdf.py _build/html _build/prometheus-derived.pdf
+
 test: $(READY)  ## Run the tests, and compare the chapters with their stored outputs
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8
 
 lint: $(READY)  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

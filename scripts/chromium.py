@@ -21,6 +21,8 @@ def find() -> str | None:
 
 @contextmanager
 def launch() -> Iterator[Browser]:
-    with sync_playwright() as playwright:
-        with playwright.chromium.launch(executable_path=find(), args=[_NO_LOOKUPS]) as browser:
-            yield browser
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=find(), args=[_NO_LOOKUPS]) as browser,
+    ):
+        yield browser

@@ -1,0 +1,58 @@
+"""Print the built site as one paginated report.
+
+Usage: python scripts/make_pdf.py _build/html REPORT.pdf
+"""
+
+import sys
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Page
+from pypdf import PdfReader
+
+import chromium
+from one_page import one_page
+
+_NUMBER_CONTENTS = """numbers => document.querySelectorAll(".pm-contents a").forEach(
+    link => link.dataset.page = numbers[decodeURIComponent(link.hash.slice(1))])"""
+
+
+def _print(page: Page, final: bool = False) -> bytes:
+    return page.pdf(prefer_css_page_size=True, print_background=True, outline=final, tagged=final)
+
+
+def _page_numbers(pdf: bytes) -> dict[str, int]:
+    """Where each target of a link fell. Chromium cannot work this out in CSS."""
+    reader = PdfReader(BytesIO(pdf))
+    return {
+        name.lstrip("/"): (reader.get_destination_page_number(target) or 0) + 1
+        for name, target in reader.named_destinations.items()
+    }
+
+
+def make_pdf(site: Path) -> bytes:
+    with TemporaryDirectory() as folder, chromium.launch() as browser:
+        source = Path(folder) / "book.html"
+        source.write_text(one_page(site.resolve()), encoding="utf-8")
+        page = browser.new_page(offline=True)
+        page.set_default_timeout(300_000)
+        page.emulate_media(media="print")
+        page.goto(source.as_uri())
+        page.evaluate("MathJax.startup.promise")
+        page.wait_for_function("[...document.querySelectorAll('.pm-chart')].every(c => c.view)")
+        page.evaluate(Path(__file__).with_name("print.js").read_text("utf-8"))
+        page.evaluate(_NUMBER_CONTENTS, _page_numbers(_print(page)))
+        return _print(page, final=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    html, report = map(Path, sys.argv[1:])
+    if not (html / "index.html").exists():
+        sys.exit(f"{html} holds no built site: run make book")
+    if not chromium.find():
+        sys.exit(chromium.MISSING)
+    report.write_bytes(make_pdf(html))
+    print(f"wrote {report}")
