@@ -55,4 +55,5 @@ parts:
       - file: docs/python
       - file: docs/api
       - file: docs/benchmarks
+      - file: docs/publishing
       - file: docs/contributing

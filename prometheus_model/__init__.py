@@ -25,7 +25,7 @@ _HOMES = {
     "plan_report": "report.plans",
     "calculator": "report.calculators",
     "Slider": "report.calculators",
-    "law": "core.law",
+    "law": "core.declaring",
     "Law": "core.law",
     "Variable": "core.variable",
     "Range": "core.variable",
@@ -40,11 +40,11 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from .audit import verify as verify
+    from .core.declaring import law as law
     from .core.errors import InputError as InputError
     from .core.errors import UnreachableError as UnreachableError
     from .core.errors import ValidityWarning as ValidityWarning
     from .core.law import Law as Law
-    from .core.law import law as law
     from .core.printing import show as show
     from .core.reading import convert as convert
     from .core.reading import quantity as quantity

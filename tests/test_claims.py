@@ -213,3 +213,34 @@ def test_a_frame_of_claims_may_use_a_law_of_ones_own():
     assert verify(claims, laws=[area]).b.verdict == "reproduced"
     with pytest.raises(InputError, match="unknown law or function 'area'"):
         verify(claims)
+
+
+@pytest.mark.parametrize(
+    ("text", "low", "high"),
+    [
+        ("between 13 and 14 TB", 13, 14),
+        ("13.8 ± 0.1 TB", 13.7, 13.9),
+        ("13+ TB", 13, None),
+        ("approx. 20 TB", 19, 21),
+        ("0.36 exaflops", 0.355, 0.365),
+    ],
+)
+def test_the_words_of_a_press_release(write, text, low, high):
+    row = verify(write(f"id,published\nx,{text}\n")).x.to_dict()
+    assert (row["published_low"], row["published_high"]) == (low, high)
+
+
+def test_a_thousands_comma_never_splits_a_number_in_silence(write):
+    with pytest.raises(InputError, match="no commas"):
+        verify(write('id,published,formula\nx,72,"min(1,000, 72)"\n'))
+    with pytest.warns(ValidityWarning, match="read as two numbers"):
+        verify(write('id,published,formula\nx,72,"min(1,500, 72)"\n'))
+
+
+def test_a_spreadsheet_formula_with_no_value_is_not_lost_in_silence(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "published", "formula"], ["a", "2"], ["b", "4", "=a*2"]):
+        book.active.append(row)
+    book.save(tmp_path / "claims.xlsx")
+    with pytest.warns(ValidityWarning, match="no saved value"):
+        verify(tmp_path / "claims.xlsx")

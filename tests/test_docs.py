@@ -55,6 +55,12 @@ def test_the_readme_gives_every_mismatch_as_computed():
             assert show(check.computed) in computed_column
 
 
+def test_the_readme_gives_the_limits_at_scale_as_the_front_page_computes_them():
+    front, readme = (ROOT / "book/index.ipynb").read_text("utf-8"), PAGES[0].read_text("utf-8")
+    found = re.search(r"up to about (\S+) GPUs, and a million\s.* rated at (.+ GW)", readme)
+    assert all(f"'{number}'" in front for number in found.groups())
+
+
 def test_every_public_name_is_documented():
     page = (ROOT / "docs/python.md").read_text("utf-8")
     assert [name for name in prometheus_model.__all__ if f"`{name}`" not in page] == []

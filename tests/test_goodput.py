@@ -91,13 +91,21 @@ def test_ft_hsdps_44_and_80_percent():
     job = {"job_mtbi": "18 min", "replicas": 12}
     before = laws.replica_goodput(**job, stall_time="10 min", rejoin_time=0)
     after = laws.replica_goodput(**job, stall_time="3 min", rejoin_time="7 min")
-    assert (round(before, 2), round(after, 2)) == (0.44, 0.80)
+    assert (round(before, 2), round(after, 2)) == (
+        figures.hsdp_goodput_before.value,
+        figures.hsdp_goodput_after.value,
+    )
 
 
 def test_the_research_clusters_projection():
     job = {"save_time": 0, "restart_time": "5 min", "job_mtbf": 86400 / (6.5e-3 * 2000)}
-    assert round(laws.checkpoint_goodput(interval="1 h", **job), 1) == 0.7
-    assert round(laws.checkpoint_goodput(interval="5 min", **job), 2) == 0.93
+    assert (
+        round(laws.checkpoint_goodput(interval="1 h", **job), 1) == figures.rsc_goodput_hourly.value
+    )
+    assert (
+        round(laws.checkpoint_goodput(interval="5 min", **job), 2)
+        == figures.rsc_goodput_frequent.value
+    )
 
 
 def test_llama_3s_mtbi():

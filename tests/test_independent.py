@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import constants, stats
 
-from prometheus_model import convert, laws, quantity
+from prometheus_model import convert, figures, laws, quantity
 
 
 def test_racks_against_buying_them_one_at_a_time():
@@ -120,13 +120,15 @@ def test_loss_against_tias_reach_table():
 
 
 @pytest.mark.parametrize(
-    ("lane", "zero", "listed"), [("1264.5 nm", "1324 nm", -59), ("1337.5 nm", "1300 nm", 33)]
+    ("lane", "zero", "listed"), [("1264.5 nm", "1324 nm", "low"), ("1337.5 nm", "1300 nm", "high")]
 )
 def test_dispersion_against_the_limits_for_ten_kilometres(lane, zero, listed):
     found = laws.dispersion(
         wavelength=lane, zero_wavelength=zero, dispersion_slope="0.092 ps/nm^2/km"
     )
-    assert round(convert(found * 10_000, "ps/nm")) == listed
+    assert round(convert(found * 10_000, "ps/nm")) == round(
+        convert(figures[f"lr4_10_dispersion_{listed}"].value, "ps/nm")
+    )
 
 
 @pytest.mark.parametrize("fade", [1, 3, 10])

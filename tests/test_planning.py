@@ -245,6 +245,10 @@ def test_a_count_as_people_type_it(text):
         (["--sweep", "active_gpus=100,200"], "could group thousands"),
         (["--sweep", "pue=1 to 2 in 2000", "--sweep", "reserve=0 to 1 in 2000"], "not 4,000,000"),
         (["--plot", "t.svg"], "no range"),
+        (["gpu_price=€45.000"], "45000 or 45"),
+        (["gpu_price=$1", "--target", "capital_cost=€1B"], "mix EUR and USD"),
+        (["--target", "days=30"], "holds for one size of job"),
+        (["--target", "days=30", "--target", "goodput=85%"], "one result"),
     ],
 )
 def test_bad_input_names_its_cause(run, words, cause):
@@ -281,6 +285,8 @@ def test_a_job_that_cannot_be_timed_still_gets_its_racks(run):
     result = run("plan", "active_gpus=8", "--format=json")
     assert (result.json["domains"], result.json["days"]) == (2, None)
     assert "not timed" in result.err
+    assert "tp = 3" in plan_cluster(tp=3)["warnings"][0]
+    assert "PUE" in plan(pue="1,125")["warnings"][0]
     assert "GPUs alone" in plan(domain_gpus=144)["warnings"][0]
 
 

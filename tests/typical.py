@@ -28,6 +28,6 @@ _WITH_ROOM = {
     "dispersion": "-6 ps/nm/km",
 }
 # A switch is sampled between its two settings, so that both branches of a formula are tested.
-_SWITCHES = {name: 0.45 for name, symbol in symbols.items() if symbol.meaning.startswith("1 if")}
+_SWITCHES = {name: 0.45 for name, symbol in symbols.items() if symbol.range.is_switch}
 
 TYPICAL = example_inputs() | _SWITCHES | {name: quantity(x) for name, x in _WITH_ROOM.items()}

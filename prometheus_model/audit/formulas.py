@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.dimensions import common
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, ValidityWarning, unknown
 from ..core.figure import Figure
 from ..core.functions import FUNCTIONS
 from ..core.intervals import Interval, bounds
@@ -37,6 +38,7 @@ _FUNCTIONS = {
 }
 _FUNCTIONS |= {"ceil": _FUNCTIONS["ceiling"], "ln": _FUNCTIONS["log"]}
 _OPERATORS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide}
+_QUOTE = re.compile("['\"‘’“”]")
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**"})
 
 
@@ -197,9 +199,20 @@ class _Parser:
         return _apply(function.array, dimension, terms)
 
 
+def _doubt_comma(digits: str, text: str) -> None:
+    """In a list of values, 1,500 would pass for two numbers."""
+    if ",0" in digits:
+        raise InputError(
+            f"write a formula's numbers with a decimal dot and no commas, unlike {digits}"
+        )
+    if re.search(r"\b(min|max) ?\(", text, re.IGNORECASE):
+        message = f"{digits} in a formula is read as two numbers; if it is one, drop the comma"
+        warnings.warn(message, ValidityWarning, stacklevel=2)
+
+
 def _as_python(text: str) -> str:
     """Python's grammar, with a `_` before each name so that none is a keyword."""
-    pieces = re.split("['\"‘’“”]", " ".join(text.split()).removeprefix("=").strip())
+    pieces = _QUOTE.split(" ".join(text.split()).removeprefix("=").strip())
     if len(pieces) % 2 == 0 or "#" in text:
         raise SyntaxError
     for i, piece in enumerate(pieces):
@@ -216,6 +229,9 @@ def read_formula(
 ) -> Formula:
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have at most {MAX_LENGTH:,} characters")
+    unquoted = " ".join(_QUOTE.split(text)[::2])
+    if grouped := re.search(r"(?<![\w.])\d{1,3},\d{3}(?![\w.])", unquoted):
+        _doubt_comma(grouped[0], text)
     try:
         tree = ast.parse(_as_python(text), mode="eval")
     except (SyntaxError, ValueError, RecursionError, MemoryError):

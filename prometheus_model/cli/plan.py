@@ -122,7 +122,12 @@ def _sweep(
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[SCENARIO] [NAME=VALUE]...")
-@click.option("--target", metavar="RESULT=VALUE", help='Work backwards, as in "site_power=1 GW".')
+@click.option(
+    "--target",
+    multiple=True,
+    metavar="RESULT=VALUE",
+    help='Work backwards, as in "site_power=1 GW".',
+)
 @click.option(
     "--for", "free", metavar="NAME", help="The input to solve for.  [default: active_gpus]"
 )
@@ -177,7 +182,7 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     if "gpu_file" in changes:
         raise InputError("give gpu_file as an option; see --help")
     if options["target"]:
-        changes["target"] = read_assignments([options["target"]])
+        changes["target"] = read_assignments(options["target"])
         changes["solve_for"] = options["free"] or "active_gpus"
     made = plan_cluster(scenario, gpu_file=options["gpu_file"], **changes)
     vary = {"assumptions": options["vary_assumed"]}

@@ -1,6 +1,5 @@
 """A law: one formula, from which its LaTeX, its numbers and its inverse are all generated."""
 
-import inspect
 import math
 import pickle
 import sys
@@ -15,13 +14,11 @@ import numpy as np
 import sympy
 
 from . import emit, solving
-from .dimensions import dimension_of
 from .errors import InputError, UnreachableError, ValidityWarning, blame, unknown
 from .functions import STEPPED, WHOLE_ONLY
 from .intervals import Interval, bounds
 from .latex import equations, walk
-from .units import describe
-from .variable import POSITIVE, Constant, Range, Variable
+from .variable import Constant, Variable
 from .wording import read_printed
 
 Condition = tuple[Any, str]  # a SymPy inequality, and what to say when it is false
@@ -312,66 +309,3 @@ def _in_order_of_use(result: Variable, steps: Mapping[Variable, Any]) -> dict[Va
 def _unpickle(fields: bytes) -> Law:
     with sympy.evaluate(False):  # or SymPy would reorder the formula as it rebuilt it
         return Law(*pickle.loads(fields))
-
-
-def law(
-    tex: str,
-    unit: str,
-    range: Range = POSITIVE,
-    *,
-    using: Sequence[Law] = (),
-    inputs: Sequence[Variable] = (),
-    requires: Sequence[Condition] = (),
-    valid: Sequence[Condition] = (),
-    defaults: Mapping[Variable, Any] | None = None,
-    source: str = "Derived from the stated premises",
-) -> Callable[[Callable[[], sympy.Expr]], Law]:
-    """Declare a law from a function that returns its formula.
-
-    The docstring's first paragraph is the result's meaning, and the rest says where the law
-    holds. A false `requires` is an error, and a false `valid` a warning. `using` lists the laws
-    whose outputs are steps of this one. Inputs are in order of appearance unless `inputs` is given,
-    and those in `defaults` may be left out of a call.
-
-    >>> side = Variable("side", "a", "m", "Side of a square")
-    >>> @law("A", "m^2")
-    ... def area():
-    ...     return side**2
-    >>> area(side="2 km")
-    4000000.0
-    """
-
-    def declare(function: Callable[[], sympy.Expr]) -> Law:
-        meaning, _, holds = (inspect.getdoc(function) or "").partition("\n\n")
-        output = Variable(
-            function.__name__, tex, unit, " ".join(meaning.split()).rstrip("."), range
-        )
-        with sympy.evaluate(False):
-            formula = sympy.sympify(function(), strict=True)
-        conditions = [condition for condition, _ in (*requires, *valid)]
-        with blame(output.name):
-            found, *_ = map(dimension_of, [formula, *conditions])
-            if found != output.unit.dimension:
-                wanted = describe(output.unit.dimension)
-                raise InputError(f"the formula gives {describe(found)}, but {unit!r} is {wanted}")
-            nodes = (node for part in [formula, *conditions] for node in walk(part))
-            used = dict.fromkeys(n for n in nodes if n.is_Symbol and not isinstance(n, Constant))
-            used.pop(output, None)
-            declared = Law(
-                ((output, formula),),
-                tuple(used),
-                " ".join(holds.split()),
-                source,
-                tuple(requires),
-                tuple(valid),
-                {variable.name: variable.read(x) for variable, x in (defaults or {}).items()},
-            ).using(*using)
-            if len(declared._names) < len(declared.inputs):
-                raise InputError("two different inputs have one name")
-            if stray := declared.defaults.keys() - declared._names:
-                raise InputError(f"{min(stray)} has a default but is not an input")
-            if inputs and set(inputs) != set(declared.inputs):
-                raise InputError(f"`inputs` must list exactly {declared.inputs}")
-        return replace(declared, inputs=tuple(inputs) or declared.inputs)
-
-    return declare

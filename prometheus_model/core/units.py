@@ -38,6 +38,8 @@ _UNITS: dict[str, tuple[str, list[str], str]] = {
     "h": ("60 * min", [], "hour hr"),
     "d": ("24 * h", [], "day"),
     "week": ("7 * d", [], "week"),
+    "month": ("yr / 12", [], "month"),
+    "GPUh": ("h", [], ""),
     "yr": ("365.25 * d", [], "year yr"),
     "mi": ("1609.344 * m", [], "mile"),
     "L": ("m**3 / 1000", ["k", "M", "G"], "litre liter"),
@@ -100,7 +102,7 @@ def _spellings() -> dict[str, str]:
             for name in names.split() if prefix in ("", *_PREFIX_NAMES) else []:
                 spelled = _PREFIX_NAMES.get(prefix, "") + name
                 words[spelled] = words[spelled + "s"] = prefix + symbol
-    return words
+    return words | {f"{_PREFIX_NAMES[p]}flops": f"{p}FLOPS" for p in "GTPE"}
 
 
 def _symbol(word: str) -> str:

@@ -1,7 +1,7 @@
 """A variable: a SymPy symbol that knows its unit, its range and its meaning."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from numbers import Real
 from typing import Any
@@ -24,6 +24,8 @@ class Range:
     open_low: bool = False
     open_high: bool = False
     whole: bool = False
+    # Users give 0 or 1. A law also takes what lies between, which blends its two cases.
+    is_switch: bool = field(default=False, repr=False)
 
     def spans(self, value: Any) -> Any:
         """Whether a number, or each of an array, lies between the ends. NaN never does."""
@@ -41,6 +43,7 @@ REAL = Range()
 POSITIVE = Range(0, open_low=True)
 NON_NEGATIVE = Range(0)
 FRACTION = Range(0, 1)
+SWITCH = Range(0, 1, is_switch=True)
 COUNT = Range(1, whole=True)
 COUNT_OR_NONE = Range(0, whole=True)
 
@@ -78,7 +81,7 @@ class Variable(sympy.Symbol):
     @property
     def allowed(self) -> str:
         """The range in words."""
-        if self.range == FRACTION:
+        if self.range in (FRACTION, SWITCH):
             return "from 0 to 1"
         ends = [
             f"{words} {self.show(end) if end or self.unit.logarithmic else 0}"

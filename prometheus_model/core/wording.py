@@ -18,8 +18,10 @@ _PLURALS = {"milliseconds": ("ms", 1000), "seconds": ("s", 60), "minutes": ("min
 _PLURALS |= {"hours": ("h", 24), "days": ("d", 7)}
 _PHRASES = {"gigawatt scale": "1 to 10 GW", "most": "50 to 100%"}
 RANGE = re.compile(r"(.*?\d.*?)(?: to | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
+_PLUS_OR_MINUS = re.compile(r"([-+\d.,' ]*\d) ?(?:±|\+/-) ?(\d.*)")
 _QUALIFIER = re.compile(
-    r"(?:(?P<about>about |approximately |around |roughly |[~≈])|(?P<nearly>nearly |almost )"
+    r"(?:(?P<about>about |approximately |approx\.? ?|around |roughly |[~≈])"
+    r"|(?P<nearly>nearly |almost )"
     r"|(?P<over>over |more than |at least |>=?|≥)"
     r"|(?P<under>under |less than |at most |up to |<=?|≤))?\s*(?P<rest>.*)",
     re.IGNORECASE,
@@ -66,7 +68,7 @@ def _read_range(
     """`5-10%`, `2 km to 100 km`. A bare first number takes the words that follow the last."""
     high = read_quantity(last, expected, decimal_comma=decimal_comma)
     if re.fullmatch(r"[-+\d.,' ]+", first):
-        first += re.sub(r"^[-+\d.,' ]*\d([eE][-+]?\d+)?", "", last)
+        first += _after_number(last)
     elif high.unit.dimension and re.fullmatch(r"[\d.,]+ ?[kKM]", first):
         first += f" {high.unit.text}"
     low = read_quantity(first, high.unit, decimal_comma=decimal_comma)
@@ -75,6 +77,24 @@ def _read_range(
     interval = Interval(float(low.base), float(high.base))
     middle = high.unit.to_base((high.unit.from_base(interval.low) + float(high.number)) / 2)
     return Printed(text, interval, float(middle), high.unit)
+
+
+def _read_tolerance(text: str, found: re.Match[str], decimal_comma: bool) -> Printed:
+    """`13.8 ± 0.1 TB`."""
+    error = read_quantity(found[2], decimal_comma=decimal_comma)
+    if error.unit.text == "%":
+        raise InputError(f"{text!r} could mean points or a share; write it as a range")
+    middle = read_quantity(found[1] + _after_number(found[2]), decimal_comma=decimal_comma).number
+    return _span(text, middle - error.number, middle, middle + error.number, error.unit)
+
+
+def _after_number(text: str) -> str:
+    return re.sub(r"^[-+\d.,' ]*\d([eE][-+]?\d+)?", "", text)
+
+
+def _in_usual_words(text: str) -> str:
+    text = re.sub(r"(?i)^between (.+) and ", r"\1 to ", text)
+    return re.sub(r"^([\d.,]+[kKM]?)\+(?![\d/])", r"over \1", text)
 
 
 def _read_number(text: str, about: bool, expected: Unit | None, decimal_comma: bool) -> Printed:
@@ -90,11 +110,14 @@ def _read_number(text: str, about: bool, expected: Unit | None, decimal_comma: b
 
 def read_printed(text: str, expected: Unit | None = None, decimal_comma: bool = False) -> Printed:
     """Read a figure as published, such as `about 13%`, `over 7 h` or `tens of thousands`."""
-    words = _QUALIFIER.fullmatch(tidy(text))
+    words = _QUALIFIER.fullmatch(_in_usual_words(tidy(text)))
     assert words
     rest = _PHRASES.get(words["rest"].lower().replace("-", " "), words["rest"])
     if vague := _read_vague(rest):
         printed, ends = vague, vague.interval
+    elif found := _PLUS_OR_MINUS.fullmatch(rest):
+        printed = _read_tolerance(rest, found, decimal_comma)
+        ends = printed.interval
     elif found := RANGE.fullmatch(rest):
         printed = _read_range(rest, found[1], found[2], expected, decimal_comma)
         ends = printed.interval

@@ -10,7 +10,7 @@ from typing import Any
 
 import openpyxl
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, ValidityWarning, unknown
 
 _UNPACKED_PER_BYTE = 4  # a sheet's XML is several times the size of the same table as CSV
 
@@ -40,11 +40,20 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"the sheet {sheet.title!r} is damaged: {error}") from None
 
 
+def _warn_of_unsaved_values(archive: zipfile.ZipFile) -> None:
+    """A program that writes a formula may not compute it, and its cell then reads as empty."""
+    parts = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+    if any(re.search(rb"</f>(<v ?/>|<v></v>)?</c>", part) for part in parts):
+        message = "some cells hold a formula with no saved value, and are read as empty"
+        warnings.warn(f"{message}; write a claim's formula without its =", ValidityWarning, 3)
+
+
 def sheets(data: bytes, max_bytes: int, only: str | None) -> dict[str, Iterator[Any]]:
     try:
         unpacked = sum(item.file_size for item in zipfile.ZipFile(BytesIO(data)).infolist())
         if unpacked > (limit := _UNPACKED_PER_BYTE * max_bytes):
             raise ValueError(f"it unpacks to more than the limit of {limit // 10**6} MB")
+        _warn_of_unsaved_values(zipfile.ZipFile(BytesIO(data)))
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not used
             workbook = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
     except Exception as error:  # a damaged workbook can fail in the zip, the XML or openpyxl

@@ -2,7 +2,7 @@
 
 from sympy import Expr, ceiling, floor
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, COUNT_OR_NONE, NON_NEGATIVE, Range, Variable
 from . import fabric, optics
 from .fabric import port_rate

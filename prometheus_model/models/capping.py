@@ -2,7 +2,7 @@
 
 from sympy import Expr, Min
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import FRACTION, NON_NEGATIVE, Range, Variable
 from .checkpoints import restart_time
 from .power import gpu_power

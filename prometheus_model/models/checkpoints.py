@@ -3,7 +3,7 @@
 from sympy import E, Expr, exp, sqrt
 from sympy.codegen.cfunctions import expm1
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.special import branch_distance, negative_lambert
 from ..core.variable import FRACTION, NON_NEGATIVE, Variable
 from . import reliability
@@ -121,7 +121,7 @@ def wall_clock_mtbi() -> Expr:
 
 
 @law(
-    r"\mu_\mathrm{wall}",
+    r"\hat{\mu}",
     "h",
     requires=[(E * restart_time <= _job_mtbi, "no rate of faults gives an MTBI under e restarts")],
 )

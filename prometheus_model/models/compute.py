@@ -2,7 +2,7 @@
 
 from sympy import Expr, Min
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, Variable
 from .racks import domain_gpus
 

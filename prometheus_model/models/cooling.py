@@ -2,7 +2,7 @@
 
 from sympy import Expr, Max, ceiling
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Range, Variable
 from . import fabric, power
 from .compute import domain_power
@@ -97,7 +97,7 @@ def water_use() -> Expr:
     return evaporated_share * heat / latent_heat * concentration / (concentration - 1)
 
 
-@law(r"P_\mathrm{site}", "MW")
+@law(r"P_\mathrm{site}", "MW", valid=[(pue <= 3, "few sites have a PUE that high")])
 def site_power() -> Expr:
     """Rated power of a site: its GPU racks and their network, with cooling and losses.
 

@@ -2,7 +2,7 @@
 
 from sympy import Expr, Max, ceiling, log
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Range, Variable
 from .compute import nic_bandwidth
 from .power import installed_gpus

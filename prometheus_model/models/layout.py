@@ -2,9 +2,9 @@
 
 from sympy import Expr, Max, Min, ceiling
 
+from ..core.declaring import law
 from ..core.latex import named
-from ..core.law import law
-from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Variable
+from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, SWITCH, Variable
 from . import transformer as model
 from .racks import active_gpus
 from .transformer import byte, gated_mlp, heads, hidden, layers, seq, top_k, vocab
@@ -16,22 +16,22 @@ ep = Variable("ep", "n_E", "", "Expert parallelism: GPUs that share the experts"
 vp = Variable("vp", "v", "", "Separate chunks of layers in a stage", COUNT)
 global_batch = Variable("global_batch", "B", "", "Sequences in a step", COUNT)
 micro_batch = Variable("micro_batch", "b", "", "Sequences that a GPU works on at once", COUNT)
-fsdp = Variable("fsdp", r"i_\mathrm{fsdp}", "", "1 if replicas share out the weights too", FRACTION)
+fsdp = Variable("fsdp", r"i_\mathrm{fsdp}", "", "1 if replicas share out the weights too", SWITCH)
 sequence_parallel = Variable(
     "sequence_parallel",
     r"i_\mathrm{sp}",
     "",
     "1 if work between the matrices is shared too",
-    FRACTION,
+    SWITCH,
 )
 flash_attention = Variable(
-    "flash_attention", r"i_\mathrm{flash}", "", "1 if attention scores stay on the chip", FRACTION
+    "flash_attention", r"i_\mathrm{flash}", "", "1 if attention scores stay on the chip", SWITCH
 )
 redo_layer = Variable(
-    "redo_layer", r"i_\mathrm{full}", "", "1 if whole layers are recomputed", FRACTION
+    "redo_layer", r"i_\mathrm{full}", "", "1 if whole layers are recomputed", SWITCH
 )
 redo_attention = Variable(
-    "redo_attention", r"i_\mathrm{sel}", "", "1 if attention is recomputed", FRACTION
+    "redo_attention", r"i_\mathrm{sel}", "", "1 if attention is recomputed", SWITCH
 )
 
 

@@ -3,8 +3,8 @@
 from sympy import Abs, Expr, Rational, asinh, floor, log, pi
 from sympy.codegen.cfunctions import expm1, log10
 
+from ..core.declaring import law
 from ..core.latex import named
-from ..core.law import law
 from ..core.variable import COUNT, NON_NEGATIVE, REAL, Variable
 from . import optics
 from .backbone import channel_spacing

@@ -3,7 +3,7 @@
 from sympy import Abs, Expr, acos, pi
 from sympy.codegen.cfunctions import log10
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT_OR_NONE, NON_NEGATIVE, REAL, Constant, Range, Variable
 
 light_speed = Constant("light_speed", "c", "299792458 m/s", "Speed of light in a vacuum")

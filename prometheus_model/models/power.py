@@ -2,7 +2,7 @@
 
 from sympy import Expr
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Variable
 from .compute import domain_power
 from .racks import SLICE_FITS, active_gpus, domain_gpus, slice_gpus

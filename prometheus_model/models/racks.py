@@ -3,7 +3,7 @@
 from sympy import Expr, ceiling, floor
 from sympy.codegen.cfunctions import log2
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, COUNT_OR_NONE, FRACTION, NON_NEGATIVE, Variable
 
 active_gpus = Variable("active_gpus", "N", "", "GPUs that take part in the job", COUNT)

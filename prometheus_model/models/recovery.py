@@ -3,7 +3,7 @@
 from sympy import Expr, exp
 from sympy.codegen.cfunctions import expm1
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Range, Variable
 from . import checkpoints, reliability
 from .checkpoints import SAVES_KEEP_UP, interval, job_mtbf, restart_time, save_time

@@ -2,7 +2,7 @@
 
 from sympy import Expr, exp
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.special import gamma_quantile
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Range, Variable
 from .racks import active_gpus

@@ -3,7 +3,7 @@
 from sympy import Expr, ceiling, log, sqrt
 from sympy.codegen.cfunctions import expm1, log1p
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.special import binomial_tail
 from ..core.variable import COUNT, COUNT_OR_NONE, FRACTION, Range, Variable
 

@@ -2,7 +2,7 @@
 
 from sympy import Expr, floor
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Range, Variable
 from . import optics, step
 from .layout import global_batch

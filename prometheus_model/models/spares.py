@@ -2,7 +2,7 @@
 
 from sympy import Expr, sqrt
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.special import binomial_tail, fewest_spares
 from ..core.variable import COUNT, COUNT_OR_NONE, FRACTION, NON_NEGATIVE, Range, Variable
 

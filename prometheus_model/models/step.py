@@ -3,8 +3,8 @@
 from sympy import Expr, Max, Min, evaluate, floor
 from sympy.codegen.cfunctions import log2
 
+from ..core.declaring import law
 from ..core.latex import named
-from ..core.law import law
 from ..core.variable import COUNT, COUNT_OR_NONE, NON_NEGATIVE, Variable
 from . import layout
 from . import transformer as model

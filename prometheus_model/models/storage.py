@@ -2,7 +2,7 @@
 
 from sympy import Abs, Expr, Max, pi, sin
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Variable
 from .power import duty, power_step, trough_share
 

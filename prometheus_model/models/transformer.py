@@ -2,9 +2,9 @@
 
 from sympy import Expr, Min
 
+from ..core.declaring import law
 from ..core.latex import named
-from ..core.law import law
-from ..core.variable import COUNT, COUNT_OR_NONE, FRACTION, NON_NEGATIVE, Constant, Variable
+from ..core.variable import COUNT, COUNT_OR_NONE, NON_NEGATIVE, SWITCH, Constant, Variable
 
 flop = Constant("flop", r"\mathrm{FLOP}", "1 FLOP", "One floating-point operation")
 byte = Constant("byte", r"\mathrm{B}", "1 B", "One byte")
@@ -15,9 +15,9 @@ heads = Variable("heads", "a", "", "Attention heads", COUNT)
 kv_heads = Variable("kv_heads", r"a_\mathrm{kv}", "", "Heads of keys and values", COUNT)
 head_dim = Variable("head_dim", "d", "", "Width of a head", COUNT)
 ffn = Variable("ffn", "f", "", "Width of a dense layer's MLP", COUNT_OR_NONE)
-gated_mlp = Variable("gated_mlp", "g", "", "1 if an MLP has three matrices, 0 if two", FRACTION)
+gated_mlp = Variable("gated_mlp", "g", "", "1 if an MLP has three matrices, 0 if two", SWITCH)
 vocab = Variable("vocab", "V", "", "Tokens in the vocabulary", COUNT)
-tied = Variable("tied", r"i_\mathrm{tie}", "", "1 if input and output share an embedding", FRACTION)
+tied = Variable("tied", r"i_\mathrm{tie}", "", "1 if input and output share an embedding", SWITCH)
 experts = Variable("experts", "E", "", "Routed experts in a layer", COUNT_OR_NONE)
 top_k = Variable("top_k", "k", "", "Routed experts that a token visits", COUNT_OR_NONE)
 expert_ffn = Variable("expert_ffn", "f_E", "", "Width of an expert", COUNT_OR_NONE)
@@ -35,14 +35,12 @@ qk_rope_dim = Variable(
     "qk_rope_dim", "d_r", "", "Extra width of a latent head's keys", COUNT_OR_NONE
 )
 qk_norm = Variable(
-    "qk_norm", r"i_\mathrm{norm}", "", "1 if queries and keys are normalised", FRACTION
+    "qk_norm", r"i_\mathrm{norm}", "", "1 if queries and keys are normalised", SWITCH
 )
 qkv_bias = Variable(
-    "qkv_bias", r"i_\mathrm{qkv}", "", "1 if queries, keys and values have biases", FRACTION
+    "qkv_bias", r"i_\mathrm{qkv}", "", "1 if queries, keys and values have biases", SWITCH
 )
-router_bias = Variable(
-    "router_bias", r"i_\mathrm{route}", "", "1 if the router has biases", FRACTION
-)
+router_bias = Variable("router_bias", r"i_\mathrm{route}", "", "1 if the router has biases", SWITCH)
 seq = Variable("seq", "S", "", "Tokens in a sequence", COUNT)
 
 

@@ -2,7 +2,7 @@
 
 from sympy import Expr, ceiling
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, Variable
 from .power import installed_gpus
 from .reliability import gpu_mtbi

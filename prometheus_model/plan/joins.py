@@ -2,7 +2,7 @@
 
 from sympy import Expr, Max, Min, ceiling
 
-from ..core.law import law
+from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, REAL, Variable
 from ..models import symbols as v
 

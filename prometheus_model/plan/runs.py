@@ -75,7 +75,7 @@ def _read_number(name: str, value: Any) -> float:
         if name == "nic_gbps":
             value = re.sub(r" ?(G|Gb/s|Gbps)$", "", value)
     number = float(variable.read_exact(value))
-    if variable.meaning.startswith("1 if") and number not in (0, 1):
+    if variable.range.is_switch and number not in (0, 1):
         raise InputError(f"{name} must be 0 or 1")
     if variable.range.whole and number > 1e9:
         raise InputError(f"{name} may be at most 1,000,000,000")

@@ -189,12 +189,13 @@ def calculator(
     curves: int = 1,
     y_title: str | None = None,
     y_scale: Mapping[str, Any] | None = None,
-    fixed: Mapping[str, float] | None = None,
+    fixed: Mapping[str, Any] | None = None,
     choice: Choice | None = None,
 ) -> alt.LayerChart:
     """Read out `results` (a label, then a law and a unit), and plot the first `curves` of them.
 
-    The first slider is the horizontal axis. `fixed` gives, in base units, inputs with no slider.
+    The first slider is the horizontal axis. `fixed` gives the inputs that have no slider.
+    `choice` serves the book, and may change.
 
     >>> length = Slider(symbols.distance, "Length", "1 km", "1000 km", "100 km")
     >>> delay = {"Round trip": (laws.round_trip_time, "ms")}
@@ -204,7 +205,9 @@ def calculator(
     """
     if not results or not sliders:
         raise InputError("a calculator needs at least one result and one slider")
-    inputs = {name: repr(float(value)) for name, value in (fixed or {}).items()}
+    variables = {v.name: v for law, _ in results.values() for v in law.inputs}
+    fixed = {n: variables[n].read(x) for n, x in (fixed or {}).items() if n in variables}
+    inputs = {name: repr(float(value)) for name, value in fixed.items()}
     inputs |= choice.inputs() if choice else {}
     inputs |= {s.variable.name: s._base(f"{s.variable.name}_shown") for s in sliders}
     steps = [alt.param(name=name, expr=source) for name, source in _program(results, inputs, "")]
@@ -228,7 +231,7 @@ def calculator(
         }
         for s in sliders
     ]
-    checks = list(_checks(results, sliders, fixed or {}, choice))
+    checks = list(_checks(results, sliders, fixed, choice))
     return (
         alt.LayerChart(layer=layers)
         .add_params(*_controls(sliders, choice), *steps)

@@ -20,14 +20,15 @@ def _chart(curves: dict[str, object], x: alt.X, y_title: str, floor: float) -> a
         .scale(type="log", domain=[decades[-1], 1])
         .axis(format="~%", values=decades)
     )
+    legend = alt.Legend() if len(curves) > 1 else None
     chart: alt.Chart = (
         alt.Chart(points[points["share"] >= decades[-1]])
         .mark_line()
         .encode(
             x,
             y,
-            alt.Color("Curve:N").scale(domain=list(curves)),
-            alt.StrokeDash("Curve:N").scale(domain=list(curves)),
+            alt.Color("Curve:N", legend=legend).scale(domain=list(curves)),
+            alt.StrokeDash("Curve:N", legend=legend).scale(domain=list(curves)),
             tooltip=["Curve", alt.Tooltip("x", format=".3~r"), alt.Tooltip("share", format=".2~%")],
         )
     )

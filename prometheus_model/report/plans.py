@@ -1,5 +1,6 @@
 """A plan for people to read: its rows of text, its charts, and a report in one HTML file."""
 
+import warnings
 from collections.abc import Iterator
 from html import escape
 from typing import Any
@@ -76,9 +77,10 @@ def on_white(chart: Any) -> Any:
 def _against_size(plan: Plan, field: str) -> alt.LayerChart:
     result, size = result_named(field), plan["active_gpus"]
     sizes = np.unique(np.maximum(1, np.geomspace(size / 8, size * 8, 25).round()))
-    if solved := plan["solved"]:  # hold it, and do not solve again at each size
-        plan = plan.changed(**{solved["input"]: solved["value"]})
-    points = plan.sweep(active_gpus=sizes)[["active_gpus", field]]
+    with warnings.catch_warnings(action="ignore"):  # about results that are not drawn
+        if solved := plan["solved"]:  # hold it, and do not solve again at each size
+            plan = plan.changed(**{solved["input"]: solved["value"]})
+        points = plan.sweep(active_gpus=sizes)[["active_gpus", field]]
     points[field] = read_unit(result.shown_in).from_base(points[field])
     base = alt.Chart(points).encode(
         alt.X("active_gpus:Q", title="Active GPUs (count)")

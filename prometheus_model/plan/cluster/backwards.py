@@ -46,8 +46,11 @@ def _limiting(nodes: Mapping[str, Node], result: Result, at: Mapping[str, float]
 
 def solve(nodes: Mapping[str, Node], name: str, result: Result, target: float) -> float:
     """The largest value that meets the target if the smallest does too, and else the smallest."""
-    if name not in INPUTS or name not in set(upstream(nodes, result.node)):
+    feeding = set(upstream(nodes, result.node))
+    if name not in INPUTS or name not in feeding:
         raise InputError(f"{result.node} does not depend on {name} in this scenario")
+    if name == "active_gpus" and isinstance(nodes["step_time"], Given) and "step_time" in feeding:
+        raise InputError("step_time holds for one size of job; leave it out to solve for the GPUs")
     variable, sign = INPUTS[name].variable, 1 if result.more_is_better else -1
 
     def outcome(values: Any) -> Any:
@@ -59,9 +62,8 @@ def solve(nodes: Mapping[str, Node], name: str, result: Result, target: float) -
     trials = _trial_values(name, variable, float(Values(nodes)[name]))
     outcomes = np.broadcast_to(outcome(trials), trials.shape)
     good = sign * outcomes >= sign * target
-    goal = (
-        f"{result.node} of {'at least' if sign > 0 else 'at most'} {show(target, result.shown_in)}"
-    )
+    side = "at least" if sign > 0 else "at most"
+    goal = f"{result.node} of {side} {show(target, result.shown_in, 6)}"
     if np.isnan(outcomes).all():
         raise InputError(f"{result.node} has no value at any {name}; it lacks an input or a layout")
     if not good.any():

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ...core.errors import InputError, ValidityWarning
 from ..training import stored_fit
-from .graph import Computed, Values, upstream
-from .names import RESULTS
+from .graph import Computed, Given, Values, upstream
+from .names import LAYOUT, RESULTS
 
 _MAY_BE_MISSING = (
     "step_time",
@@ -17,6 +17,18 @@ _MAY_BE_MISSING = (
     "energy_cost",
     "rental_cost",
 )
+
+
+def _why_not_timed(face: Values) -> str:
+    leaves = {name: face.nodes[name] for name in upstream(face.nodes, "step_time")}
+    given = {name: node for name, node in leaves.items() if isinstance(node, Given)}
+    if lacking := [name for name, node in given.items() if math.isnan(node.value)]:
+        return f"the platform needs {', '.join(lacking)}"
+    fixed = "".join(f", {name} = {given[name].value:g}" for name in LAYOUT if name in given)
+    return (
+        f"no layout of the model fits {face['active_gpus']:,.0f} GPUs with global_batch = "
+        f"{face['global_batch']:g}{fixed}; change one of those"
+    )
 
 
 def cautions(face: Values) -> Iterator[str]:
@@ -42,14 +54,13 @@ def cautions(face: Values) -> Iterator[str]:
                 if name in needed:
                     raise
                 yield (f"{name} is left out: {error}")
+    if face["goodput"] < 0.01:
+        yield "the job would hardly advance; gpu_mtbi is the job's MTBI times its GPUs"
     if face["power_headroom"] < 0:
         yield ("the site needs more than power_limit")
     if isinstance(nodes["step_time"], Computed):
         fitted = stored_fit()["fitted_on"]["ranges"]["active_gpus"][1]
         if math.isnan(face["step_time"]):
-            yield (
-                "the run is not timed: the platform lacks its speeds, or no layout of this model "
-                "and global_batch suits these GPUs; give model, or a measured step_time"
-            )
+            yield f"the run is not timed: {_why_not_timed(face)}, or give a measured step_time"
         elif face["active_gpus"] > fitted:
             yield (f"the step time extrapolates from runs of at most {fitted:,.0f} GPUs")

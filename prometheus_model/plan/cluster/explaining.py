@@ -64,7 +64,7 @@ class Explanation:
 
 
 def shown_unit(name: str, variable: Variable) -> str:
-    is_share = variable.range.high == 1 and not variable.meaning.startswith("1 if")
+    is_share = variable.range.high == 1 and not variable.range.is_switch
     return _SHOWN_IN.get(name.rpartition(".")[2]) or variable.unit.text or "%" * is_share
 
 

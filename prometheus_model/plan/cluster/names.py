@@ -196,6 +196,7 @@ RESULTS = [result for section in SECTIONS.values() for result in section]
 def result_named(written: str) -> Result:
     """By its field, such as `site_power_w`, or without the unit."""
     by_name = {name: result for result in RESULTS for name in (result.name, result.node)}
+    by_name["step"] = by_name["step_s"]
     if key(written) not in by_name:
         raise unknown("result", written, by_name)
     return by_name[key(written)]

@@ -104,6 +104,8 @@ class Plan(Mapping[str, Any]):
         solves = self._solved is not None and self._solved["input"] not in axes
         if solves and rows > MAX_SOLVES:
             raise InputError(f"a sweep with a target may have at most {MAX_SOLVES:,} rows")
+        if "active_gpus" in axes and "step_time" in self._scenario.given:
+            warnings.warn("the given step_time is used at every size", ValidityWarning, 2)
         frames = []
         for choice, arrays in pieces(axes, one_at_a_time=solves):
             # Giving each swept input once makes the wiring treat it as the user's.

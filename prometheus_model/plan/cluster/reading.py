@@ -26,7 +26,10 @@ def currencies(written: Any) -> set[str]:
 
 def read_number(variable: Variable, written: Any) -> float:
     if isinstance(written, str) and variable.name.endswith("_price"):
-        written = _CURRENCY.sub("", written)
+        written = _CURRENCY.sub("", written).strip()
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", written):
+            both = f"{written.replace('.', '')} or {float(written):g}"
+            raise InputError(f"{written!r} is ambiguous as a price: it could be {both}")
     return float(variable.read_exact(written))
 
 

@@ -66,7 +66,8 @@ def open_scenario(source: str | PathLike[str] | None, gpu_file: Path | None = No
         else Path(name)
     )
     if path and name.isidentifier() and not path.exists():
-        raise unknown("scenario or file", name, shipped())
+        error = unknown("scenario or file", name, shipped())
+        raise InputError(f"{error} (a value with a space in it needs quotes)")
     with blame(name):
         text = (
             decode(read_bytes(path, MAX_BYTES))
@@ -119,13 +120,18 @@ def read_scenario(written: Written) -> Scenario:
             with blame(str(written.path) if name in written.from_file else name):
                 given[name] = read_given(name, INPUTS[name].variable, value)
     used = {mark for name in GROUPS["prices"] for mark in currencies(entries.get(name))}
+    if isinstance(target := entries.get("target"), Mapping):
+        used = used.union(*map(currencies, target.values()))
     if len(used) > 1:
         raise InputError(f"the prices mix {' and '.join(sorted(used))}; give them in one currency")
     if "fsdp" in given and given["fsdp"].value not in (0, 1):
         raise InputError("fsdp must be 0 or 1")
 
     known = known_platforms(entries.get("platforms", {}), written.gpu_file)
-    mix = read_mix(entries.get("platform", "Catalina"), known)
+    own = list(entries.get("platforms", ["Catalina"]))
+    if len(own) != 1 and "platform" not in entries:
+        raise InputError('say which of the platforms to use, as in platform = "Name"')
+    mix = read_mix(entries.get("platform", own[0] if own else None), known)
     has_fp8 = all("fp8" in spec for _, spec in mix.values())
     precision = _word(entries, "precision", example["precision"] if has_fp8 else "BF16")
     bits, platforms = PRECISIONS[precision], []
