@@ -167,7 +167,7 @@ def test_a_tornado_ranks_the_ranges(run, tmp_path):
     assert [bar["input"] for bar in found["inputs"]] == ["restart_time", "save_time"]
     worst = plan(save_time="1.5 s", restart_time="30 min")["goodput"]
     assert found["inputs"][0]["at_high"] == pytest.approx(worst)
-    assert "restart_time: 60 to 1,800 s" in (tmp_path / "t.svg").read_text()
+    assert "60 to 1,800 s" in (tmp_path / "t.svg").read_text()
 
 
 def test_each_row_of_a_sweep_is_that_plan():

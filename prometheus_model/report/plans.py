@@ -54,7 +54,7 @@ def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
     )
     bars = bars.assign(
         label=bars["input"] + ": " + bars["range"],
-        End=bars["End"].map({"at_low": "Input at its lowest", "at_high": "Input at its highest"}),
+        End=bars["End"].map({"at_low": "Low end", "at_high": "High end"}),
         value=bars["value"] * scale,
         middle=bars["middle"] * scale,
     )
@@ -63,11 +63,13 @@ def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
     chart: alt.LayerChart = base.mark_bar().encode(
         alt.X("value:Q", title=title).scale(zero=False).axis(tickCount=6),
         alt.X2("middle:Q"),
-        alt.Y("label:N", title=None, sort=list(dict.fromkeys(bars["label"]))),
-        alt.Color("End:N").scale(domain=["Input at its lowest", "Input at its highest"]),
+        alt.Y("label:N", title=None, sort=list(dict.fromkeys(bars["label"]))).axis(
+            labelExpr="split(datum.label, ': ')", labelOffset=-6
+        ),
+        alt.Color("End:N").scale(domain=["Low end", "High end"]),
         tooltip=["input", "range", "End", alt.Tooltip("value", title=title, format=",.4~r")],
     ) + base.mark_rule().encode(x="middle:Q")
-    return chart.properties(width=WIDTH - 200, height=26 * (len(bars) // 2) + 10)
+    return chart.properties(width=WIDTH - 200, height=36 * (len(bars) // 2) + 10)
 
 
 def on_white(chart: Any) -> Any:
