@@ -11,9 +11,7 @@ from hosting import ROOT, build, offline_page, serve
 @pytest.fixture(scope="session")
 def needs_chromium():
     if not chromium.find():
-        pytest.skip(
-            f"the site, JupyterLab and the PDF went untested in a browser. {chromium.MISSING}"
-        )
+        pytest.skip(f"site, JupyterLab and PDF not tested. {chromium.MISSING}")
 
 
 @pytest.fixture(scope="session")
@@ -22,14 +20,16 @@ def html(needs_chromium, tmp_path_factory):
     shared = tmp_path_factory.getbasetemp()
     if "PYTEST_XDIST_WORKER" in os.environ:
         shared = shared.parent
+    failure = shared / "failure.txt"  # empty once the site is built
     with FileLock(shared / "site.lock"):
-        if not (shared / "site.done").exists():
+        if not failure.exists():
             config = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))
             config["execute"]["execute_notebooks"] = "off"
             (shared / "stored.yml").write_text(yaml.safe_dump(config))
             result = build(ROOT, "--config", shared / "stored.yml", "--path-output", shared)
-            assert result.returncode == 0, result.stdout
-            (shared / "site.done").touch()
+            failure.write_text(result.stdout[-3000:] if result.returncode else "", "utf-8")
+    if log := failure.read_text("utf-8"):
+        pytest.fail(f"the site did not build from its stored outputs:\n{log}", pytrace=False)
     return shared / "_build" / "html"
 
 

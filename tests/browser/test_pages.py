@@ -1,0 +1,84 @@
+"""Every page of the site, in Chromium, with the network cut."""
+
+import json
+
+import pytest
+import yaml
+from bs4 import BeautifulSoup
+
+import checks
+from hosting import PHONE, ROOT, offline_page
+
+TOC = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
+PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
+PAGES += ["genindex", "search"]
+
+
+@pytest.fixture(scope="module")
+def specs(html):
+    """The charts of each page."""
+    soups = (BeautifulSoup((html / f"{n}.html").read_bytes(), "html.parser") for n in PAGES)
+    return [[json.loads(spec.string) for spec in soup.select(".pm-chart script")] for soup in soups]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_is_sound(page, site, html, name):
+    found = checks.visit(page, site, f"{name}.html")
+    found += checks.charts_without_pictures((html / f"{name}.html").read_bytes())
+    assert not found, "\n".join(found)
+
+
+def test_no_page_is_left_out(html):
+    built = {path.relative_to(html).with_suffix("").as_posix() for path in html.rglob("*.html")}
+    assert {name for name in built if not name.startswith("_")} == {*PAGES, "index"}
+
+
+def test_the_root_leads_to_the_first_page(page, site):
+    page.goto(site)
+    page.wait_for_url(f"{site}{TOC['root']}.html")
+
+
+def test_enough_charts_are_interactive(specs):
+    assert sum('"tooltip":' in json.dumps(spec) for charts in specs for spec in charts) >= 25
+    assert sum(any("sliders" in s.get("usermeta", {}) for s in charts) for charts in specs) >= 10
+
+
+def test_a_tooltip_appears(page, site):
+    page.goto(f"{site}book/mtbi.html")
+    page.locator(".vega-embed .mark-symbol.role-mark path").first.hover()
+    assert any(map(str.isdigit, page.locator("#vg-tooltip-element.visible").inner_text()))
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_charts_show_without_javascript(browser, site, scheme):
+    with offline_page(browser, site, java_script_enabled=False, color_scheme=scheme) as page:
+        page.goto(f"{site}book/mtbi.html")
+        pictures = page.locator(".pm-static svg").all()
+        assert len(pictures) == page.locator(".pm-chart").count() > 0
+        assert all(picture.bounding_box()["height"] > 100 for picture in pictures)
+        label = page.locator(".pm-static text").first
+        ink = label.evaluate(
+            "e => [getComputedStyle(e).fill, getComputedStyle(document.body).color]"
+        )
+        assert ink[0] == ink[1]
+
+
+def test_search_finds_a_chapter(page, site):
+    events = checks.watch(page, site)
+    page.goto(f"{site}docs/commands.html")
+    page.locator(".search-button-field").click()
+    page.locator("#pst-search-dialog input").fill("interruptions")
+    page.keyboard.press("Enter")
+    page.locator("#search-results a[href*='book/mtbi.html']").first.wait_for()
+    assert not events
+
+
+def test_the_phone_menu_and_the_theme_switch_work(page, site):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site}docs/commands.html")
+    assert page.locator(".theme-switch:visible").count() == 1
+    page.locator(".theme-switch-button").click()
+    assert page.locator("html").get_attribute("data-theme") == "dark"
+    page.locator(".primary-toggle").click()
+    page.locator("#pst-primary-sidebar-modal a[href$='mtbi.html']").click()
+    page.wait_for_url("**/book/mtbi.html")
