@@ -30,12 +30,14 @@ sphinx:
   recursive_update: true
   config:
     bibtex_default_style: plain
+    html_use_index: false  # the theme links to neither index
+    html_domain_indices: false
     myst_heading_anchors: 2
     nb_output_stderr: error
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     html_context:
-      default_mode: auto
+      default_mode: light  # without JavaScript; with it, layout.html follows the reader's system
     html_theme_options:
       navbar_persistent: []  # or search shows twice and the phone menu does not open

@@ -69,11 +69,17 @@ def _add_vega(app: Any, page: str, template: str, context: Any, doctree: Any) ->
         app.add_js_file("charts.js", loading_method="defer")
 
 
+def _mend_roles(app: Any, page: str, template: str, context: Any, doctree: Any) -> None:
+    """docutils gives each reference a role that ARIA no longer allows in a list."""
+    context["body"] = context.get("body", "").replace('role="doc-biblioentry"', 'role="listitem"')
+
+
 def setup(app: Any) -> dict[str, bool]:
     app.setup_extension("sphinxcontrib.bibtex")
     app.connect("config-inited", _write_bibliography)
     app.connect("builder-inited", _write_assets)
     app.connect("html-page-context", _add_vega)
+    app.connect("html-page-context", _mend_roles)
     app.add_css_file("book.css")
     app.setup_extension("prometheus_model.report.reference")
     for part in ("execution", "launch", "scripts"):

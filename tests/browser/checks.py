@@ -190,9 +190,13 @@ def wrong_results(page):
         for check in meta.get("checks", []):
             computed = chart.evaluate(
                 """async ({view}, {signals, results}) => {
+                    const start = Object.keys(signals).map(name => [name, view.signal(name)]);
                     for (const name in signals) view.signal(name, signals[name]);
                     await view.runAsync();
-                    return Object.keys(results).map(name => view.signal(name));
+                    const computed = Object.keys(results).map(name => view.signal(name));
+                    for (const [name, value] of start) view.signal(name, value);
+                    await view.runAsync();
+                    return computed;
                 }""",
                 check,
             )

@@ -11,7 +11,7 @@ from hosting import PHONE, ROOT, offline_page
 
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
-PAGES += ["genindex", "search"]
+PAGES += ["search"]
 
 
 @pytest.fixture(scope="module")
@@ -49,9 +49,14 @@ def test_a_tooltip_appears(page, site):
     assert any(map(str.isdigit, page.locator("#vg-tooltip-element.visible").inner_text()))
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_charts_show_without_javascript(browser, site, scheme):
-    with offline_page(browser, site, java_script_enabled=False, color_scheme=scheme) as page:
+def test_a_page_follows_a_dark_system(browser, site):
+    with offline_page(browser, site, color_scheme="dark") as page:
+        page.goto(f"{site}docs/commands.html")
+        assert page.locator("html").get_attribute("data-theme") == "dark"
+
+
+def test_charts_show_without_javascript(browser, site):
+    with offline_page(browser, site, java_script_enabled=False) as page:
         page.goto(f"{site}book/mtbi.html")
         pictures = page.locator(".pm-static svg").all()
         assert len(pictures) == page.locator(".pm-chart").count() > 0

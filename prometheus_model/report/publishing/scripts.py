@@ -6,7 +6,7 @@ from typing import Any
 
 # A pattern for a file's name or an inline script, and one for the markup that needs it.
 _NEEDED_BY = {
-    "mathjax": r'class="math\b',
+    "mathjax": r'class="[^"]*\bmath\b',
     "copybutton|clipboard": r'class="highlight"',
     "togglebutton|toggleHint|toggleOpen": r'class="[^"]*(?<![\w-])(toggle|dropdown)[ "]',
     "design-tabs": r'class="sd-tab-set',
