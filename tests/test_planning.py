@@ -19,6 +19,7 @@ from prometheus_model import (
     plan_report,
     quantity,
 )
+from prometheus_model.data.platforms import specifications
 from prometheus_model.measure.simulation import Faults, Recovery, simulate
 from prometheus_model.plan.cluster.folding import as_law
 from prometheus_model.plan.cluster.names import INPUTS, RESULTS, WORDS, result_named
@@ -234,6 +235,7 @@ def test_a_count_as_people_type_it(text):
         (["platform=40% Catalina + 40% Clemente"], "add up to 80%"),
         (["platform=Catalina + Clemente"], "give each a share"),
         (["platform=A100", "precision=FP8"], "has no FP8"),
+        (["platform=Rubin"], "no power rating"),
         (["slice_gpus=128"], "cannot be larger than its domain"),
         (["gpu_price=$1", "optic_price=€1"], "mix EUR and USD"),
         (["milion"], "did you mean 'million'"),
@@ -344,3 +346,15 @@ def test_the_browsers_law_is_the_plan(result):
     nodes = wire(read_scenario(open_scenario(None).changed([("platform", "San Miguel")])))
     law, expected = as_law(nodes, result), plan(platform="San Miguel", active_gpus=200_000)
     assert law(active_gpus=200_000) == expected[result_named(result).name]
+
+
+@pytest.mark.parametrize("platform", specifications())
+def test_every_known_gpu_is_a_platform(platform):
+    rated = {"domain_power": "200 kW"} if "rubin" in platform else {}
+    assert plan(platform=platform, **rated)["site_power_w"] > 0
+
+
+def test_hardware_can_be_solved_for_in_a_mix():
+    mix = plan(platform="50% Catalina + 50% Clemente", reserve=0)
+    found = mix.solve("domain_power", rack_power="512 MW")["solved"]["value"]
+    assert found == pytest.approx(1e6)

@@ -149,8 +149,10 @@ def _solved(written: Written) -> Plan:
     plan = Plan(written)
     if (table := written.entries.get("target")) is not None:
         name, (result, target) = written.solved_for, backwards.read_target(plan._nodes, table)
-        if name in INPUTS and math.isfinite(start := float(plan._face[name])):
-            plan = Plan(written.changed([(name, start)]))
+        # Giving the input makes it one node, even in a mix or where it would be worked out.
+        present = (plan._face[node] for node in plan._nodes if node.rpartition(".")[2] == name)
+        if (start := next(filter(math.isfinite, present), None)) is not None:
+            plan = Plan(written.changed([(name, float(start))]))
         value = backwards.solve(plan._nodes, name, result, target)
         variable = INPUTS[name].variable
         solved = {"input": name, "value": round(value) if variable.range.whole else value}

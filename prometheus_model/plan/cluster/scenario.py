@@ -138,6 +138,10 @@ def read_scenario(written: Written) -> Scenario:
     for name, (share, spec) in mix.items():
         if "bf16" in spec and PEAKS[bits] not in spec:
             raise InputError(f"{name} has no {precision}")
+        if not (
+            {"power", "domain_power"} & spec.keys() or {"gpu_power", "domain_power"} & given.keys()
+        ):
+            raise InputError(f"{name} has no power rating; give gpu_power or domain_power")
         names = [*HARDWARE.items(), (PEAKS[bits], "peak_flops")]
         platforms.append(Platform(name, share, {n: spec[f] for f, n in names if f in spec}))
 
