@@ -1,4 +1,5 @@
 import ast
+import sys
 
 import altair as alt
 import pandas as pd
@@ -7,7 +8,7 @@ import vega
 import vl_convert
 
 from prometheus_model import laws, show, symbols
-from prometheus_model.report import Slider, agrees, calculator, glue, prose, table
+from prometheus_model.report import Slider, agrees, calculator, charts, glue, prose, table
 from prometheus_model.report.charts import specification
 
 
@@ -47,3 +48,11 @@ def test_a_calculator_reads_out_what_python_computes():
     reach = laws.noise_limited_reach(**fixed, **{s.variable.name: s.start for s in sliders})
     drawn = vega.texts(vl_convert.vegalite_to_svg(specification(chart, "")))
     assert f"Reach: {show(reach, 'km')}" in drawn
+
+
+def test_a_chart_is_also_html_on_colab(monkeypatch):
+    emitted = []
+    monkeypatch.setattr(charts, "emit", emitted.append)
+    monkeypatch.setitem(sys.modules, "google.colab", None)
+    charts.figure(alt.Chart(pd.DataFrame({"x": [1]})).mark_point().encode(x="x"), "", "")
+    assert "vegaEmbed" in emitted[0]["text/html"]

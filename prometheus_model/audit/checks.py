@@ -63,6 +63,8 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Check:
+    """A figure with its `verdict` and `explanation`, as `verify` gives it."""
+
     figure: Figure
     attempts: tuple[Attempt, ...]  # as worded, then each other reading
     explanation: str = ""

@@ -178,7 +178,9 @@ def _plot(curves: Results, across: Slider, inputs: Mapping[str, str], y: alt.Y) 
     position = f"({low:.10g} + {high - low:.10g} * datum.i / {_POINTS})"
     return [
         layer(alt.sequence(0, _POINTS + 1, as_="i"), across._shown(position)).mark_line(clip=True),
-        layer(alt.sequence(0, 1), f"{across.variable.name}_shown").mark_point(size=150, clip=True),
+        layer(alt.sequence(0, 1), f"{across.variable.name}_shown").mark_point(
+            size=150, clip=True, aria=False
+        ),
     ]
 
 

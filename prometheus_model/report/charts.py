@@ -1,6 +1,7 @@
 """Charts as notebook output that is the same on every run, so that nbval can compare it."""
 
 import json
+import sys
 from html import escape
 from typing import Any
 
@@ -35,7 +36,10 @@ def specification(chart: alt.TopLevelMixin, alt_text: str) -> dict[str, Any]:
 
 def figure(chart: alt.TopLevelMixin, caption: str, alt_text: str) -> None:
     """Show a chart, under a caption that states its finding."""
-    emit({MIME_TYPE: specification(chart, alt_text), "text/plain": alt_text})
+    shown = {MIME_TYPE: specification(chart, alt_text), "text/plain": alt_text}
+    if "google.colab" in sys.modules:  # where Altair's own default is HTML
+        shown["text/html"] = chart.to_html(fullhtml=False)
+    emit(shown)
     emit({"text/html": f'<p class="pm-caption">{escape(caption)}</p>', "text/plain": caption})
 
 
