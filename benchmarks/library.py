@@ -1,13 +1,16 @@
 """The laws, the commands and the planner, against what one would do without them."""
 
+import compileall
 import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from timing import Case, Work
 
+import prometheus_model
 from prometheus_model import laws, plan_cluster
 
 _LINE = {"spans": 3, "attenuation": 2e-4, "noise_figure": 5.5, "symbol_rate": 118e9}
@@ -64,6 +67,8 @@ def commands() -> Iterator[Case]:
     def python(*words: str) -> Work:
         return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
 
+    # An installed package has its bytecode, as SymPy does. A checkout may not.
+    compileall.compile_dir(Path(prometheus_model.__file__).parent, quiet=1)
     for word in ("verify", "--help"):
         ours = python("-m", "prometheus_model", word)
         yield Case(

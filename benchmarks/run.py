@@ -122,6 +122,15 @@ def against_mlsysim() -> None:
         print(f"| {name} | {taken:.2g} | mlsysim 0.3.0 | {taken / other:.2g} | |")
 
 
+def build_the_book(folder: str) -> None:
+    build = [Path(sys.executable).with_name("jupyter-book"), "build", Path(__file__).parents[1]]
+    taken = timeit.timeit(
+        lambda: subprocess.run([*build, "--path-output", folder], check=True, capture_output=True),
+        number=1,
+    )
+    print(f"| Build the book, running every chapter | {taken:.0f} | | | |")
+
+
 if __name__ == "__main__":
     print("| Work | Seconds | Baseline | Time ratio | Memory ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -129,5 +138,6 @@ if __name__ == "__main__":
         for cases in (*groups, fault_logs(Path(folder)), traces(Path(folder))):
             for case in cases:
                 print(row(case), flush=True)
+        build_the_book(folder)
     if len(sys.argv) > 1:
         against_mlsysim()

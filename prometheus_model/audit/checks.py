@@ -54,9 +54,10 @@ class Attempt:
             return reached.gap(self.figure.printed.interval) == 0
 
         grid = np.linspace(low, high, 17)
-        if not (good := [i for i, value in enumerate(grid) if holds(value)]):
+        if (first := next((i for i in range(17) if holds(grid[i])), None)) is None:
             return None
-        edges = [(good[0], max(good[0] - 1, 0)), (good[-1], min(good[-1] + 1, 16))]
+        last = next((i for i in range(16, first, -1) if holds(grid[i])), first)
+        edges = [(first, max(first - 1, 0)), (last, min(last + 1, 16))]
         close = (high - low) * 1e-4
         return Interval(*(last_true(holds, grid[i], grid[j], resolution=close) for i, j in edges))
 

@@ -1,11 +1,13 @@
 """The `verify` command."""
 
+import shutil
 import sys
+import textwrap
 from collections import Counter
 
 import click
 
-from .output import format_option, print_csv, print_json, print_table, sheet_option
+from .output import format_option, print_csv, print_json, printable, sheet_option
 
 
 @click.command()
@@ -25,17 +27,13 @@ def verify(claims: str | None, strict: bool, sheet: str | None, style: str) -> N
     checks = verify(claims, sheet=sheet).values()
     counts = Counter(check.verdict for check in checks)
     if style == "table":
-        print_table(
-            ["Figure", "Verdict"],
-            (
-                [
-                    c.figure.id,
-                    f"{c.verdict}: {c.figure.printed.text}\n{c.explanation}"
-                    + f"\n{c.hint}" * (c.hint not in c.explanation),
-                ]
-                for c in checks
-            ),
-        )
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+        for c in checks:
+            words = c.explanation + f" {c.hint}" * (c.hint not in c.explanation)
+            said = textwrap.fill(
+                printable(words), width, initial_indent="  ", subsequent_indent="  "
+            )
+            click.echo(printable(f"{c.figure.id}: {c.figure.printed.text}, {c.verdict}\n") + said)
         summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
         click.echo(f"\n{len(checks)} figures: {summary}")
     else:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ def _lowest(function: Callable[[Any], Any], points: Any) -> float:
     moves = np.kron(np.eye(size), np.linspace(-1, 1, _LINE_POINTS)[:, None])
     best, zooms = math.inf, 0
     for _ in range(200 + 2 * size):
-        values = np.nan_to_num(function(points), nan=np.inf, posinf=np.inf, neginf=-np.inf)
+        values = np.fmin(function(points), np.inf)  # NaN becomes infinite
         index = values.argmin()
         if values[index] < best:
             best, centre = float(values[index]), points[index]
@@ -51,6 +52,16 @@ def _lowest(function: Callable[[Any], Any], points: Any) -> float:
             zooms += 1
         points = np.clip(centre + moves / 8**zooms, 0, 1)
     return best
+
+
+@cache
+def _grid(inputs: int) -> Any:
+    """The centre, and a grid with the corners if there are few enough inputs for one."""
+    points = np.full((1, inputs), 0.5)
+    if (side := min(65, int(_GRID_POINTS ** (1 / inputs)))) > 1:
+        axes = np.meshgrid(*[np.linspace(0, 1, side)] * inputs)
+        points = np.vstack([points, np.stack(axes, axis=-1).reshape(-1, inputs)])
+    return np.asfortranarray(points)  # each input's column is then contiguous
 
 
 def bounds(function: Callable[..., Any], box: Sequence[Interval], refine: bool = True) -> Interval:
@@ -71,11 +82,8 @@ def bounds(function: Callable[..., Any], box: Sequence[Interval], refine: bool =
     with np.errstate(all="ignore"):
         if not varied:
             return Interval(*at(np.empty((2, 0))).tolist())
-        points = np.full((1, len(varied)), 0.5)
-        if (side := min(65, int(_GRID_POINTS ** (1 / len(varied))))) > 1:
-            axes = np.meshgrid(*[np.linspace(0, 1, side)] * len(varied))
-            points = np.vstack([points, np.stack(axes, axis=-1).reshape(-1, len(varied))])
-        if not refine and side > 1:
+        points = _grid(len(varied))
+        if not refine and len(points) > 1:
             values = at(points)
             return Interval(float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
         return Interval(_lowest(at, points), -_lowest(lambda shares: -at(shares), points))

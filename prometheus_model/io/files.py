@@ -18,10 +18,10 @@ _MARKS = [
 def read_bytes(path: Path, max_bytes: int) -> bytes:
     too_large = InputError(f"the file is larger than the limit of {max_bytes // 10**6} MB")
     try:
-        if path.stat().st_size > max_bytes:
+        if (size := path.stat().st_size) > max_bytes:
             raise too_large
         with path.open("rb") as file:
-            data = file.read(max_bytes + 1)  # a pipe reports no size
+            data = file.read() if size and path.is_file() else file.read(max_bytes + 1)  # a pipe
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
     if len(data) > max_bytes:
