@@ -215,7 +215,8 @@ def _write_files(
     made: "Plan", tornado: "pd.DataFrame", kept: list[Path], options: dict[str, Any]
 ) -> None:
     from ..io.writing import write_whole
-    from ..report.plans import on_white, plan_report, plot_tornado
+    from ..report.charts import on_white
+    from ..report.plans import plan_report, plot_tornado
 
     if options["plot"]:
         save_plot(on_white(plot_tornado(tornado)), options["plot"], *kept)

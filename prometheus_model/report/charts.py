@@ -3,7 +3,7 @@
 import json
 import sys
 from html import escape
-from typing import Any
+from typing import Any, TypeVar
 
 import altair as alt
 
@@ -12,6 +12,8 @@ from .style import CONFIG
 
 MIME_TYPE = "application/vnd.vegalite.v5+json"
 WIDTH, HEIGHT = 680, 300
+
+Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
 
 
 def _rounded(node: Any, digits: int = 10) -> Any:
@@ -41,6 +43,11 @@ def figure(chart: alt.TopLevelMixin, caption: str, alt_text: str) -> None:
         shown["text/html"] = chart.to_html(fullhtml=False)
     emit(shown)
     emit({"text/html": f'<p class="pm-caption">{escape(caption)}</p>', "text/plain": caption})
+
+
+def on_white(chart: Chart) -> Chart:
+    """In the book's style, for a file that has no page behind it."""
+    return chart.properties(config=CONFIG | {"background": "white"})
 
 
 def render(chart: alt.TopLevelMixin, suffix: str) -> bytes:

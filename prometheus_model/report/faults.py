@@ -7,8 +7,7 @@ import pandas as pd
 from ..core.errors import InputError
 from ..measure.faults import FaultReport
 from ..models import laws
-from .charts import HEIGHT, WIDTH
-from .style import CONFIG
+from .charts import HEIGHT, WIDTH, on_white
 
 
 def _chart(curves: dict[str, object], x: alt.X, y_title: str, floor: float) -> alt.Chart:
@@ -95,4 +94,4 @@ def plot_faults(report: FaultReport) -> alt.VConcatChart:
     chart: alt.VConcatChart = alt.vconcat(*charts).resolve_scale(
         color="independent", strokeDash="independent"
     )
-    return chart.properties(config=CONFIG | {"background": "white"})
+    return on_white(chart)

@@ -15,8 +15,7 @@ from ..plan.cluster.explaining import Explanation
 from ..plan.cluster.names import SECTIONS, result_named
 from ..plan.cluster.planner import Plan
 from ..plan.cluster.wording import describe, result_rows
-from . import style
-from .charts import HEIGHT, WIDTH, render
+from .charts import HEIGHT, WIDTH, on_white, render
 
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -70,10 +69,6 @@ def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
         tooltip=["input", "range", "End", alt.Tooltip("value", title=title, format=",.4~r")],
     ) + base.mark_rule().encode(x="middle:Q")
     return chart.properties(width=WIDTH - 200, height=36 * (len(bars) // 2) + 10)
-
-
-def on_white(chart: Any) -> Any:
-    return chart.properties(config=style.CONFIG | {"background": "white"})
 
 
 def _against_size(plan: Plan, field: str) -> alt.LayerChart:

@@ -8,8 +8,8 @@ import pandas as pd
 from ..core.printing import show
 from ..core.reading import convert
 from ..measure.traces import BAND, BAND_HZ, TraceReport, show_scaled, unit_for
-from .charts import HEIGHT, WIDTH
-from .style import BLUE, CONFIG, GREEN, INK, ORANGE
+from .charts import HEIGHT, WIDTH, on_white
+from .style import BLUE, GREEN, INK, ORANGE
 
 
 def power_chart(report: TraceReport, limit: str | None = None) -> alt.Chart:
@@ -94,4 +94,4 @@ def plot_trace(report: TraceReport) -> alt.VConcatChart:
         panels[f"Spectrum{peak}"] = spectrum_chart(report)
     charts = (c.properties(title=title, width=WIDTH, height=HEIGHT) for title, c in panels.items())
     chart: alt.VConcatChart = alt.vconcat(*charts).resolve_scale(color="independent")
-    return chart.properties(config=CONFIG | {"background": "white"})
+    return on_white(chart)

@@ -14,7 +14,7 @@ from ...core.errors import InputError
 from ...models import symbols
 from ..runs import SHAPE
 from ..search import candidates
-from ..training import evaluate, stored_fit
+from ..training import evaluate
 from .graph import Computed, Node, Values
 from .names import LAYOUT
 
@@ -39,7 +39,7 @@ def _search(run: dict[str, Any], fixed: set[str], fewest: float, most: float) ->
     grid = {name: column[large_enough] for name, column in grid.items()}
     if not large_enough.any():
         return {}
-    at_most = evaluate(run | grid | {"active_gpus": most}, stored_fit()["constants"])
+    at_most = evaluate(run | grid | {"active_gpus": most})
     at_fewest = at_most if fewest == most else evaluate(run | grid | {"active_gpus": fewest})
     times = np.where(at_fewest["peak_memory"] <= run["hbm_capacity"], at_most["step_time"], np.inf)
     best = times.astype("float32").argmin()
@@ -55,7 +55,8 @@ def searched_layout(
     run["gpu_power"] = float(face[scope["power_cap"]])
     run |= {name: 0.0 if name in searched else float(face[name]) for name in CHOICES}
     fixed = {name for name in LAYOUT if name not in searched}
-    fixed |= {"recompute"} - ({"recompute"} if "redo_layer" in searched else set())
+    if "redo_layer" not in searched:
+        fixed.add("recompute")
     replica = int(np.prod([run[name] for name in ("tp", "pp", "cp") if name in fixed]))
     odd = replica // (replica & -replica)
 
