@@ -128,4 +128,5 @@ def test_a_command_does_not_import_what_it_does_not_need(words, heavy):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in imported
-    assert not imported & set(heavy.split())
+    # SciPy loads a package in a way that logs only the modules inside it.
+    assert not [name for name in imported if name.startswith(tuple(heavy.split()))]

@@ -148,6 +148,20 @@ def test_spares_needed_against_the_negative_binomial():
     assert laws.spares_needed(needed_units=512, unavailability=0, risk=0.01) == 0
 
 
+def test_a_few_spares_against_the_negative_binomial():
+    random = np.random.default_rng(0)
+    needed, risk = random.integers(1, 5000, 5000), 10 ** random.uniform(-4, -0.1, 5000)
+    down = np.minimum(random.uniform(0, 0.5, 5000), 25 / needed)
+    found = laws.spares_needed(needed_units=needed, unavailability=down, risk=risk)
+    assert found.tolist() == stats.nbinom.isf(risk, needed, 1 - down).tolist()
+
+
+@pytest.mark.parametrize("spares", [0, 1, 2, 3, 4, 5])
+def test_a_risk_that_is_met_exactly_needs_no_further_spare(spares):
+    risk = float(f"1e-{spares + 1}")
+    assert laws.spares_needed(needed_units=1, unavailability=0.1, risk=risk) == spares
+
+
 def test_solving_for_spares_gives_the_fewest_that_are_enough():
     found = laws.shortage_probability.solve("1%", "spares", units=400, unavailability=0.0232)
     assert found == [stats.binom.ppf(0.99, 400, 0.0232)]

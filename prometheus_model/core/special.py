@@ -85,7 +85,9 @@ class fewest_spares(Special):
 
     @staticmethod
     def fast(n: Any, p: Any, risk: Any) -> Any:
-        mean = n * p / (1 - p)
+        mean, risk = n * p / (1 - p), risk * (1 + 1e-9)  # rounding must not break an exact tie
+        if np.all((mean <= 50) & (p >= 0) & (p <= 0.5) & (risk >= 1e-4)):
+            return fewest_spares._by_counting(n, p, risk)
         # By Chebyshev's inequality this many are always enough.
         enough = np.minimum(np.ceil(mean + np.sqrt(mean / (1 - p) / risk)), 2.0**52)
         too_few = np.full_like(enough, -1)
@@ -95,6 +97,16 @@ class fewest_spares(Special):
             enough = np.where(unsettled & safe, middle, enough)
             too_few = np.where(unsettled & ~safe, middle, too_few)
         return np.where(enough < 2.0**52, enough, np.nan)[()]
+
+    @staticmethod
+    def _by_counting(n: Any, p: Any, risk: Any) -> Any:
+        """Each spare takes a negative binomial term off the tail. A few dozen need no SciPy."""
+        term = np.exp(n * np.log1p(-p))
+        tail, spares, k = 1 - term, np.zeros(np.broadcast(n, p, risk).shape), 0
+        while np.any(short := tail > risk):
+            term = term * (n + k) * p / (k + 1)
+            tail, spares, k = tail - term, spares + short, k + 1
+        return spares[()]
 
     @staticmethod
     def precise(*arguments: Any) -> Any:
