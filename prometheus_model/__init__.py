@@ -13,7 +13,7 @@ _HOMES = {
     "verify": "audit",
     "analyse_faults": "measure.faults",
     "plot_faults": "report.faults",
-    "analyse_trace": "measure.traces",
+    "analyse_trace": "measure.traces.analysis",
     "plot_trace": "report.traces",
     "count_model": "plan.training",
     "predict": "plan.prediction",
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from .core.variable import Variable as Variable
     from .data import figures as figures
     from .measure.faults import analyse_faults as analyse_faults
-    from .measure.traces import analyse_trace as analyse_trace
+    from .measure.traces.analysis import analyse_trace as analyse_trace
     from .models import laws as laws
     from .models import symbols as symbols
     from .plan.cluster.planner import compare_plans as compare_plans

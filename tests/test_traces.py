@@ -14,12 +14,12 @@ from scipy.optimize import linprog
 from prometheus_model import InputError, ValidityWarning, analyse_trace, laws, plot_trace
 from prometheus_model.core.reading import read_quantity
 from prometheus_model.core.units import read_unit
-from prometheus_model.io import packed, traces
-from prometheus_model.io.polls import Trace
-from prometheus_model.io.shapes import Numbers
 from prometheus_model.io.tables import Limits, read_table
-from prometheus_model.measure import trace_limits
-from prometheus_model.measure.trace_samples import complete_samples
+from prometheus_model.io.traces import packed, reading
+from prometheus_model.io.traces.polls import Trace
+from prometheus_model.io.traces.shapes import Numbers
+from prometheus_model.measure.traces import limits as trace_limits
+from prometheus_model.measure.traces.samples import complete_samples
 
 # Four GPUs for 20 s at 10 Hz. Each is at 700.25 W for 1.4 s, and then at 200.75 W for 0.6 s.
 POLLS, GPUS = 200, 4
@@ -302,7 +302,7 @@ def test_bad_input_names_its_cause(content, words, message, run, write):
 
 @pytest.mark.parametrize("limits", [Limits(10, 10**6), Limits(799, 10**6), Limits(10**6, 100)])
 def test_limits_on_size(limits, write, monkeypatch):
-    monkeypatch.setattr(traces, "LIMITS", limits)
+    monkeypatch.setattr(reading, "LIMITS", limits)
     with pytest.raises(InputError, match="the limit of"):
         analyse_trace(write(text(SMI)))
 

@@ -49,6 +49,20 @@ def source(expression: sympy.Basic, names: Mapping[Variable, str], vega: bool = 
     return emit(expression)
 
 
+def vega_steps(
+    inputs: Mapping[Variable, str],
+    steps: Sequence[tuple[Variable, sympy.Expr]],
+    conditions: Sequence[sympy.Basic],
+    refer: Callable[[str], str] = str,
+) -> str:
+    """The last step, or NaN where a condition fails. `refer` may swap each step for a name."""
+    names = {variable: f"({text})" for variable, text in inputs.items()}
+    for output, formula in steps:
+        result = names[output] = refer(source(formula, names, vega=True))
+    tests = " && ".join(source(condition, names, vega=True) for condition in conditions)
+    return f"({tests} ? {result} : NaN)" if tests else result
+
+
 def compile_steps(
     inputs: Sequence[Variable],
     steps: Sequence[tuple[Variable, sympy.Expr]],

@@ -189,13 +189,8 @@ class Law:
     def vega(self, /, **inputs: str) -> str:
         """A Vega expression in base units. An input is `datum.<name>` unless given here."""
         inputs = self.match({v.name: f"datum.{v.name}" for v in self.inputs} | inputs)
-        names = {variable: f"({inputs[variable.name]})" for variable in self.inputs}
-        for output, formula in self.steps:
-            names[output] = emit.source(formula, names, vega=True)
-        tests = [emit.source(condition, names, vega=True) for condition, _ in self.requires]
-        return (
-            f"({' && '.join(tests)} ? {names[self.output]} : NaN)" if tests else names[self.output]
-        )
+        sources = {variable: inputs[variable.name] for variable in self.inputs}
+        return emit.vega_steps(sources, self.steps, [test for test, _ in self.requires])
 
     def where_allowed(self, *values: Any) -> Any:
         """The result for arrays in the order of `inputs`, with NaN in place of an error."""

@@ -4,6 +4,13 @@ import math
 
 from .units import read_unit
 
+_SCALES = {
+    "W": ("W", "kW", "MW", "GW"),
+    "J": ("J", "kJ", "MJ"),
+    "Wh": ("kWh", "MWh", "GWh"),
+    "s": ("ms", "s", "min", "h", "d"),
+}
+
 
 def show_number(value: float, digits: int = 3) -> str:
     """`digits` significant figures, but never fewer than the whole part has."""
@@ -41,3 +48,14 @@ def show_range(low: float, high: float, unit: str = "", digits: int = 4) -> str:
     if math.isinf(high):
         return f"{show(low, unit, digits)} or more"
     return f"{show_number(read_unit(unit).from_base(low), digits)} to {show(high, unit, digits)}"
+
+
+def unit_for(value: float, family: str) -> str:
+    """The largest unit of a family that a value fills, or fills twice if it is a time."""
+    least = 2 if family == "s" else 1
+    units = _SCALES[family]
+    return [units[0], *(u for u in units if read_unit(u).from_base(abs(value)) >= least)][-1]
+
+
+def show_scaled(value: float, family: str) -> str:
+    return show(value, unit_for(value, family) if value else family)

@@ -47,6 +47,11 @@ def given_unit(options: TimeOptions) -> Unit | None:
     return unit
 
 
+def is_unix_time(first: float, last: float) -> bool:
+    """Whether counts of seconds fall between the years 1998 and 2096."""
+    return 9e8 < first <= last < 4e9
+
+
 def _infer_unit(offsets: Any, column: str, span: float, span_unit: Unit) -> Unit:
     """The unit in which bare offsets fill the span. Units are too far apart for two to fit."""
     first, last = np.nanmin(offsets), np.nanmax(offsets)
@@ -55,9 +60,7 @@ def _infer_unit(offsets: Any, column: str, span: float, span_unit: Unit) -> Unit
         return float(unit.to_base(length) / span)
 
     units = [read_unit(name) for name in _CANDIDATES]
-    fitting = [
-        unit for unit in units[:2] if 9e8 < unit.to_base(first) <= unit.to_base(last) < 4e9
-    ]  # Unix time
+    fitting = [unit for unit in units[:2] if is_unix_time(unit.to_base(first), unit.to_base(last))]
     fitting += [unit for unit in units if 0.5 <= covers(unit) <= 1.25]
     fitting += [unit for unit in units if 0.5 <= covers(unit, last) <= 1.25]
     fitting += [span_unit] * (0.05 <= covers(span_unit, last) <= 4)

@@ -43,7 +43,7 @@ _DALY = "Daly, Future Generation Computer Systems 22(3) (2006)"
 _job_mtbi = reliability.job_mtbi.output
 
 
-@law("G", "", FRACTION, inputs=[interval, save_time, restart_time, job_mtbf], source=_DALY)
+@law("g", "", FRACTION, inputs=[interval, save_time, restart_time, job_mtbf], source=_DALY)
 def checkpoint_goodput() -> Expr:
     """Goodput of a job that stops to save, and rolls back after each fault.
 
@@ -64,7 +64,7 @@ def optimal_checkpoint_interval() -> Expr:
 
 
 @law(
-    "G^*",
+    "g^*",
     "",
     FRACTION,
     using=[optimal_checkpoint_interval],
@@ -167,7 +167,7 @@ SAVES_KEEP_UP = (
 
 
 @law(
-    r"G_\mathrm{async}",
+    r"g_\mathrm{async}",
     "",
     FRACTION,
     using=[checkpoint_goodput],

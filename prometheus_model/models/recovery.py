@@ -35,7 +35,7 @@ _flight_time = checkpoints.flight_time.output
 
 
 @law(
-    r"G_\mathrm{rep}",
+    r"g_\mathrm{rep}",
     "",
     FRACTION,
     source="Salpekar et al., arXiv 2602.00277",
@@ -114,7 +114,7 @@ _SHARES = [running_share, kept_share, working_share, unstalled_share, present_sh
 
 
 @law(
-    r"G_\mathrm{both}",
+    r"g_\mathrm{both}",
     "",
     FRACTION,
     using=_SHARES,
@@ -140,7 +140,7 @@ def recovery_goodput() -> Expr:
 
 
 @law(
-    r"G_\mathrm{fleet}",
+    r"g_\mathrm{fleet}",
     "",
     FRACTION,
     inputs=[synchronous_share, goodput, worker_gpus, restart_time, gpu_mtbi],

@@ -28,13 +28,14 @@ SHAPE = ("layers", "hidden", "heads", "vocab", "kv_heads", "head_dim", *_SHAPE_D
 LAYOUT_DEFAULTS = dict.fromkeys(
     ["micro_batch", "tp", "pp", "cp", "ep", "vp", "sequence_parallel", "flash_attention"], 1.0
 ) | {"fsdp": 0.0}
-_SITE_DEFAULTS = {"sites": 1.0, "sync_rounds": 1.0}
+ONE_SITE = {"sites": 1.0, "sync_rounds": 1.0, "distance": 0.0, "site_bandwidth": 1.0}
 _NUMBERS: dict[str, Variable] = {
     name: symbols[name]
     for name in (
         *SHAPE,
         *LAYOUT_DEFAULTS,
-        *_SITE_DEFAULTS,
+        "sites",
+        "sync_rounds",
         "seq",
         "global_batch",
         "distance",
@@ -65,6 +66,11 @@ def presets() -> Catalogue[Values]:
     )
 
 
+def check_switch(variable: Variable, value: float) -> None:
+    if variable.range.is_switch and value not in (0, 1):
+        raise InputError(f"{variable.name} must be 0 or 1")
+
+
 def _read_number(name: str, value: Any) -> float:
     variable = _NUMBERS[name]
     if isinstance(value, bool | np.bool_):
@@ -75,8 +81,7 @@ def _read_number(name: str, value: Any) -> float:
         if name == "nic_gbps":
             value = re.sub(r" ?(G|Gb/s|Gbps)$", "", value)
     number = float(variable.read_exact(value))
-    if variable.range.is_switch and number not in (0, 1):
-        raise InputError(f"{name} must be 0 or 1")
+    check_switch(variable, number)
     if variable.range.whole and number > 1e9:
         raise InputError(f"{name} may be at most 1,000,000,000")
     return number
@@ -135,6 +140,11 @@ def _hardware(fields: Mapping[str, Any], numbers: Values, gpus: Catalogue[Gpu]) 
     }
 
 
+def read_recompute(word: str) -> dict[str, float]:
+    flags = Catalogue("recompute", RECOMPUTE)[word]
+    return dict(zip(("redo_layer", "redo_attention"), flags, strict=True))
+
+
 def read_run(fields: Mapping[str, Any], gpus: Catalogue[Gpu]) -> Values:
     """`fields` holds only what was given, as text or as numbers in base units."""
     for name in fields:
@@ -142,28 +152,11 @@ def read_run(fields: Mapping[str, Any], gpus: Catalogue[Gpu]) -> Values:
             raise unknown("name", name, FIELDS)
     numbers = {name: _read_number(name, fields[name]) for name in _NUMBERS if name in fields}
     _require(numbers, "gpus", "seq", "global_batch")
-    values = (
-        LAYOUT_DEFAULTS
-        | _SITE_DEFAULTS
-        | numbers
-        | read_shape(fields)
-        | _hardware(fields, numbers, gpus)
-    )
+    values = LAYOUT_DEFAULTS | ONE_SITE | {"goodput": 1.0, "active_gpus": numbers["gpus"]}
+    values |= numbers | read_shape(fields) | _hardware(fields, numbers, gpus)
     if values["sites"] > 1:
-        _require(values, "distance", "site_bandwidth")
-    redo_layer, redo_attention = Catalogue("recompute", RECOMPUTE)[
-        str(fields.get("recompute", "none"))
-    ]
-    alone = {"distance": 0.0, "site_bandwidth": 1.0, "goodput": 1.0}
-    return (
-        alone
-        | values
-        | {
-            "active_gpus": values["gpus"],
-            "redo_layer": redo_layer,
-            "redo_attention": redo_attention,
-        }
-    )
+        _require(numbers, "distance", "site_bandwidth")
+    return values | read_recompute(str(fields.get("recompute", "none")))
 
 
 def impossibilities(v: Values) -> Iterator[tuple[Any, str]]:

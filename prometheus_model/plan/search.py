@@ -62,15 +62,22 @@ def _keep(grid: Values, rows: Any) -> Values:
     return {name: column[rows] for name, column in grid.items()}
 
 
-def fastest(run: Values, fixed: set[str], count: int) -> Values:
-    """The fastest layouts that fit, as arrays."""
+def fastest(run: Values, fixed: set[str], count: int, fewest_gpus: float | None = None) -> Values:
+    """The fastest layouts that fit, as arrays. With `fewest_gpus`, they fit on that many too."""
     grid = candidates(run, fixed)
-    found = evaluate(run | grid)
-    fitting = np.flatnonzero(found["peak_memory"] <= run["hbm_capacity"])
+    if fewest_gpus:
+        needed = grid["tp"] * grid["pp"] * np.maximum(grid["cp"], grid["ep"])
+        if not (needed <= fewest_gpus).any():
+            raise UnreachableError(f"no layout can exist on {show(fewest_gpus)} GPUs")
+        grid = _keep(grid, needed <= fewest_gpus)
+    found = tightest = evaluate(run | grid)
+    if fewest_gpus and fewest_gpus < run["active_gpus"]:
+        tightest = evaluate(run | grid | {"active_gpus": fewest_gpus})
+    fitting = np.flatnonzero(tightest["peak_memory"] <= run["hbm_capacity"])
     if not len(fitting):
         raise UnreachableError(
             f"no layout fits in {show(run['hbm_capacity'], 'GiB')}; the least needs "
-            f"{show(found['peak_memory'].min(), 'GiB')}, so use more GPUs"
+            f"{show(tightest['peak_memory'].min(), 'GiB')}, so use more GPUs"
         )
     # Rounding lets equally fast layouts keep one order on every machine.
     return _keep(

@@ -85,22 +85,24 @@ def _text(label: str, number: str, unit: str) -> str:
     return f"{json.dumps(label + ': ')} + ({value})"
 
 
-def _program(results: Results, inputs: Mapping[str, str], where: str) -> Iterator[tuple[str, str]]:
+def _program(results: Results, inputs: Mapping[str, str], where: str) -> list[tuple[str, str]]:
     """Named Vega expressions, a step at a time. `where` is how a name is read back."""
     steps: dict[str, str] = {}
-    for index, (law, unit) in enumerate(results.values()):
+    values = []
+
+    def refer(source: str) -> str:
+        return where + steps.setdefault(source, f"step_{len(steps)}")
+
+    for index, (law, shown_in) in enumerate(results.values()):
         given = law.match({v.name: inputs[v.name] for v in law.inputs if v.name in inputs})
-        names = {variable: f"({given[variable.name]})" for variable in law.inputs}
-        for output, formula in law.steps:
-            if (source := emit.source(formula, names, vega=True)) not in steps:
-                steps[source] = f"step_{len(steps)}"
-                yield steps[source], source
-            names[output] = where + steps[source]
-        allowed = " && ".join(emit.source(test, names, vega=True) for test, _ in law.requires)
-        value = f"{names[law.output]} / {float(read_unit(unit).scale)!r}"
-        if read_unit(unit).logarithmic:
-            value = f"10 * log({value}) / LN10"
-        yield f"result_{index}", f"({allowed}) ? {value} : NaN" if allowed else value
+        sources = {variable: given[variable.name] for variable in law.inputs}
+        value = emit.vega_steps(sources, law.steps, [test for test, _ in law.requires], refer)
+        unit = read_unit(shown_in)
+        value = f"{value} / {float(unit.scale)!r}"
+        values.append(
+            (f"result_{index}", f"10 * log({value}) / LN10" if unit.logarithmic else value)
+        )
+    return [(name, source) for source, name in steps.items()] + values
 
 
 def _checks(

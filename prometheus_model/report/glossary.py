@@ -1,6 +1,7 @@
 """The glossary of symbols and the reference of laws, generated from the laws."""
 
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from textwrap import fill
 from typing import Any
@@ -10,7 +11,7 @@ from ..core.printing import show
 from ..core.reading import quantity
 from ..core.variable import Constant, Variable
 from ..data import read_text
-from ..models import SUBJECTS, variables_of
+from ..models import SUBJECTS, symbols, variables_of
 from ..plan.search import tuned
 from .prose import Output
 
@@ -26,6 +27,14 @@ def glossary(subject: str) -> Output:
         allowed = f"exactly {v.text}" if isinstance(v, Constant) else v.allowed
         lines.append(f"| ${v.tex}$ | `{v.name}`: {v.meaning} | {v.unit.text} | {allowed} |")
     return Output({"text/markdown": "\n".join(lines), "text/plain": f"Symbols: {subject}"})
+
+
+def fitted(constants: Mapping[str, float]) -> Output:
+    lines = ["| Symbol | Constant | Fitted |", "|---|---|--:|"]
+    for name, value in constants.items():
+        v = symbols[name]
+        lines.append(f"| ${v.tex}$ | {v.meaning} | {v.show(value, 3)} |")
+    return Output({"text/markdown": "\n".join(lines), "text/plain": "Fitted constants"})
 
 
 @cache

@@ -5,9 +5,9 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from ..core.printing import show
+from ..core.printing import show, show_scaled, unit_for
 from ..core.reading import convert
-from ..measure.traces import BAND, BAND_HZ, TraceReport, show_scaled, unit_for
+from ..measure.traces.analysis import BAND, BAND_HZ, TraceReport
 from .charts import HEIGHT, WIDTH, on_white
 from .style import BLUE, GREEN, INK, ORANGE
 

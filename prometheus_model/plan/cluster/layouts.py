@@ -10,11 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.errors import InputError
+from ...core.errors import InputError, UnreachableError
 from ...models import symbols
-from ..runs import SHAPE
-from ..search import candidates
-from ..training import evaluate
+from ..runs import ONE_SITE, SHAPE
+from ..search import fastest
 from .graph import Computed, Node, Values
 from .names import LAYOUT
 
@@ -26,24 +25,6 @@ _FROM_THE_PLAN = (
     *("slice_gpus", "inner_bandwidth", "outer_bandwidth", "hop_latency"),
     *("sequence_parallel", "flash_attention"),
 )
-_ONE_SITE = {"sites": 1.0, "sync_rounds": 1.0, "distance": 0.0, "site_bandwidth": 1.0}
-
-
-def _search(run: dict[str, Any], fixed: set[str], fewest: float, most: float) -> dict[str, float]:
-    """The fastest layout on the most GPUs that also works on the fewest, or none."""
-    try:
-        grid = candidates(run | {"active_gpus": most}, fixed)
-    except InputError:
-        return {}
-    large_enough = fewest >= grid["tp"] * grid["pp"] * np.maximum(grid["cp"], grid["ep"])
-    grid = {name: column[large_enough] for name, column in grid.items()}
-    if not large_enough.any():
-        return {}
-    at_most = evaluate(run | grid | {"active_gpus": most})
-    at_fewest = at_most if fewest == most else evaluate(run | grid | {"active_gpus": fewest})
-    times = np.where(at_fewest["peak_memory"] <= run["hbm_capacity"], at_most["step_time"], np.inf)
-    best = times.astype("float32").argmin()
-    return {name: float(column[best]) for name, column in grid.items() if times[best] < np.inf}
 
 
 def searched_layout(
@@ -51,7 +32,7 @@ def searched_layout(
 ) -> dict[str, Node]:
     """A node for each open choice. Only the sizes are followed; all else is at face value."""
     face = Values(dict(nodes))
-    run = {name: float(face[scope.get(name, name)]) for name in _FROM_THE_PLAN} | _ONE_SITE
+    run = {name: float(face[scope.get(name, name)]) for name in _FROM_THE_PLAN} | ONE_SITE
     run["gpu_power"] = float(face[scope["power_cap"]])
     run |= {name: 0.0 if name in searched else float(face[name]) for name in CHOICES}
     fixed = {name for name in LAYOUT if name not in searched}
@@ -65,7 +46,11 @@ def searched_layout(
         sized = run | {"global_batch": batch, "seq": seq}
         if np.isnan([*sized.values(), most]).any() or max(most, batch, seq) > 2**30:
             return {}
-        return _search(sized, fixed, odd * fewest, odd * most)
+        try:
+            best = fastest(sized | {"active_gpus": odd * most}, fixed, 1, odd * fewest)
+        except (InputError, UnreachableError):
+            return {}
+        return {name: float(column[0]) for name, column in best.items()}
 
     def choose(name: str, gpus: Any, batch: Any, seq: Any) -> Any:
         size = np.log2(gpus / odd)

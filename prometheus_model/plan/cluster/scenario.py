@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from ... import data
-from ...core.catalogue import Catalogue
 from ...core.errors import InputError, blame, unknown
 from ...data.example_jobs import EXAMPLE_JOBS
 from ...io.files import decode, read_bytes
 from ...io.scenarios import MAX_BYTES, read_entries
 from ...io.tables import key
 from ...models import symbols
-from ..runs import PEAKS, PRECISIONS, RECOMPUTE, SHAPE, presets, read_shape
+from ..runs import PEAKS, PRECISIONS, SHAPE, check_switch, presets, read_recompute, read_shape
 from .graph import Given
 from .layouts import CHOICES
 from .names import GROUPS, HARDWARE, INPUTS, TABLES, WORDS, input_name
@@ -124,8 +123,8 @@ def read_scenario(written: Written) -> Scenario:
         used = used.union(*map(currencies, target.values()))
     if len(used) > 1:
         raise InputError(f"the prices mix {' and '.join(sorted(used))}; give them in one currency")
-    if "fsdp" in given and given["fsdp"].value not in (0, 1):
-        raise InputError("fsdp must be 0 or 1")
+    for entry in given.values():
+        check_switch(entry.variable, entry.value)
 
     known = known_platforms(entries.get("platforms", {}), written.gpu_file)
     own = list(entries.get("platforms", ["Catalina"]))
@@ -152,8 +151,7 @@ def read_scenario(written: Written) -> Scenario:
     kind = "user" if "precision" in entries else "assumed"
     given["number_bits"] = Given(symbols.number_bits, bits, kind, precision.upper())
     if "recompute" in entries:
-        flags = Catalogue("recompute", RECOMPUTE)[_word(entries, "recompute", "")]
-        for name, flag in zip(("redo_layer", "redo_attention"), flags, strict=True):
+        for name, flag in read_recompute(_word(entries, "recompute", "")).items():
             given[name] = Given(symbols[name], flag, "user", "recompute")
 
     titles = {p.name: _title(p.name) for p in platforms}

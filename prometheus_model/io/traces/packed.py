@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..core.errors import InputError
-from . import tables
-from .dates import Place
-from .tables import HeaderTest, Limits, Table
+from ...core.errors import InputError
+from .. import tables
+from ..dates import Place
+from ..frames import as_text, columns_of
+from ..tables import HeaderTest, Limits, Table
 
 MAX_CELL = 120  # every cell of a column takes the room of the longest
 _NEWLINE, _QUOTE = b'\n"'
@@ -191,3 +193,27 @@ def read_packed(
         if table := tables.parse_table(path, content, is_header, limits, sheet):
             return _from_table(table, text[-1:] not in ("", "\n"))
     raise tables.no_header(wanted)
+
+
+def packed_from(frame: pd.DataFrame) -> PackedTable:
+    """Numbers stay floats, since printing millions of them would take longer than the analysis."""
+    if frame.index.dtype.kind in "mM" and not frame.index.name:
+        frame = frame.rename_axis("timestamp" if "timestamp" not in frame else None)
+    columns = columns_of(frame)
+
+    def place(row: int) -> str:
+        return f"row {frame.index[row]}"
+
+    def cells(name: str, rows: slice) -> Any:
+        values = columns[name].iloc[rows]
+        if values.dtype.kind in "iuf":
+            return values.to_numpy(float, na_value=np.nan)
+        if isinstance(values.dtype, pd.DatetimeTZDtype):
+            stamps = values.dt.tz_convert(None).to_numpy("M8[us]").astype("S26")
+            return np.where(values.isna(), b"", np.strings.add(stamps, b"Z"))
+        if values.dtype.kind == "M":
+            return values.to_numpy("M8[us]").astype("S26")
+        return pack(as_text(values), name, place)
+
+    headings = {name: str(values.name) for name, values in columns.items()}
+    return PackedTable(headings, len(frame), cells, place, numbers_are_typed=True)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from .smoothing import Store, pass_through
-from .trace_samples import Samples
+from ..smoothing import Store, pass_through
+from .samples import Samples
 
 _MOST_STEPS = 200_000
 _SLACK = 1 + 1e-9  # so that rounding does not break a limit that is met exactly

@@ -11,29 +11,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import ValidityWarning, blame
-from ..core.printing import show
-from ..core.units import read_unit
-from ..core.variable import NON_NEGATIVE, Range, Variable
-from ..data import figures
-from ..io.polls import Trace
-from ..io.times import TimeOptions
-from ..io.traces import TraceOptions, read_trace
-from ..models import symbols
-from . import trace_limits
-from .trace_samples import Samples, complete_samples, thin
-from .trace_spectrum import spectrum_of
+from ...core.errors import ValidityWarning, blame
+from ...core.printing import show, show_scaled
+from ...core.variable import NON_NEGATIVE, Range, Variable
+from ...data import figures
+from ...io.times import TimeOptions
+from ...io.traces.polls import Trace
+from ...io.traces.reading import TraceOptions, read_trace
+from ...models import symbols
+from . import limits
+from .samples import Samples, complete_samples, thin
+from .spectrum import spectrum_of
 
 BAND = figures.training_swing_band.printed
 BAND_HZ = (BAND.interval.low, BAND.interval.high)
 _SWING_LIMIT = Variable("swing_limit", "S", "MW", "Swing allowed, peak to peak", NON_NEGATIVE)
 _INTERVAL = Variable("interval", "t", "s", "Time between samples", Range(1e-9, 1e9))
-_SCALES = {
-    "W": ("W", "kW", "MW", "GW"),
-    "J": ("J", "kJ", "MJ"),
-    "Wh": ("kWh", "MWh", "GWh"),
-    "s": ("ms", "s", "min", "h", "d"),
-}
 
 
 @dataclass(frozen=True)
@@ -79,17 +72,6 @@ class TraceReport:
         return values | {"power_columns": list(self.power_columns)}
 
 
-def unit_for(value: float, family: str) -> str:
-    """The largest unit of a family that a value fills, or fills twice if it is a time."""
-    least = 2 if family == "s" else 1
-    units = _SCALES[family]
-    return [units[0], *(u for u in units if read_unit(u).from_base(abs(value)) >= least)][-1]
-
-
-def show_scaled(value: float, family: str) -> str:
-    return show(value, unit_for(value, family) if value else family)
-
-
 def _waste(samples: Samples, floored: Any, limit: str) -> dict[str, Any]:
     wasted, used = samples.energy(floored - samples.watts), samples.energy(samples.watts)
     share = wasted / used if used > 0 else None
@@ -97,16 +79,16 @@ def _waste(samples: Samples, floored: Any, limit: str) -> dict[str, Any]:
 
 
 def _meet_ramp(samples: Samples, limit: float, curves: dict[str, Any]) -> dict[str, Any]:
-    supply, energy, power = trace_limits.ramp_storage(samples, limit)
-    floored = trace_limits.ramp_floor(samples, limit)
+    supply, energy, power = limits.ramp_storage(samples, limit)
+    floored = limits.ramp_floor(samples, limit)
     curves |= {"ramp_storage": thin(samples, supply), "ramp_floor": thin(samples, floored)}
     found = {"ramp_limit_w_per_s": limit, "ramp_storage_j": energy, "ramp_storage_w": power}
     return found | _waste(samples, floored, "ramp")
 
 
 def _meet_swing(samples: Samples, limit: float, curves: dict[str, Any]) -> dict[str, Any]:
-    supply, energy, power = trace_limits.swing_storage(samples, limit)
-    floor = trace_limits.swing_floor(samples, limit)
+    supply, energy, power = limits.swing_storage(samples, limit)
+    floor = limits.swing_floor(samples, limit)
     floored = np.maximum(samples.watts, floor) if power else samples.watts
     curves |= {"swing_storage": thin(samples, supply), "swing_floor": thin(samples, floored)}
     found = {"swing_limit_w": limit, "swing_storage_j": energy, "swing_storage_w": power}

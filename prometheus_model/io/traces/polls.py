@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import InputError, ValidityWarning
-from .dates import Place
+from ...core.errors import InputError, ValidityWarning
+from ..dates import Place
 from .shapes import groups
 
 _MOST_UNNAMED = 16  # GPUs in a host

@@ -7,12 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import InputError, ValidityWarning
-from ..core.printing import show
-from ..core.units import Unit, read_unit
-from .dates import Place, read_dates
+from ...core.errors import InputError, ValidityWarning
+from ...core.printing import show
+from ...core.units import Unit, read_unit
+from ..dates import Place, read_dates
+from ..times import (
+    COMPACT_DATE,
+    OFFSET,
+    STOPWATCH,
+    TimeOptions,
+    given_unit,
+    is_unix_time,
+    stopwatch,
+)
 from .shapes import Numbers, as_block, distinct, is_missing
-from .times import COMPACT_DATE, OFFSET, STOPWATCH, TimeOptions, given_unit, stopwatch
 
 _DAY = 86400
 _SECOND = read_unit("s")
@@ -74,7 +82,7 @@ def _read_stamps(stamps: Numbers, options: TimeOptions) -> Any:
 def _infer_unit(offsets: Any, column: str) -> Unit:
     first, last = np.nanmin(offsets), np.nanmax(offsets)
     for unit in map(read_unit, ("s", "ms", "us", "ns")):
-        if 9e8 < unit.to_base(first) <= unit.to_base(last) < 4e9:  # Unix time
+        if is_unix_time(unit.to_base(first), unit.to_base(last)):
             return unit
     steps = np.diff(np.unique(offsets[~np.isnan(offsets)][:1000]))
     odd_steps = len(steps) and np.median(steps) < 0.05 and (np.round(steps * 1e3, 3) % 1).any()

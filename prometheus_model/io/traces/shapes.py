@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, blame
-from ..core.reading import read_quantity
-from ..core.units import Unit
-from .columns import MISSING
-from .dates import Place
+from ...core.errors import InputError, blame
+from ...core.reading import read_quantity
+from ...core.units import Unit
+from ..columns import MISSING
+from ..dates import Place
 
 MAX_SHAPES = 10_000
 _ZERO = ord("0")

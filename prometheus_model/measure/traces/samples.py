@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import InputError
-from ..io.polls import Trace
+from ...core.errors import InputError
+from ...io.traces.polls import Trace
 
 GAP = 3.5  # usual intervals
 

@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.errors import InputError, ValidityWarning
-from .columns import choose, matching
+from ...core.errors import InputError, ValidityWarning
+from ..columns import choose, matching
+from ..tables import HeaderTest, key
 from .packed import PackedTable
 from .shapes import is_missing
-from .tables import HeaderTest, key
 
 POWER_UNIT = r"(?i:[kmg]?w|(?:milli|kilo|mega|giga)?watts?)"
 TIME_UNIT = r"[mnuµμ]?s|(?:milli|micro)?sec(?:ond)?s?|min(?:ute)?s?|h|hrs?|hours?|d|days?"

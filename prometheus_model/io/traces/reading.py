@@ -10,16 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, ValidityWarning, blame
-from ..core.units import Unit, read_unit
-from .columns import matching
-from .frames import packed_from
-from .packed import PackedTable, read_packed
-from .polls import Readings, Trace, sum_named, sum_unnamed
-from .shapes import Numbers, distinct, groups, is_missing, shape_of
-from .tables import Limits, uses_decimal_commas
-from .times import TimeOptions
-from .trace_columns import (
+from ...core.errors import InputError, ValidityWarning, blame
+from ...core.units import Unit, read_unit
+from ..columns import matching
+from ..tables import Limits, uses_decimal_commas
+from ..times import TimeOptions
+from .columns import (
     POWER_UNIT,
     TIME_UNIT,
     Layout,
@@ -28,7 +24,10 @@ from .trace_columns import (
     header_tests,
     split_unit,
 )
-from .trace_times import read_clock
+from .packed import PackedTable, packed_from, read_packed
+from .polls import Readings, Trace, sum_named, sum_unnamed
+from .shapes import Numbers, distinct, groups, is_missing, shape_of
+from .times import read_clock
 
 LIMITS = Limits(rows=20_000_000, bytes=1500 * 10**6)
 _MOST_MEGAWATTS = 20_000  # more than this is likely to be mW, in a heading put in capitals

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import fft
 
-from .trace_samples import Samples
+from .samples import Samples
 
 _MOST_POINTS = 30_000_000
 

@@ -1,0 +1,1 @@
+"""Power traces of millions of rows. Start with `reading.py`."""

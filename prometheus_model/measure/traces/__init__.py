@@ -1,0 +1,1 @@
+"""What a power trace shows, and what would smooth it. Start with `analysis.py`."""
