@@ -94,7 +94,7 @@ def water_use() -> Expr:
 
     A closed loop with dry coolers draws none. Water used at power stations is not counted.
     """
-    return evaporated_share * heat / latent_heat * concentration / (concentration - 1)
+    return evaporated_share * heat / (latent_heat * (1 - 1 / concentration))
 
 
 @law(r"P_\mathrm{site}", "MW", valid=[(pue <= 3, "few sites have a PUE that high")])

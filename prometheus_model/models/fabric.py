@@ -42,7 +42,7 @@ def clos_capacity() -> Expr:
 
     All its switches are alike, and only the links to the top tier are thinned.
     """
-    return radix * (radix / 2) ** (tiers - 2) * radix * oversubscription / (1 + oversubscription)
+    return oversubscription * radix**2 / (1 + oversubscription) * (radix / 2) ** (tiers - 2)
 
 
 @law(r"t_\mathrm{min}", "", Range(2, whole=True), inputs=[_ports, radix, oversubscription])

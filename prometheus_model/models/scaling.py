@@ -34,7 +34,7 @@ def site_sync_time() -> Expr:
 
     The sites form a ring with traffic both ways round, and the round trip is between neighbours.
     """
-    sending = 2 * (sites - 1) / sites * gradient_size / site_bandwidth
+    sending = 2 * (sites - 1) * gradient_size / (sites * site_bandwidth)
     return sending + sync_rounds * floor(sites / 2) * optics.round_trip_time.output
 
 

@@ -1,5 +1,6 @@
 """Numbers for a chapter's prose, and the check that closes a derivation."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,7 @@ def glue(**values: str | float) -> None:
     """Offer each value to the prose as {glue:text}`name`. A chapter needs no Sphinx to run this."""
     for name, value in values.items():
         text = value if isinstance(value, str) else show_number(value)
+        text = re.sub(r"(?<!\S)-(?=\d)", "−", text)
         # The reader evaluates this as a literal, and a bare 37,656 would come back as a tuple.
         emit({f"{_GLUE}text/plain": repr(text)}, scrapbook={"name": name, "mime_prefix": _GLUE})
 

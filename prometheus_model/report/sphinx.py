@@ -82,6 +82,6 @@ def setup(app: Any) -> dict[str, bool]:
     app.connect("html-page-context", _mend_roles)
     app.add_css_file("book.css")
     app.setup_extension("prometheus_model.report.reference")
-    for part in ("execution", "launch", "scripts"):
+    for part in ("execution", "launch", "line_breaks", "scripts"):
         app.setup_extension(f"{__package__}.publishing.{part}")
     return {"parallel_read_safe": True}

@@ -112,11 +112,8 @@ def _check_rows(check: Check, in_full: bool) -> str:
             if worded.interval.low < worded.interval.high:
                 computed += f"<small>{escape(show_range(*worded.interval, unit))}</small>"
         if worded.gap:
-            gap = (
-                f"{show_number(worded.gap * 100, 2)} points"
-                if unit == "%"
-                else show(worded.gap, unit, 2)
-            )
+            gap = show(worded.gap, unit, 2)
+            gap = gap.replace("%", " point" if gap.lstrip("-") == "1%" else " points")
             computed += f"<small>gap {'+' * (worded.gap > 0)}{escape(gap)}</small>"
     link = f'<a class="pm-link" href="#{figure.id}" aria-label="Link to {figure.id}">#</a>'
     statement = escape(figure.statement) + link * in_full

@@ -1,6 +1,7 @@
 """Every page of the site, in Chromium, with the network cut."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -41,6 +42,21 @@ def test_the_root_leads_to_the_first_page(page, site):
 def test_enough_charts_are_interactive(specs):
     assert sum('"tooltip":' in json.dumps(spec) for charts in specs for spec in charts) >= 25
     assert sum(any("sliders" in s.get("usermeta", {}) for s in charts) for charts in specs) >= 10
+
+
+def test_no_axis_is_labelled_with_exponents(html):
+    pages = (path.read_text("utf-8") for path in html.glob("book/*.html"))
+    labels = [label for page in pages for label in re.findall(r"<text [^>]*>([^<]*)", page)]
+    assert labels
+    assert not [label for label in labels if re.search(r"\de[-+−]\d", label)]
+
+
+def test_a_line_never_parts_a_unit_from_its_number_or_a_stop_from_its_formula(html):
+    soup = BeautifulSoup((html / "book/optics.html").read_bytes(), "html.parser")
+    opening = soup.select_one("article p")
+    assert "about 10\u00a0km" in opening.text
+    assert opening.select_one(".pasted-text").text.endswith("\u00a0km")
+    assert r"\(R/2\)." in [span.text for span in soup.select(".pm-unbroken")]
 
 
 def test_a_tooltip_appears(page, site):
