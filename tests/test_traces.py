@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from prometheus_model import InputError, ValidityWarning, analyse_trace, laws, plot_trace
+from prometheus_model.core.pieces import PIECE
 from prometheus_model.core.reading import read_quantity
 from prometheus_model.core.units import read_unit
 from prometheus_model.io.tables import Limits, read_table
@@ -133,6 +134,24 @@ def test_every_layout_gives_the_same_trace_by_either_path(name, write, monkeypat
     check(quick, gaps=0, missing_readings=0)
     monkeypatch.setattr(packed, "_split", lambda *_: None)
     assert analyse_trace(path) == quick
+
+
+@pytest.mark.parametrize("row", ["{},{},{} W,ok", '"{}","{}","{} W","né, ici"'])
+def test_a_trace_of_many_pieces_is_read_cell_for_cell(row, write, monkeypatch):
+    polls = 2 * PIECE + 3
+    watts = np.random.default_rng(0).integers(0, np.linspace(9, 10**6, polls)[:, None], (polls, 2))
+    stamps = np.datetime64("2026-01-13T23:00") + (np.arange(polls) * 100).astype("m8[ms]")
+    rows = (
+        row.format(stamp, gpu, power / 100)
+        for stamp, both in zip(stamps.astype(str).tolist(), watts.tolist(), strict=True)
+        for gpu, power in enumerate(both)
+    )
+    path = write("\n".join(["timestamp,index,power.draw,note", *rows]))
+    monkeypatch.setattr(packed, "_from_table", pytest.fail)
+    options = reading.TraceOptions(None, None, None, [], None, None, reading.TimeOptions())
+    trace, _ = reading.read_trace(path, options)
+    np.testing.assert_allclose(trace.times, np.arange(polls) / 10, rtol=1e-12)
+    np.testing.assert_allclose(trace.watts, watts.sum(axis=1) / 100, rtol=1e-12)
 
 
 def test_workbooks_json_and_frames(tmp_path, write):

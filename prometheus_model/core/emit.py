@@ -12,7 +12,6 @@ from .functions import FUNCTIONS
 from .latex import Named, is_reciprocal
 from .variable import Constant, Variable
 
-_PIECE = 2**14
 _SCALAR = {key.__name__: function.scalar for key, function in FUNCTIONS.items()}
 _ARRAY = {key.__name__: function.array for key, function in FUNCTIONS.items()}
 _NAMESPACES: dict[str, dict[str, Any]] = {
@@ -78,27 +77,3 @@ def compile_steps(
     exec("\n".join(lines), namespace)  # only generated names, numbers and FUNCTIONS reach this
     function: Callable[..., tuple[Any, ...]] = namespace["evaluate"]
     return function
-
-
-def in_pieces(function: Callable[..., tuple[Any, ...]]) -> Callable[..., tuple[Any, ...]]:
-    """Work through long arrays a piece at a time, so that each intermediate stays in the cache."""
-
-    def evaluate(*values: Any) -> tuple[Any, ...]:
-        shapes = {x.shape for x in values if isinstance(x, np.ndarray) and x.ndim}
-        if len(shapes) != 1 or math.prod(shape := shapes.pop()) < 4 * _PIECE:
-            return function(*values)
-        flat = [x.ravel() if np.ndim(x) else x for x in values]
-        results: list[Any] = []
-        sliced = [i for i, x in enumerate(values) if np.ndim(x)]
-        for start in range(0, math.prod(shape), _PIECE):
-            piece, where = flat.copy(), slice(start, start + _PIECE)
-            for i in sliced:
-                piece[i] = flat[i][where]
-            parts = function(*piece)
-            results = results or [np.empty(shape, x.dtype) if np.ndim(x) else x for x in parts]
-            for result, part in zip(results, parts, strict=True):
-                if isinstance(result, np.ndarray) and result.ndim:
-                    result.ravel()[where] = part
-        return tuple(results)
-
-    return evaluate

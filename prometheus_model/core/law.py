@@ -18,6 +18,7 @@ from .errors import InputError, UnreachableError, ValidityWarning, blame, unknow
 from .functions import STEPPED, WHOLE_ONLY
 from .intervals import Interval, bounds
 from .latex import equations, walk
+from .pieces import in_pieces
 from .variable import Constant, Variable
 from .wording import read_printed
 
@@ -209,7 +210,7 @@ class Law:
 
     @cached_property
     def _array(self) -> Callable[..., tuple[Any, ...]]:
-        return np.errstate(all="ignore")(emit.in_pieces(self._compile("array")))
+        return in_pieces(np.errstate(all="ignore")(self._compile("array")))
 
     @cached_property
     def _names(self) -> frozenset[str]:

@@ -40,7 +40,9 @@ def decode(data: bytes) -> str:
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+            if "\r" in text:  # far quicker than a search for two characters
+                text = text.replace("\r\n", "\n").replace("\r", "\n")
+            return text.rstrip("\x1a")
     raise InputError("this is not a text file; save it as CSV (UTF-8) or .xlsx")
 
 

@@ -15,6 +15,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...core.errors import InputError
+from ...core.pieces import in_pieces, pieces
 from .. import tables
 from ..dates import Place
 from ..frames import as_text, columns_of
@@ -26,7 +27,7 @@ _HIDDEN = 0x1F  # stands for a delimiter inside quotes
 _ODD_SPACES = [
     chr(code) for code in (*range(0x1C, 0x20), *range(0x80, 0x3001)) if chr(code).isspace()
 ]
-_PIECE = 2**18
+_PIECE = 2**18  # bytes
 
 
 @dataclass(frozen=True)
@@ -62,18 +63,26 @@ def _from_table(table: Table, ends_mid_line: bool) -> PackedTable:
 def _find(text: Any, wanted: bytes) -> Any:
     """Where some bytes are. Pieces that fit the cache are several times quicker than the whole."""
     found = []
-    for start in range(0, len(text), _PIECE):
-        piece = text[start : start + _PIECE]
-        hits = np.flatnonzero(reduce(np.logical_or, (piece == byte for byte in wanted)))
-        found.append((hits + start).astype(np.min_scalar_type(-len(text) - 2**16)))
+    for where in pieces(len(text), _PIECE):
+        hits = np.flatnonzero(reduce(np.logical_or, (text[where] == byte for byte in wanted)))
+        found.append((hits + where.start).astype(np.min_scalar_type(-len(text) - 2**16)))
     return np.concatenate(found)
 
 
-def _unquoted(body: bytes, delimiter: str) -> bytes | None:
-    """The text without its quotes, if they only ever wrap a whole cell on one line."""
-    if b'"' not in body:
-        return body
-    text = np.frombuffer(body, np.uint8).copy()
+def _encoded(text: str, start: int) -> Any:
+    """The rest of a text as bytes that end in a newline, and then room for a window of a cell."""
+    size = len(text) - start if text.isascii() else len(text[start:].encode())
+    encoded, end = np.zeros(size + 1 + MAX_CELL, np.uint8), 0
+    for where in pieces(len(text) - start, _PIECE):  # a whole copy would cost more than the split
+        piece = text[start + where.start : start + where.stop].encode()
+        encoded[end : end + len(piece)] = np.frombuffer(piece, np.uint8)
+        end += len(piece)
+    encoded[end] = 0 if text.endswith("\n") else _NEWLINE
+    return encoded
+
+
+def _unquoted(text: Any, delimiter: str) -> Any:
+    """The text without its quotes, or None unless they only ever wrap a whole cell on one line."""
     marks = _find(text, b'"\n' + delimiter.encode())
     is_quote = text[marks] == _QUOTE
     quotes, inside = marks[is_quote], marks[np.logical_xor.accumulate(is_quote) & ~is_quote]
@@ -84,33 +93,41 @@ def _unquoted(body: bytes, delimiter: str) -> bytes | None:
     ).all():
         return None
     text[inside] = _HIDDEN
-    return text.tobytes().replace(b'"', b"")
+    return text[text != _QUOTE]
 
 
 class _Lines:
     """Where each cell is, in text that has a line end before and after every line."""
 
-    def __init__(self, body: bytes, delimiter: str) -> None:
-        self.text, self.delimiter = np.frombuffer(body + bytes(MAX_CELL), np.uint8), delimiter
-        self.hides_delimiters = _HIDDEN in body
+    def __init__(self, text: Any, delimiter: str, hides_delimiters: bool) -> None:
+        self.text, self.delimiter, self.hides_delimiters = text, delimiter, hides_delimiters
         self.marks = _find(self.text, b"\n" + delimiter.encode())
         line_ends = _find(self.text[self.marks], b"\n")
         self.first, self.last = line_ends[:-1], line_ends[1:]  # the marks around each line
 
-    def span(self, column: int, rows: slice) -> tuple[Any, Any]:
+    def span(self, column: int, rows: slice) -> tuple[Any, ...]:
         """The starts and lengths of a column's cells. Those that a short line lacks are empty."""
-        before, last = self.first[rows] + column, self.last[rows]
-        starts = self.marks[np.minimum(before, last)] + 1
-        return starts, np.maximum(self.marks[np.minimum(before + 1, last)] - starts, 0)
+
+        def between(first: Any, last: Any) -> tuple[Any, Any]:
+            before = first + column
+            starts = self.marks[np.minimum(before, last)] + 1
+            return starts, np.maximum(self.marks[np.minimum(before + 1, last)] - starts, 0)
+
+        return in_pieces(between)(self.first[rows], self.last[rows])
 
     def gather(self, starts: Any, lengths: Any) -> Any:
         width = int(lengths.max(initial=1))
-        block = sliding_window_view(self.text, width)[starts]
-        for place in range(int(lengths.min(initial=width)), width):
-            block[:, place] *= lengths > place
-        if self.hides_delimiters:
-            block[block == _HIDDEN] = ord(self.delimiter)
-        return np.strings.strip(block.view(f"S{width}")[:, 0])
+        windows = sliding_window_view(self.text, width)
+
+        def cut(starts: Any, lengths: Any) -> tuple[Any]:
+            block = windows[starts]
+            for place in range(int(lengths.min(initial=width)), width):
+                block[:, place] *= lengths > place
+            if self.hides_delimiters:
+                block[block == _HIDDEN] = ord(self.delimiter)
+            return (np.strings.strip(block.view(f"S{width}")[:, 0]),)
+
+        return in_pieces(cut)(starts, lengths)[0]
 
     def unusual(self, header: list[str]) -> Any:
         """The lines that may be blank, a comment, a repeat of the header, or too long."""
@@ -145,13 +162,12 @@ def _split(text: str, is_header: HeaderTest, limits: Limits) -> PackedTable | No
     # Python trims more kinds of space than NumPy does, and knows more capital letters.
     if any(text.find(space, start) >= 0 for space in _ODD_SPACES):
         return None
-    rest = text[start:].encode()
-    if not "".join(tables.repeat_marks(header)[1]).isascii() and not rest.isascii():
+    body, quoted = _encoded(text, start), text.find('"', start) >= 0
+    if not "".join(tables.repeat_marks(header)[1]).isascii() and body.max() > 127:
         return None
-    body = _unquoted(rest if rest.endswith(b"\n") else rest + b"\n", delimiter)
-    if body is None:
+    if quoted and (body := _unquoted(body, delimiter)) is None:
         return None
-    lines = _Lines(body, delimiter)
+    lines = _Lines(body, delimiter, quoted)
     odd = lines.unusual(header)
     rows = ((i + header_line + 1, lines.line(i)) for i in odd.tolist())
     judged = tables.collect(header, rows, limits, "line")

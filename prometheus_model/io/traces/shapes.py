@@ -5,7 +5,7 @@ reader says what each means, and NumPy does the arithmetic on the digits.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError, blame
+from ...core.pieces import in_pieces, pieces
 from ...core.reading import read_quantity
 from ...core.units import Unit
 from ..columns import MISSING
@@ -35,8 +36,22 @@ def as_block(cells: Any) -> Any:
     return np.ascontiguousarray(cells).view(np.uint8).reshape(len(cells), -1)
 
 
-def distinct(cells: Any) -> tuple[Any, Any]:
-    """A code for each cell, in order of first appearance, and the first row with each code."""
+def distinct(cells: Any, form: Callable[[Any], Any] = np.asarray) -> tuple[Any, Any]:
+    """A code for each cell's form, in order of first appearance, and each code's first row."""
+    codes, firsts, count = np.empty(len(cells), int), [], 0
+    for where in pieces(len(cells)):
+        local, rows = _factorise(form(cells[where]))
+        codes[where] = local + count
+        firsts.append(rows + where.start)
+        count += len(rows)
+    candidates = np.concatenate(firsts)
+    merged, kept = _factorise(form(cells[candidates]))
+    for where in pieces(len(cells)):
+        codes[where] = merged[codes[where]]
+    return codes, candidates[kept]
+
+
+def _factorise(cells: Any) -> tuple[Any, Any]:
     if cells.dtype.kind != "S":
         codes = pd.factorize(cells, use_na_sentinel=False)[0]
     else:
@@ -51,6 +66,8 @@ def distinct(cells: Any) -> tuple[Any, Any]:
 
 def groups(codes: Any) -> list[Any]:
     """The rows that have each code, in order."""
+    if not codes.any():
+        return [np.arange(len(codes))]
     small = codes.astype(np.min_scalar_type(codes.max()))  # NumPy sorts small integers in one pass
     return np.split(np.argsort(small, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
@@ -63,33 +80,41 @@ def shape_of(cell: bytes) -> bytes:
 class Shape:
     text: str
     rows: Any
-    block: Any  # the bytes of those rows
+    cells: Any  # of those rows
 
     def digits(self, start: int, end: int) -> Any:
         """The whole number made by the digits between two offsets."""
-        number = np.zeros(len(self.rows))
-        for place in range(start, end):
-            if self.text.encode()[place] in b"01":
+        places = [place for place in range(start, end) if self.text.encode()[place] in b"01"]
+
+        def read(cells: Any) -> tuple[Any]:
+            number, block = np.zeros(len(cells)), as_block(cells)
+            for place in places:
                 number *= 10
-                number += self.block[:, place] - _ZERO
-        return number
+                number += block[:, place] - _ZERO
+            return (number,)
 
-    def example(self, index: Any = 0) -> str:
-        return str(self.block[index].tobytes().rstrip(b"\0").decode())
+        return in_pieces(read)(self.cells)[0]
+
+    def example(self) -> str:
+        return str(self.cells[0].decode())
 
 
-def shapes(cells: Any) -> Iterator[Shape]:
-    """The shapes of the cells that are not missing."""
+def _outlines(cells: Any) -> Any:
     block = as_block(cells)
     masked = np.frombuffer(bytearray(block).translate(_SHAPE), np.uint8).reshape(block.shape)
     # A leading zero is kept, since 0,125 has a decimal comma and 1,125 may not.
     masked[block[:, 0] == _ZERO, 0] = _ZERO
     signed = np.flatnonzero(block[:, 0] < _ZERO)
     masked[signed, 1:2] = np.where(block[signed, 1:2] == _ZERO, _ZERO, masked[signed, 1:2])
-    outlines = masked.view(cells.dtype)[:, 0]
-    for rows in groups(distinct(outlines)[0]):
-        if not is_missing(text := outlines[rows[0]].decode()):
-            yield Shape(text, rows, block if len(rows) == len(block) else block[rows])
+    return masked.view(cells.dtype)[:, 0]
+
+
+def shapes(cells: Any) -> Iterator[Shape]:
+    """The shapes of the cells that are not missing."""
+    codes, firsts = distinct(cells, _outlines)
+    for outline, rows in zip(_outlines(cells[firsts]), groups(codes), strict=True):
+        if not is_missing(text := outline.decode()):
+            yield Shape(text, rows, cells if len(rows) == len(cells) else cells[rows])
 
 
 class Numbers:

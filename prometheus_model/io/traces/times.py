@@ -28,21 +28,22 @@ _SECONDS_FIELD = re.compile(rb"\d:\d\d:(\d\d(?:[.,](\d+))?)(?![:\d])")
 _TIME_OF_DAY = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\.?)?")
 
 
-def _split_seconds(stamps: Numbers) -> tuple[Any, Any]:
-    """Stamps with their seconds set to zero, and those seconds. Few of the first differ."""
-    minutes, seconds = stamps.cells.copy(), np.full(len(stamps.cells), np.nan)
+def _take_seconds(stamps: Numbers) -> Any:
+    """The stamps' seconds, which are set to zero in the stamps. Few of those then differ."""
+    seconds = np.full(len(stamps.cells), np.nan)
     for shape in stamps.shapes:
-        seconds[shape.rows] = 0
+        rows = slice(None) if len(shape.rows) == len(seconds) else shape.rows
         if found := _SECONDS_FIELD.search(shape.text.encode()):
             start, end = found.span(1)
-            seconds[shape.rows] = shape.digits(start, end) / 10 ** len(found[2] or "")
+            seconds[rows] = shape.digits(start, end) / 10 ** len(found[2] or "")
             zeros = np.frombuffer(found[1].replace(b"1", b"0"), np.uint8)
-            rows = slice(None) if len(shape.rows) == len(minutes) else shape.rows
-            as_block(minutes)[rows, start:end] = zeros
+            as_block(stamps.cells)[rows, start:end] = zeros
+        else:
+            seconds[rows] = 0
     for row in np.flatnonzero(seconds >= 61)[:1]:
         with stamps.blame(row):
             raise InputError("there is no such time of day")
-    return minutes, seconds
+    return seconds
 
 
 def _read_dates(cells: list[str], place: Place, options: TimeOptions) -> Any:
@@ -58,7 +59,7 @@ def _read_dates(cells: list[str], place: Place, options: TimeOptions) -> Any:
 
 
 def _read_stamps(stamps: Numbers, options: TimeOptions) -> Any:
-    minutes, seconds = _split_seconds(stamps)
+    seconds, minutes = _take_seconds(stamps), stamps.cells
     codes, firsts = distinct(minutes)
     cells = ["" if is_missing(cell := raw.decode()) else cell for raw in minutes[firsts].tolist()]
 
@@ -72,11 +73,13 @@ def _read_stamps(stamps: Numbers, options: TimeOptions) -> Any:
         starts = read_dates([c and f"1970-01-01 {c}" for c in cells], place, None, None)
     else:
         starts = _read_dates(cells, place, options)
-    times = (starts - np.nanmin(starts))[codes] + seconds
+    times = (starts - np.nanmin(starts))[codes]
+    times += seconds
     if _TIME_OF_DAY.fullmatch(first) and np.nanmax(starts) < _DAY:
         known = ~np.isnan(times)
         times[known] = np.unwrap(times[known], period=_DAY)  # past midnight
-    return np.round(times - np.nanmin(times), 9)
+    times -= np.nanmin(times)
+    return times.round(9, out=times)
 
 
 def _infer_unit(offsets: Any, column: str) -> Unit:

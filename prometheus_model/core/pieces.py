@@ -1,0 +1,49 @@
+"""Long arrays a piece at a time, so that each intermediate stays in the processor's cache."""
+
+import math
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+PIECE = 2**16
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+_THREADS = min(4, _CORES or 1)
+
+Evaluate = Callable[..., tuple[Any, ...]]
+
+
+def pieces(length: int, size: int = PIECE) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def in_pieces(function: Evaluate) -> Evaluate:
+    """The same elementwise function. NumPy releases the interpreter, so threads share the work."""
+
+    def evaluate(*values: Any) -> tuple[Any, ...]:
+        shapes = {x.shape for x in values if isinstance(x, np.ndarray) and x.ndim}
+        if len(shapes) != 1 or (size := math.prod(shape := shapes.pop())) < 4 * PIECE:
+            return function(*values)
+        flat = [(x.ravel(), True) if np.ndim(x) else (x, False) for x in values]
+
+        def at(where: slice) -> tuple[Any, ...]:
+            return function(*(x[where] if varies else x for x, varies in flat))
+
+        results = [np.empty(shape, x.dtype) if np.ndim(x) else x for x in at(slice(2))]
+        filled = {i: x.ravel() for i, x in enumerate(results) if np.ndim(x)}
+
+        def fill(thread: int) -> None:
+            for where in pieces(size)[thread::_THREADS]:
+                parts = at(where)
+                for i, result in filled.items():
+                    result[where] = parts[i]
+
+        with ThreadPoolExecutor(_THREADS) as pool:
+            others = pool.map(fill, range(1, _THREADS))
+            fill(0)
+            list(others)
+        return tuple(results)
+
+    return evaluate
