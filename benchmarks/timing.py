@@ -13,13 +13,13 @@ class Case(NamedTuple):
     work: Work
     baseline: str
     other: Work
-    weighs_memory: bool = False
+    is_tenfold: bool = False  # the work is the baseline at ten times the size
 
 
 def seconds(*works: Work) -> list[float]:
     """The best time of each. They take turns, so that a busy spell slows them alike."""
     times: list[list[float]] = [[] for _ in works]
-    while len(times[0]) < 25 and (spent := sum(map(sum, times))) < 30:
+    while (spent := sum(map(sum, times))) < 30:
         if len(times[0]) >= 5 and spent > 3:
             break
         for work, taken in zip(works, times, strict=True):
@@ -38,6 +38,14 @@ def peak_bytes(work: Work) -> int:
 
 
 def row(case: Case) -> str:
-    taken, other = seconds(case.work, case.other)
-    memory = f"{peak_bytes(case.work) / peak_bytes(case.other):.2g}" if case.weighs_memory else ""
-    return f"| {case.name} | {taken:.2g} | {case.baseline} | {taken / other:.2g} | {memory} |"
+    # A short run can slip between busy spells and a long one cannot, so both are made as long.
+    repeats = 10 if case.is_tenfold else 1
+
+    def baseline() -> None:
+        for _ in range(repeats):
+            case.other()
+
+    taken, other = seconds(case.work, baseline)
+    ratio = repeats * taken / other
+    memory = f"{peak_bytes(case.work) / peak_bytes(case.other):.2g}" if case.is_tenfold else ""
+    return f"| {case.name} | {taken:.2g} | {case.baseline} | {ratio:.3g} | {memory} |"

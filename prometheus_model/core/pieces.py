@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-PIECE = 2**16
+PIECE = 2**17
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 _THREADS = min(4, _CORES or 1)
 
@@ -24,7 +24,7 @@ def in_pieces(function: Evaluate) -> Evaluate:
 
     def evaluate(*values: Any) -> tuple[Any, ...]:
         shapes = {x.shape for x in values if isinstance(x, np.ndarray) and x.ndim}
-        if len(shapes) != 1 or (size := math.prod(shape := shapes.pop())) < 4 * PIECE:
+        if len(shapes) != 1 or (size := math.prod(shape := shapes.pop())) < 2 * PIECE:
             return function(*values)
         flat = [(x.ravel(), True) if np.ndim(x) else (x, False) for x in values]
 

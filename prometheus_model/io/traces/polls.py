@@ -89,7 +89,8 @@ def sum_unnamed(readings: Readings, columns: int, of_gpus: bool, place: Place) -
 
 
 def _nearest(among: Any, times: Any) -> Any:
-    return np.searchsorted((among[1:] + among[:-1]) / 2, times)
+    """For times in order, `interp` searches from its last find, and so takes linear time."""
+    return np.ceil(np.interp(times, among, np.arange(len(among))) - 0.5).astype(int)
 
 
 def _lags(devices: list[Readings], anchors: Any, interval: float) -> Any:
