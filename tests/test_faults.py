@@ -298,3 +298,10 @@ def test_plots_are_written_and_never_over_the_log(run, write, tmp_path):
 def test_times_of_day_are_not_taken_for_offsets(write):
     with pytest.raises(InputError, match="holds times of day"):
         analyse_faults(write("node,day,start,end\na,2026-01-01,10:00:00,11:00:00"), **FLEET)
+
+
+def test_three_decimals_after_a_comma_are_not_thousands(write):
+    path = write("node;start_h;end_h\na;1,250;3,250\nb;10,125;12,125\nc;30,500;32,500\n")
+    with pytest.warns(ValidityWarning, match="1,250 was read as 1.250"):
+        report = analyse_faults(path, nodes=10, gpus_per_node=8, span="2 days")
+    assert report.repair_median_hours == pytest.approx(2)

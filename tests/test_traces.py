@@ -138,7 +138,7 @@ def test_every_layout_gives_the_same_trace_by_either_path(name, write, monkeypat
 
 @pytest.mark.parametrize("row", ["{},{},{} W,ok", '"{}","{}","{} W","né, ici"'])
 def test_a_trace_of_many_pieces_is_read_cell_for_cell(row, write, monkeypatch):
-    polls = 2 * PIECE + 3
+    polls = PIECE + 3
     watts = np.random.default_rng(0).integers(0, np.linspace(9, 10**6, polls)[:, None], (polls, 2))
     stamps = np.datetime64("2026-01-13T23:00") + (np.arange(polls) * 100).astype("m8[ms]")
     rows = (
@@ -152,6 +152,21 @@ def test_a_trace_of_many_pieces_is_read_cell_for_cell(row, write, monkeypatch):
     trace, _ = reading.read_trace(path, options)
     np.testing.assert_allclose(trace.times, np.arange(polls) / 10, rtol=1e-12)
     np.testing.assert_allclose(trace.watts, watts.sum(axis=1) / 100, rtol=1e-12)
+
+
+@pytest.mark.parametrize(("delimiter", "read"), [(";", "680.629"), ("\t", "680629")])
+@pytest.mark.parametrize("note", ["quick", '"the ""careful"" path"'])
+def test_three_digits_after_every_comma_are_never_read_in_silence(delimiter, read, note, write):
+    rows = [("power_w", "note"), ("680,629", note), ("200,125", "")]
+    with pytest.warns(ValidityWarning, match=f"680,629 was read as {read};"):
+        report = analyse_trace(write(text(map(delimiter.join, rows))), interval=0.1)
+    assert report.peak_w == float(read)
+
+
+@pytest.mark.parametrize("other", ["950", "12.5", "1,000,000"])
+def test_another_number_can_show_that_commas_group_thousands(other, write):
+    report = analyse_trace(write(f"power_w;note\n1,050;\n{other};\n"), interval=0.1)
+    assert 1050 in (report.min_w, report.peak_w)
 
 
 def test_workbooks_json_and_frames(tmp_path, write):

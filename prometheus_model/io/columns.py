@@ -1,15 +1,17 @@
 """Finding a table's columns by their usual names, and reading numbers from them."""
 
 import re
+import warnings
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..core.errors import InputError, blame, unknown
+from ..core.errors import InputError, ValidityWarning, blame, unknown
 from ..core.reading import read_quantity
 from ..core.units import Unit
-from .tables import Table, key
+from .tables import Table, key, uses_decimal_commas
 
 MISSING = frozenset(
     ["", "-", "–", "—", "?", "na", "n/a", "#n/a", "[n/a]", "nan", "nat", "null", "none", "<na>"]
@@ -42,6 +44,24 @@ def blank_missing(cells: list[str], also: Iterable[str] = ()) -> list[str]:
     """The cells, with every spelling of "no value" made empty."""
     missing = MISSING | set(also)
     return [cell if len(cell) > 12 or cell.lower() not in missing else "" for cell in cells]
+
+
+def has_decimal_commas(columns: Sequence[Sequence[str]], delimiter: str) -> bool:
+    """For measurements, in which 680,629 may be a number with three decimals."""
+    if uses_decimal_commas(chain(*columns)):
+        return True
+    doubtful = [cells for cells in columns if any("," in cell for cell in cells)]
+    if not doubtful or re.search(r"\d\.\d|,\d{3},", "\n".join(chain(*columns))):
+        return False
+    if any(re.match(r"[-+]?[1-9]\d\d(?![\d,])", cell) for cell in chain(*doubtful)):
+        return False  # 950 beside 1,050
+    # Spreadsheets part cells with semicolons where the comma is the decimal mark.
+    is_decimal = delimiter == ";"
+    example = next(cell for cell in doubtful[0] if "," in cell)
+    read = example.replace(",", "." if is_decimal else "")
+    message = f"{example} was read as {read}; if that is wrong, save the numbers without commas"
+    warnings.warn(message, ValidityWarning, stacklevel=2)
+    return is_decimal
 
 
 def read_numbers(

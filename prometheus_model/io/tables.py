@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from io import StringIO
 from itertools import islice
@@ -42,6 +42,7 @@ class Table:
     noun: str = "row"
     numbers_are_typed: bool = False  # the format itself says where the decimal mark is
     headings: dict[str, str] = field(default_factory=dict)  # as written: mW is not MW
+    delimiter: str = ""
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -130,7 +131,8 @@ def _read_delimited(text: str, is_header: HeaderTest, limits: Limits) -> Table |
     if not header:
         return None
     rows = _delimited_rows(text, delimiter, True)
-    return collect(_find_header(rows, is_header)[0], rows, limits, "line")
+    table = collect(_find_header(rows, is_header)[0], rows, limits, "line")
+    return replace(table, delimiter=delimiter)
 
 
 def _flatten(record: Any, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:

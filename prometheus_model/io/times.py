@@ -10,9 +10,9 @@ import numpy as np
 
 from ..core.errors import InputError, ValidityWarning, blame
 from ..core.units import Unit, read_unit
-from .columns import read_numbers
+from .columns import has_decimal_commas, read_numbers
 from .dates import Place, read_dates
-from .tables import Table, uses_decimal_commas
+from .tables import Table
 
 UNIT_SUFFIX = r"(?:_in)?_(ms|milliseconds|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?)"
 _SECOND = read_unit("s")
@@ -78,8 +78,8 @@ def _infer_unit(offsets: Any, column: str, span: float, span_unit: Unit) -> Unit
 def _read_offsets(
     table: Table, columns: dict[str, list[str]], options: TimeOptions
 ) -> dict[str, tuple[Any, Unit | None]]:
-    commas = not table.numbers_are_typed and uses_decimal_commas(
-        c for cells in columns.values() for c in cells
+    commas = not table.numbers_are_typed and has_decimal_commas(
+        [*columns.values()], table.delimiter
     )
     found: dict[str, tuple[Any, Unit | None]] = {}
     for name, cells in columns.items():

@@ -38,6 +38,7 @@ class PackedTable:
     place: Place
     numbers_are_typed: bool = False
     ends_mid_line: bool = False
+    delimiter: str = ""
 
 
 def _check_lengths(lengths: Any, column: str, place: Place) -> None:
@@ -57,7 +58,9 @@ def _from_table(table: Table, ends_mid_line: bool) -> PackedTable:
 
     headings = {name: table.headings[name] for name in table.columns}
     typed = table.numbers_are_typed
-    return PackedTable(headings, len(table), cells, table.place, typed, ends_mid_line)
+    return PackedTable(
+        headings, len(table), cells, table.place, typed, ends_mid_line, table.delimiter
+    )
 
 
 def _find(text: Any, wanted: bytes) -> Any:
@@ -194,7 +197,9 @@ def _split(text: str, is_header: HeaderTest, limits: Limits) -> PackedTable | No
         return bool((lines.gather(starts, np.minimum(lengths, MAX_CELL)) != b"").any())
 
     headings = {n: h for n, h in judged.headings.items() if tables.key(h) or is_filled(n)}
-    return PackedTable(headings, len(kept), cells, place, ends_mid_line=text[-1] != "\n")
+    return PackedTable(
+        headings, len(kept), cells, place, ends_mid_line=text[-1] != "\n", delimiter=delimiter
+    )
 
 
 def read_packed(

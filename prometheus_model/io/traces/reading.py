@@ -12,8 +12,8 @@ import pandas as pd
 
 from ...core.errors import InputError, ValidityWarning, blame
 from ...core.units import Unit, read_unit
-from ..columns import matching
-from ..tables import Limits, uses_decimal_commas
+from ..columns import has_decimal_commas, matching
+from ..tables import Limits
 from ..times import TimeOptions
 from .columns import (
     POWER_UNIT,
@@ -160,12 +160,11 @@ def _read_columns(table: PackedTable, layout: Layout, options: TraceOptions) -> 
         given = None if options.unit is None else _power_unit(options.unit.strip())
     stamps = [_read_times(table, layout.time)] if layout.time else []
     powers = [Numbers(table.cells(name, _ALL), name, table.place) for name in layout.power]
-    commas = not table.numbers_are_typed and uses_decimal_commas(
-        shape.text
+    examples = [
+        [shape.example() for shape in column.shapes if not re.search(r"\d:\d", shape.text)]
         for column in (*stamps, *powers)
-        for shape in column.shapes
-        if not re.search(r"\d:\d", shape.text)
-    )
+    ]
+    commas = not table.numbers_are_typed and has_decimal_commas(examples, table.delimiter)
     watts = {p.column: _read_power(table, p, given, commas) for p in powers}
     if not stamps:
         return None, watts
