@@ -11,7 +11,6 @@ import pytest
 
 import prometheus_model
 from prometheus_model import show, verify
-from prometheus_model.report.glossary import example
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -73,11 +72,6 @@ def test_every_public_name_is_documented():
 def test_a_public_function_has_an_example_that_runs(name):
     names = {"pd": pd} | {n: getattr(prometheus_model, n) for n in prometheus_model.__all__}
     assert passes(names[name].__doc__, names)
-
-
-def test_the_examples_in_the_reference_of_laws_run():
-    names = {"laws": prometheus_model.laws, "show": show}
-    assert all(passes(example(law), names) for law in prometheus_model.laws.values())
 
 
 def passes(text, names):

@@ -1,7 +1,29 @@
 """A typical value for every input, around which the property tests sample."""
 
+import tomllib
+from pathlib import Path
+
 from prometheus_model import quantity, symbols
-from prometheus_model.report.glossary import example_inputs
+from prometheus_model.plan.search import tuned
+
+_RUN = tuned(
+    model="DeepSeek-V3",
+    gpu="GB200",
+    precision="FP8",
+    gpus=4096,
+    seq=4096,
+    global_batch=16384,
+    tp=4,
+    pp=4,
+    cp=2,
+    ep=32,
+    vp=4,
+    micro_batch=4,
+    sites=4,
+    distance="10 km",
+    site_bandwidth="100 Tb/s",
+)
+_WRITTEN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 # The tests halve and double each value, and these would then leave their ranges.
 _WITH_ROOM = {
@@ -30,4 +52,4 @@ _WITH_ROOM = {
 # A switch is sampled between its two settings, so that both branches of a formula are tested.
 _SWITCHES = {name: 0.45 for name, symbol in symbols.items() if symbol.range.is_switch}
 
-TYPICAL = example_inputs() | _SWITCHES | {name: quantity(x) for name, x in _WITH_ROOM.items()}
+TYPICAL = _RUN | _SWITCHES | {name: quantity(x) for name, x in (_WRITTEN | _WITH_ROOM).items()}

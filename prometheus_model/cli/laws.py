@@ -85,6 +85,9 @@ def _describe(law: "Law", subject: str) -> dict[str, Any]:
         "inputs": [_describe_variable(v, law.defaults.get(v.name)) for v in law.inputs],
         "holds": law.holds,
         "source": law.source,
+        "kind": law.kind,
+        "evidence": law.evidence,
+        "example": law.example,
     }
 
 
@@ -111,9 +114,19 @@ def list_laws(name: str | None, style: str) -> None:
     elif name is None:
         rows = ([r["name"], r["unit"], f"{r['meaning']}\n{r['formula']}"] for r in records)
         print_table(["Law", "Unit", "Meaning and formula"], rows)
-        click.echo("\nFor a law's inputs, ranges and source: prometheus-model laws NAME")
+        click.echo("\nFor a law's inputs, ranges and evidence: prometheus-model laws NAME")
     else:
-        fields = ("name", "meaning", "formula", "unit", "holds", "source")
+        fields = (
+            "name",
+            "meaning",
+            "formula",
+            "unit",
+            "holds",
+            "source",
+            "kind",
+            "evidence",
+            "example",
+        )
         print_table(["", ""], ([f.title(), records[0][f] or "none"] for f in fields))
         click.echo()
         columns = ["name", "unit", "range", "meaning"]

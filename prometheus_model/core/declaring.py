@@ -8,11 +8,13 @@ from typing import Any
 import sympy
 
 from .dimensions import dimension_of
-from .errors import InputError, blame
+from .errors import InputError, blame, unknown
 from .latex import walk
 from .law import Condition, Law
 from .units import describe
 from .variable import POSITIVE, Constant, Range, Variable
+
+KINDS = ("definition", "derived", "fitted")
 
 
 def law(
@@ -26,13 +28,16 @@ def law(
     valid: Sequence[Condition] = (),
     defaults: Mapping[Variable, Any] | None = None,
     source: str = "Derived from the stated premises",
+    kind: str = "",
+    evidence: str = "",
 ) -> Callable[[Callable[[], sympy.Expr]], Law]:
     """Declare a law from a function that returns its formula.
 
-    The docstring's first paragraph is the result's meaning, and the rest says where the law
-    holds. A false `requires` is an error, and a false `valid` a warning. `using` lists the laws
-    whose outputs are steps of this one. Inputs are in order of appearance unless `inputs` is given,
-    and those in `defaults` may be left out of a call.
+    The docstring's first paragraph is the result's meaning. The rest says where the law holds,
+    and may end with a worked number as a doctest. A false `requires` is an error, and a false
+    `valid` a warning. `using` lists the laws whose outputs are steps of this one. Inputs are in
+    order of appearance unless `inputs` is given, and those in `defaults` may be left out of a call.
+    `kind` is definition, derived or fitted, and `evidence` says what the law is tested against.
 
     >>> side = Variable("side", "a", "m", "Side of a square")
     >>> @law("A", "m^2")
@@ -42,8 +47,14 @@ def law(
     4000000.0
     """
 
+    if kind and kind not in KINDS:
+        raise unknown("kind of law", kind, KINDS)
+    if kind == "definition" and not evidence:
+        evidence = "A worked number"
+
     def declare(function: Callable[[], sympy.Expr]) -> Law:
-        meaning, _, holds = (inspect.getdoc(function) or "").partition("\n\n")
+        prose, prompt, example = (inspect.getdoc(function) or "").partition(">>> ")
+        meaning, _, holds = prose.partition("\n\n")
         output = Variable(
             function.__name__, tex, unit, " ".join(meaning.split()).rstrip("."), range
         )
@@ -72,6 +83,9 @@ def law(
                 tuple(requires),
                 tuple(valid),
                 {variable.name: variable.read(x) for variable, x in (defaults or {}).items()},
+                kind,
+                evidence,
+                prompt + example,
             ).using(*using)
             if len({v.name for v in declared.inputs}) < len(declared.inputs):
                 raise InputError("two different inputs have one name")

@@ -36,6 +36,9 @@ class Law:
     requires: tuple[Condition, ...] = ()
     valid: tuple[Condition, ...] = ()
     defaults: Mapping[str, float] = field(default_factory=dict)  # by name, in base units
+    kind: str = ""  # definition, derived or fitted
+    evidence: str = ""  # what it is tested against
+    example: str = ""  # a worked number, as a doctest
 
     @property
     def output(self) -> Variable:

@@ -53,10 +53,14 @@ def upgrade_gain() -> Expr:
     return 1 / (matrix_share / matrix_gain + softmax_share / softmax_gain + rest) - 1
 
 
-@law(r"T_\mathrm{run}", "days")
+@law(r"T_\mathrm{run}", "days", kind="definition")
 def training_time() -> Expr:
     """Wall-clock time to train on so many tokens.
 
     The batch and the sequence length stay the same throughout.
+
+    >>> show(laws.training_time(training_tokens="864G", global_batch=1000, seq=2000,
+    ...     step_time="4 s", goodput="80%"), "days")
+    '25 days'
     """
     return training_tokens / (global_batch * seq) * step.step_time.output / goodput

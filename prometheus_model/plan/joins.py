@@ -3,6 +3,7 @@
 from sympy import Expr, Max, Min, ceiling
 
 from ..core.declaring import law
+from ..core.law import Law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, REAL, Variable
 from ..models import symbols as v
 
@@ -168,3 +169,6 @@ def energy_cost() -> Expr:
 def rental_cost() -> Expr:
     """Rent of all the provisioned GPUs for the run."""
     return v.provisioned_gpus * v.training_time * rental_price
+
+
+LAWS = [value for value in list(globals().values()) if isinstance(value, Law)]

@@ -17,8 +17,9 @@ from ..io.columns import blank_missing
 from ..io.frames import table_from
 from ..io.tables import Limits, Table, check_columns, read_table
 from ..models import laws
+from .fields import Values
 from .gpus import Gpu, known_gpus
-from .runs import FIELDS, Values, impossibilities, read_run
+from .runs import FIELDS, impossibilities, read_run
 from .training import apply, breakdown, evaluate, stored_fit
 
 LIMITS = Limits(rows=20_000, bytes=2 * 10**7)

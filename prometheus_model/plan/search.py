@@ -8,9 +8,10 @@ import pandas as pd
 
 from ..core.errors import InputError, UnreachableError
 from ..core.printing import show
+from .fields import Values
 from .gpus import known_gpus
 from .prediction import results, warn_of_extrapolation
-from .runs import RECOMPUTE, Values, impossibilities, read_run
+from .runs import RECOMPUTE, impossibilities, read_run
 from .training import evaluate
 
 _MOST = {"tp": 64, "pp": 128, "cp": 64, "ep": 512, "vp": 12, "micro_batch": 8}

@@ -9,8 +9,9 @@ from typing import Any
 from ..core.law import Law
 from ..data import figures, read_text
 from ..models import SUBJECTS, laws
+from .fields import Values
 from .joins import gradient_size
-from .runs import Values, read_shape
+from .shapes import read_shape
 
 
 @cache

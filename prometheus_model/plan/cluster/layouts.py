@@ -12,8 +12,9 @@ import numpy as np
 
 from ...core.errors import InputError, UnreachableError
 from ...models import symbols
-from ..runs import ONE_SITE, SHAPE
+from ..runs import ONE_SITE
 from ..search import fastest
+from ..shapes import SHAPE
 from .graph import Computed, Node, Values
 from .names import LAYOUT
 

@@ -14,7 +14,9 @@ from ...io.files import decode, read_bytes
 from ...io.scenarios import MAX_BYTES, read_entries
 from ...io.tables import key
 from ...models import symbols
-from ..runs import PEAKS, PRECISIONS, SHAPE, check_switch, presets, read_recompute, read_shape
+from ..fields import check_switch
+from ..runs import PEAKS, PRECISIONS, read_recompute
+from ..shapes import SHAPE, presets, read_shape
 from .graph import Given
 from .layouts import CHOICES
 from .names import GROUPS, HARDWARE, INPUTS, TABLES, WORDS, input_name
