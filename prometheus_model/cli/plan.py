@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from .laws import read_assignments
 from .options import plot_option, save_plot
 from .output import format_option, print_csv, print_json, print_table, printable, records_of
-from .training import gpu_file_option
+from .training import calibrate_option, gpu_file_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -159,6 +159,7 @@ def _sweep(
 @click.option(
     "--report", type=click.Path(path_type=Path), help="Write one self-contained HTML page."
 )
+@calibrate_option
 @gpu_file_option
 @format_option
 def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
@@ -179,12 +180,13 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     from ..plan.cluster.planner import plan_cluster
 
     scenario, changes = _split(words)
-    if "gpu_file" in changes:
-        raise InputError("give gpu_file as an option; see --help")
+    files = {name: options[name] for name in ("calibrate", "gpu_file")}
+    if misplaced := changes.keys() & files.keys():
+        raise InputError(f"give {min(misplaced)} as an option; see --help")
     if options["target"]:
         changes["target"] = read_assignments(options["target"])
         changes["solve_for"] = options["free"] or "active_gpus"
-    made = plan_cluster(scenario, gpu_file=options["gpu_file"], **changes)
+    made = plan_cluster(scenario, **files, **changes)
     vary = {"assumptions": options["vary_assumed"]}
     tornado = made.tornado(options["tornado"], **vary)
     other, other_changes = _split(options["compare"])
@@ -203,7 +205,7 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     elif options["sweep"]:
         _sweep(made, options["sweep"], options["output"], kept, style)
     elif options["compare"]:
-        second = plan_cluster(other, gpu_file=options["gpu_file"], **changes) if other else made
+        second = plan_cluster(other, **files, **changes) if other else made
         _print_comparison(made, second.changed(**other_changes) if other_changes else second, style)
     else:
         has_ranges = made.ranges(**vary)

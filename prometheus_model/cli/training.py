@@ -13,7 +13,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 gpu_file_option = click.option("--gpu-file", metavar="FILE", help="A table of GPUs of your own.")
-_SHOWN = ("step_s", "step_low_s", "step_high_s", "memory_gib", "fits", "mfu", "days")
+calibrate_option = click.option(
+    "--calibrate",
+    metavar="MEASURED",
+    help="Correct step times by a table of your runs with step_s.",
+)
+_SHOWN = ("step_s", "step_low_s", "step_high_s", "memory_gib", "saved_gib", "fits", "mfu", "days")
 
 
 def _print(frame: "pd.DataFrame", first: Sequence[str], style: str) -> None:
@@ -34,10 +39,13 @@ def _print(frame: "pd.DataFrame", first: Sequence[str], style: str) -> None:
 
 @click.command()
 @click.argument("runs")
+@calibrate_option
 @gpu_file_option
 @sheet_option
 @format_option
-def predict(runs: str, gpu_file: str | None, sheet: str | None, style: str) -> None:
+def predict(
+    runs: str, calibrate: str | None, gpu_file: str | None, sheet: str | None, style: str
+) -> None:
     """Predict the step time and memory of training runs.
 
     RUNS is a table with a row for each run: gpu, gpus, seq, global_batch, the layout, and either
@@ -45,7 +53,7 @@ def predict(runs: str, gpu_file: str | None, sheet: str | None, style: str) -> N
     """
     from ..plan.prediction import predict
 
-    _print(predict(runs, gpu_file=gpu_file, sheet=sheet), ["id"], style)
+    _print(predict(runs, gpu_file=gpu_file, sheet=sheet, calibrate=calibrate), ["id"], style)
 
 
 @click.command()
@@ -53,9 +61,12 @@ def predict(runs: str, gpu_file: str | None, sheet: str | None, style: str) -> N
 @click.option(
     "--count", type=click.IntRange(min=1), default=5, show_default=True, help="Layouts to list."
 )
+@calibrate_option
 @gpu_file_option
 @format_option
-def layout(fields: tuple[str, ...], count: int, gpu_file: str | None, style: str) -> None:
+def layout(
+    fields: tuple[str, ...], count: int, calibrate: str | None, gpu_file: str | None, style: str
+) -> None:
     """Find the fastest layouts that fit, and the days to train.
 
     \b
@@ -65,7 +76,7 @@ def layout(fields: tuple[str, ...], count: int, gpu_file: str | None, style: str
     from ..plan.search import best_layouts
 
     given: dict[str, Any] = {key(name): value for name, value in read_assignments(fields).items()}
-    if misplaced := given.keys() & {"count", "gpu_file"}:
+    if misplaced := given.keys() & {"count", "calibrate", "gpu_file"}:
         raise InputError(f"give {misplaced.pop()} as an option; see --help")
-    frame = best_layouts(count=count, gpu_file=gpu_file, **given)
+    frame = best_layouts(count=count, gpu_file=gpu_file, calibrate=calibrate, **given)
     _print(frame, list(frame.columns[: list(frame.columns).index("step_s")]), style)

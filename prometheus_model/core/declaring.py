@@ -96,3 +96,9 @@ def law(
         return replace(declared, inputs=tuple(inputs) or declared.inputs)
 
     return declare
+
+
+def defaults_last(declared: Law) -> Law:
+    """The law with its optional inputs at the end, so that claims can give the rest by position."""
+    inputs = sorted(declared.inputs, key=lambda variable: variable.name in declared.defaults)
+    return replace(declared, inputs=tuple(inputs))

@@ -23,7 +23,7 @@ site_limit = Variable("site_limit", r"P_\mathrm{lim}", "MW", "Most power that a 
 shed_share = Variable("shed_share", "s", "", "Share of a site's load that must be shed", FRACTION)
 shed_time = Variable("shed_time", "T", "min", "Time for which it must be shed")
 
-_CUBE_LAW = {speed_exponent: 1 / 3}
+CUBE_LAW = {speed_exponent: 1 / 3}
 _WORKS = (idle_power < gpu_power, "a GPU at work draws more than an idle one")
 _ENOUGH = (
     shed_share * (gpu_power + fixed_power) <= gpu_power - idle_power,
@@ -31,20 +31,29 @@ _ENOUGH = (
 )
 
 
+def speed_on(allowed: Expr, wanted: Expr) -> Expr:
+    """Share of its speed that a GPU keeps, from the power above idle that it is allowed and wants.
+
+    This is the one law of speed against power. The training step uses it too.
+    """
+    return Min(1, allowed / wanted) ** speed_exponent
+
+
 @law(
     "x",
     "",
     FRACTION,
     inputs=[power_cap, gpu_power, idle_power, speed_exponent],
-    defaults=_CUBE_LAW,
+    defaults=CUBE_LAW,
     requires=[_WORKS, (idle_power <= power_cap, "a cap cannot be below idle")],
 )
 def capped_speed() -> Expr:
     """Speed of a capped GPU, as a share of its speed with no cap.
 
-    The voltage falls with the clock. It cannot fall for ever, so a deep cap costs more than this.
+    The voltage falls with the clock. It cannot fall for ever, so a cap below about two thirds of
+    the rating costs more than this.
     """
-    return Min(1, (power_cap - idle_power) / (gpu_power - idle_power)) ** speed_exponent
+    return speed_on(power_cap - idle_power, gpu_power - idle_power)
 
 
 @law("X", "", NON_NEGATIVE, using=[capped_speed])
@@ -56,7 +65,7 @@ def site_throughput() -> Expr:
     return site_limit / (power_cap + fixed_power) * capped_speed.output
 
 
-@law(r"p^*", "W", NON_NEGATIVE, defaults=_CUBE_LAW, requires=[_WORKS])
+@law(r"p^*", "W", NON_NEGATIVE, defaults=CUBE_LAW, requires=[_WORKS])
 def best_power_cap() -> Expr:
     """Cap at which a site of fixed power does the most work.
 
@@ -74,7 +83,7 @@ def gpu_shed_share() -> Expr:
     return shed_share * (gpu_power + fixed_power) / (gpu_power - idle_power)
 
 
-@law(r"\ell_\mathrm{dim}", "min", NON_NEGATIVE, using=[gpu_shed_share], defaults=_CUBE_LAW)
+@law(r"\ell_\mathrm{dim}", "min", NON_NEGATIVE, using=[gpu_shed_share], defaults=CUBE_LAW)
 def dimming_loss() -> Expr:
     """Training time that a site loses if it sheds load by capping every GPU alike.
 

@@ -2,10 +2,11 @@
 
 from sympy import Expr, Max, Min, ceiling
 
-from ..core.declaring import law
+from ..core.declaring import defaults_last, law
 from ..core.latex import named
-from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, SWITCH, Variable
+from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, SWITCH, Range, Variable
 from . import transformer as model
+from .compute import hbm_capacity
 from .racks import active_gpus
 from .transformer import byte, gated_mlp, heads, hidden, layers, seq, top_k, vocab
 
@@ -16,6 +17,8 @@ ep = Variable("ep", "n_E", "", "Expert parallelism: GPUs that share the experts"
 vp = Variable("vp", "v", "", "Separate chunks of layers in a stage", COUNT)
 global_batch = Variable("global_batch", "B", "", "Sequences in a step", COUNT)
 micro_batch = Variable("micro_batch", "b", "", "Sequences that a GPU works on at once", COUNT)
+sites = Variable("sites", "K", "", "Sites that train one model", COUNT)
+number_bits = Variable("number_bits", "q", "", "Bits in each number of a matrix product", COUNT)
 fsdp = Variable("fsdp", r"i_\mathrm{fsdp}", "", "1 if replicas share out the weights too", SWITCH)
 sequence_parallel = Variable(
     "sequence_parallel",
@@ -44,13 +47,28 @@ def data_ranks() -> Expr:
     return active_gpus / (tp * pp * cp)
 
 
-@law(r"n_{DE}", "")
+@law(r"n_{TE}", "", Range(1))
+def expert_fold() -> Expr:
+    """GPUs of a tensor group that hold different experts, in place of slices of the same ones.
+
+    An expert stays whole if it is no wider than a token and `ep` is at least `tp`, or if a stage
+    has too few GPUs to slice it.
+    """
+    narrow = named(r"\text{narrow}", 1 + Min(hidden - model.expert_ffn, ep - tp))
+    crowded = named(r"\text{crowded}", tp * ep * pp - active_gpus)
+    return 1 + (tp - 1) * Min(1, Max(0, narrow, crowded))
+
+
+SLICED = {expert_fold.output: 1}
+
+
+@law(r"n_{DE}", "", defaults=SLICED)
 def expert_replicas() -> Expr:
     """Copies of each routed expert.
 
-    Experts are spread over the data and context ranks.
+    Experts are spread over the data and context ranks, and whole ones over the tensor ranks too.
     """
-    return Max(1, data_ranks.output * cp / ep)
+    return Max(1, data_ranks.output * cp / ep * expert_fold.output)
 
 
 @law("t", "")
@@ -71,6 +89,24 @@ def micro_steps() -> Expr:
     return global_batch / (data_ranks.output * micro_batch)
 
 
+@law(r"m_\mathrm{gap}", "", NON_NEGATIVE)
+def missing_batches() -> Expr:
+    """Micro-batches by which a step falls short of filling its pipeline.
+
+    A full pipeline has one in every stage.
+    """
+    return Max(0, pp - micro_steps.output)
+
+
+@law("u", "", FRACTION)
+def steady_share() -> Expr:
+    """Share of the micro-batches that start once the pipeline is full.
+
+    Only these can hide their traffic behind another's work. With no pipeline there are none.
+    """
+    return Min(1, pp - 1) * Max(0, 1 - pp / micro_steps.output)
+
+
 @law("L_P", "", COUNT)
 def stage_layers() -> Expr:
     """Layers in the fullest pipeline stage.
@@ -80,23 +116,26 @@ def stage_layers() -> Expr:
     return ceiling(layers / pp)
 
 
-@law(r"w_0", "")
+@defaults_last
+@law(r"w_0", "", defaults={model.tied: 0})
 def held_common() -> Expr:
     """Weights on one GPU of an end stage, leaving out the routed experts.
 
-    An end stage has one embedding. With no pipeline it has both.
+    An end stage has one embedding. With no pipeline it has both, unless they are tied.
     """
-    embeddings = Max(1, 3 - pp) * hidden * vocab
+    embeddings = Max(1, 3 - pp - model.tied) * hidden * vocab
     return (stage_layers.output / layers * model.common_weights.output + embeddings) / tp
 
 
-@law(r"w_E", "", NON_NEGATIVE)
+@defaults_last
+@law(r"w_E", "", NON_NEGATIVE, defaults=SLICED)
 def held_routed() -> Expr:
     """Weights of routed experts on one GPU.
 
-    Tensor parallelism splits each expert, as it does every other matrix.
+    Tensor parallelism slices each expert, unless experts stay whole.
     """
-    return stage_layers.output / layers * model.routed_weights.output / (tp * ep)
+    in_stage = stage_layers.output / layers * model.routed_weights.output
+    return in_stage * expert_fold.output / (tp * ep)
 
 
 @law(r"w_\mathrm{opt}", "")
@@ -110,14 +149,17 @@ def owned_weights() -> Expr:
     )
 
 
+def _held_weights() -> Expr:
+    return (1 - fsdp) * (held_common.output + held_routed.output) + fsdp * owned_weights.output
+
+
 @law(r"M_\mathrm{state}", "GiB")
 def state_memory() -> Expr:
     """Memory on one GPU for weights, gradients and the optimiser.
 
     A weight takes 2 bytes, its gradient 4, and Adam's master copy and two averages 12.
     """
-    held = (1 - fsdp) * (held_common.output + held_routed.output) + fsdp * owned_weights.output
-    return (6 * held + 12 * owned_weights.output) * byte
+    return (6 * _held_weights() + 12 * owned_weights.output) * byte
 
 
 @law(r"\chi", "", FRACTION)
@@ -138,15 +180,18 @@ def routed_copies() -> Expr:
     return top_k * model.expert_layers.output / layers
 
 
+def _kept_scores() -> Expr:
+    return named(r"\text{scores}", 5 * (1 - flash_attention) * (1 - redo_attention) * heads * seq)
+
+
 @law(r"M_\mathrm{layer}", "GiB")
 def layer_memory() -> Expr:
     """Activations that one layer keeps for the backward pass of a micro-batch.
 
     Each takes 2 bytes. Attention scores take 5, unless they stay on the chip or are recomputed.
     """
-    scores = named(r"\text{scores}", 5 * (1 - flash_attention) * (1 - redo_attention) * heads * seq)
     inner = model.attention_width.output + (2 + gated_mlp) * model.mlp_width.output
-    split = named(r"\text{split}", 2 * inner + 4 * routed_copies.output * hidden + scores)
+    split = named(r"\text{split}", 2 * inner + 4 * routed_copies.output * hidden + _kept_scores())
     return micro_tokens.output * (8 * hidden * unsplit_share.output + split / tp) * byte
 
 
@@ -160,25 +205,84 @@ def live_layers() -> Expr:
     return stage_layers.output * Min(micro_steps.output, pp + extra)
 
 
+def _activations(of_layer: Expr) -> Expr:
+    """Activations on the fuller of the two end stages, if a layer keeps so much."""
+    inputs = 2 * micro_tokens.output * hidden * unsplit_share.output * byte
+    kept = named(r"\text{kept}", (1 - redo_layer) * of_layer + redo_layer * inputs)
+    logits = named(r"\text{logits}", 6 * micro_tokens.output * vocab / tp * byte)
+    return (
+        Max(live_layers.output * kept, stage_layers.output * kept + logits) + redo_layer * of_layer
+    )
+
+
 @law(r"M_\mathrm{act}", "GiB")
 def activation_memory() -> Expr:
     """Memory on the fullest GPU for activations.
 
     Recomputing a layer keeps only its input. The last stage also holds 6 bytes for each logit.
     """
-    inputs = 2 * micro_tokens.output * hidden * unsplit_share.output * byte
-    kept = named(r"\text{kept}", (1 - redo_layer) * layer_memory.output + redo_layer * inputs)
-    logits = named(r"\text{logits}", 6 * micro_tokens.output * vocab / tp * byte)
-    return (
-        Max(live_layers.output * kept, stage_layers.output * kept + logits)
-        + redo_layer * layer_memory.output
-    )
+    return _activations(layer_memory.output)
 
 
 @law("M", "GiB")
 def peak_memory() -> Expr:
-    """Peak memory on the fullest GPU.
+    """Peak memory on the fullest GPU, if the software makes no effort to save any.
 
     Workspaces, communication buffers and fragmentation are left out.
     """
     return state_memory.output + activation_memory.output
+
+
+@law(r"M_\mathrm{lean}", "GiB")
+def lean_layer_memory() -> Expr:
+    """Activations that one layer keeps when memory is short.
+
+    Norms, activation functions and the expansion of latent attention are done again on the way
+    back. A run in 8 bits or fewer keeps the MLP's and the experts' numbers in 1 byte.
+    """
+    latent = Min(1, model.kv_lora_rank)
+    attention = named(
+        r"\text{attention}",
+        (1 - latent) * model.attention_width.output + latent * heads * model.head_dim,
+    )
+    mlp = named(
+        r"\text{MLP}",
+        (1 + gated_mlp) * model.mlp_width.output + 2 * routed_copies.output * hidden,
+    )
+    split = named(
+        r"\text{split}", 2 * attention + Max(1, Min(2, number_bits / 8)) * mlp + _kept_scores()
+    )
+    return micro_tokens.output * (4 * hidden * unsplit_share.output + split / tp) * byte
+
+
+@law(r"M_\mathrm{min}", "GiB")
+def least_memory() -> Expr:
+    """Least memory in which the fullest GPU can work. A run fits if its GPUs have this much.
+
+    Layers are lean, and gradients and Adam's averages take 2 bytes each. Nothing moves to the host.
+    """
+    state = named(r"\text{state}", (4 * _held_weights() + 8 * owned_weights.output) * byte)
+    return state + _activations(lean_layer_memory.output)
+
+
+@law(r"M_\mathrm{saved}", "GiB", NON_NEGATIVE)
+def saved_memory() -> Expr:
+    """Memory that the software must save.
+
+    It saves only as much as it has to, and can go no lower than `least_memory`.
+    """
+    return Max(0, peak_memory.output - Max(hbm_capacity, least_memory.output))
+
+
+@law(
+    "z",
+    "",
+    FRACTION,
+    requires=[(least_memory.output < peak_memory.output, "there must be something to save")],
+)
+def saved_share() -> Expr:
+    """Share of the possible savings of memory that a run uses.
+
+    It is 1 for a run that does not fit.
+    """
+    return Min(1, saved_memory.output / (peak_memory.output - least_memory.output))

@@ -5,11 +5,10 @@ from sympy import Expr, floor
 from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Range, Variable
 from . import optics, step
-from .layout import global_batch
+from .layout import global_batch, sites
 from .reliability import goodput
 from .transformer import seq
 
-sites = Variable("sites", "K", "", "Sites that train one model", COUNT)
 gradient_size = Variable("gradient_size", "Q", "TB", "Size of one copy of the gradients")
 site_bandwidth = Variable(
     "site_bandwidth", r"B_\mathrm{site}", "Tb/s", "Bandwidth out of a site, one way"

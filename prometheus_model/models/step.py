@@ -1,21 +1,34 @@
 """The time of one training step, term by term. Layer terms are for one micro-batch."""
 
-from sympy import Expr, Max, Min, evaluate, floor
+from sympy import Expr, Max, Min, evaluate, floor, sqrt
 from sympy.codegen.cfunctions import log2
 
-from ..core.declaring import law
+from ..core.declaring import defaults_last, law
 from ..core.latex import named
-from ..core.variable import COUNT, COUNT_OR_NONE, NON_NEGATIVE, Variable
+from ..core.variable import COUNT_OR_NONE, FRACTION, NON_NEGATIVE, Variable
 from . import layout
 from . import transformer as model
+from .capping import CUBE_LAW, idle_power, speed_on
 from .compute import hbm_bandwidth, peak_flops
-from .layout import cp, ep, flash_attention, fsdp, pp, redo_attention, redo_layer, tp, vp
+from .layout import (
+    SLICED,
+    cp,
+    ep,
+    flash_attention,
+    fsdp,
+    number_bits,
+    pp,
+    redo_attention,
+    redo_layer,
+    tp,
+    vp,
+)
+from .optics import round_trip_time
 from .power import gpu_power
 from .racks import active_gpus, slice_gpus
 from .transformer import byte, experts, flop, gated_mlp, head_dim, heads, hidden, layers, seq, vocab
 
 wide_flops = Variable("wide_flops", "F_{16}", "PFLOPS", "Dense 16-bit peak of one GPU")
-number_bits = Variable("number_bits", "q", "", "Bits in each number of a matrix product", COUNT)
 exp_rate = Variable(
     "exp_rate", "X", "exponentials/ns", "Exponentials that one GPU evaluates in unit time"
 )
@@ -34,10 +47,17 @@ mtp_layers = Variable(
 site_time = Variable(
     "site_time", r"T_\mathrm{site}", "ms", "Time to average gradients between sites", NON_NEGATIVE
 )
+software_factor = Variable(
+    "software_factor", "y", "", "Measured step of your own software over the predicted one"
+)
 
 # The fitted constants.
-peak_share = Variable("peak_share", r"\eta", "", "Share of the peak that a large product reaches")
-flop_energy = Variable("flop_energy", r"\varepsilon", "W/TFLOPS", "Energy of a 16-bit operation")
+peak_share = Variable(
+    "peak_share", r"\eta", "", "Share of the peak that a large product reaches at full clock"
+)
+flop_energy = Variable(
+    "flop_energy", r"E_\mathrm{op}", "W/TFLOPS", "Energy of a 16-bit operation at full clock"
+)
 energy_exponent = Variable(
     "energy_exponent", r"\gamma", "", "Power of the bits with which that energy grows"
 )
@@ -57,73 +77,120 @@ score_bytes = Variable(
     "Traffic for each attention score kept in HBM, in a pass",
 )
 layer_overhead = Variable(
-    "layer_overhead", "T_0", "ms", "Fixed time to start and drain a layer's operations"
+    "layer_overhead", "T_0", "ms", "Time that the host takes to launch a layer's operations"
+)
+expert_overhead = Variable(
+    "expert_overhead",
+    r"T_{0E}",
+    "us",
+    "Fixed time for each expert that a GPU holds in a layer",
+    NON_NEGATIVE,
+)
+step_overhead = Variable(
+    "step_overhead", r"T_{0S}", "ms", "Fixed time between one step and the next", NON_NEGATIVE
 )
 tensor_exposure = Variable(
     "tensor_exposure", "x_T", "", "Cost of tensor, context and pipeline traffic over its wire time"
 )
 expert_exposure = Variable(
-    "expert_exposure", "x_E", "", "Cost of expert traffic over its wire time"
+    "expert_exposure", "x_E", "", "Cost of expert traffic in a full pipeline over its wire time"
 )
 gradient_exposure = Variable(
     "gradient_exposure", "x_D", "", "Least cost of gradient traffic over its wire time"
 )
 straggling = Variable("straggling", r"\sigma", "", "Slowdown for each doubling of the GPUs")
 
-_tokens = layout.micro_tokens.output
+_tokens, _fold = layout.micro_tokens.output, layout.expert_fold.output
+_POWER_LAW = {idle_power: 0} | CUBE_LAW
+_ABOVE_IDLE = (idle_power < gpu_power, "a GPU must be allowed more than its idle power")
 with evaluate(False):
     _passes = 3 + redo_layer  # forwards, twice that backwards, and forwards again
     _key_and_value = 2 * head_dim + model.qk_rope_dim
 
 
-@law("R", "PFLOPS")
+def _rate(peak: Expr, energy: Expr) -> Expr:
+    """Rate of a large product, at the clock that the GPU's power allows."""
+    full = named(r"\text{full}", peak_share * peak)
+    return full * speed_on(gpu_power - idle_power, full * energy)
+
+
+@defaults_last
+@law("R", "PFLOPS", defaults=_POWER_LAW, requires=[_ABOVE_IDLE])
 def matrix_rate() -> Expr:
     """Rate of a large matrix product.
 
-    The arithmetic units limit it, or else the power that the GPU may draw.
+    If the product would draw more than the GPU may, the clock falls as in `capped_speed`.
     """
-    return Min(
-        peak_share * peak_flops, gpu_power / (flop_energy * (number_bits / 16) ** energy_exponent)
-    )
+    return _rate(peak_flops, flop_energy * (number_bits / 16) ** energy_exponent)
 
 
-@law("R_{16}", "PFLOPS")
+@defaults_last
+@law("R_{16}", "PFLOPS", defaults=_POWER_LAW, requires=[_ABOVE_IDLE])
 def wide_rate() -> Expr:
     """The same in 16 bits, which attention and the output layer use.
 
     It is `matrix_rate` with 16 bits.
     """
-    return Min(peak_share * wide_flops, gpu_power / flop_energy)
+    return _rate(wide_flops, flop_energy)
 
 
-@law(r"\kappa", "")
+@law("w_k", "", FRACTION)
+def routed_share() -> Expr:
+    """Share of a layer's products that are in routed experts.
+
+    A dense model has none.
+    """
+    return Max(0, 1 - model.common_weights.output / model.active_weights.output)
+
+
+@law(
+    r"\kappa",
+    "",
+    inputs=[
+        edge_width,
+        tp,
+        experts,
+        hidden,
+        model.expert_ffn,
+        _tokens,
+        model.top_k,
+        ep,
+        routed_share.output,
+        _fold,
+    ],
+    defaults=SLICED | {routed_share.output: 1},
+)
 def size_penalty() -> Expr:
     """How much longer a layer's products take for being small.
 
-    An expert's matrices are narrower than a dense layer's, and see only its share of the tokens.
+    An expert's matrices are narrower than the rest, and see only its share of the tokens.
     """
-    mixture = Min(1, experts)
-    width = named(r"\text{width}", (1 - mixture) * hidden + mixture * model.expert_ffn)
-    rows = named(r"\text{rows}", _tokens * Max(1, model.top_k * ep) / Max(1, experts))
-    return 1 + edge_width * (tp / width + 1 / rows)
+    routed = named(r"\text{routed}", Min(1, experts) * routed_share.output)
+    common = named(r"\text{common}", tp / hidden + 1 / _tokens)
+    width = Max(1, model.expert_ffn) * _fold
+    rows = _tokens * Max(1, model.top_k * ep) / _fold
+    expert = named(r"\text{expert}", tp / width + experts / rows)
+    return 1 + edge_width * ((1 - routed) * common + routed * expert)
 
 
-@law(r"T_\mathrm{mat}", "ms")
+@defaults_last
+@law(r"T_\mathrm{mat}", "ms", defaults=SLICED)
 def matrix_time() -> Expr:
     """Time in a layer's matrix products.
 
-    Each pass does two operations a weight. Weights are read twice, and gradients read and written.
+    Each pass does two operations a weight. Meanwhile weights are read twice, and gradients read
+    and written. The slower of the two sets the pace.
     """
     work = named(
         r"\text{work}", 2 * _passes * _tokens * model.active_weights.output / (layers * tp) * flop
     )
     held = named(
         r"\text{held}",
-        (model.common_weights.output + model.routed_weights.output / ep) / (layers * tp),
+        (model.common_weights.output + model.routed_weights.output * _fold / ep) / (layers * tp),
     )
-    return (
-        size_penalty.output * work / matrix_rate.output
-        + held * (8 + number_bits / 4) * byte / hbm_bandwidth
+    return Max(
+        size_penalty.output * work / matrix_rate.output,
+        held * (8 + number_bits / 4) * byte / hbm_bandwidth,
     )
 
 
@@ -145,13 +212,16 @@ def token_traffic() -> Expr:
     return (36 * hidden * layout.unsplit_share.output + split / tp) * byte
 
 
-@law(r"T_\mathrm{mem}", "ms")
+@defaults_last
+@law(r"T_\mathrm{mem}", "ms", defaults={layout.saved_share.output: 0})
 def memory_time() -> Expr:
     """Time in a layer's memory-bound operations.
 
-    None of it overlaps the matrix products.
+    None of it overlaps the matrix products. Saving all the memory that can be saved costs one more
+    forward pass of it.
     """
-    return _passes / 3 * _tokens * token_traffic.output / (hbm_share * hbm_bandwidth)
+    passes = _passes + layout.saved_share.output
+    return passes / 3 * _tokens * token_traffic.output / (hbm_share * hbm_bandwidth)
 
 
 @law(r"T_\mathrm{score}", "ns")
@@ -211,13 +281,21 @@ def context_time() -> Expr:
     return tensor_exposure * volume * _byte_time(cp, tp)
 
 
-@law(r"T_\mathrm{ep}", "ms", NON_NEGATIVE)
+def _expert_cost() -> Expr:
+    """Cost of expert traffic over its wire time: it hides only behind another micro-batch."""
+    steady = layout.steady_share.output
+    return named(r"\text{cost}", expert_exposure * steady + (1 - steady))
+
+
+@defaults_last
+@law(r"T_\mathrm{ep}", "ms", NON_NEGATIVE, defaults=SLICED | {layout.steady_share.output: 1})
 def expert_time() -> Expr:
     """Time that expert parallelism adds to a layer.
 
     Tokens go out and back in each direction. A token crosses to another domain at most once.
+    In a full pipeline, part of that hides behind another micro-batch's work.
     """
-    near = named(r"\text{near}", Min(ep, Max(1, floor(slice_gpus / tp))))
+    near = named(r"\text{near}", Min(ep, Max(1, floor(slice_gpus * _fold / tp))))
     inside = named(r"\text{inside}", model.top_k * (1 - 1 / near) / inner_bandwidth)
     outside = named(
         r"\text{outside}", (ep / near - 1) * (1 - (1 - near / ep) ** model.top_k) / outer_bandwidth
@@ -226,18 +304,42 @@ def expert_time() -> Expr:
         r"\text{volume}",
         4 * (2 + redo_layer) * _tokens * hidden / tp * model.expert_layers.output / layers * byte,
     )
-    return expert_exposure * volume * (inside + outside)
+    return _expert_cost() * volume * (inside + outside)
 
 
-@law(r"T_\mathrm{layer}", "ms")
+@law(r"T_\mathrm{link}", "ms", NON_NEGATIVE)
+def layer_wire_time() -> Expr:
+    """Time on the wire of all a layer's traffic, hidden or not.
+
+    The three kinds take turns.
+    """
+    return (
+        tensor_time.output + context_time.output
+    ) / tensor_exposure + expert_time.output / _expert_cost()
+
+
+@law(r"T_\mathrm{exp}", "ms", NON_NEGATIVE)
+def expert_start_time() -> Expr:
+    """Time to sort a layer's tokens and start a product for each expert that a GPU holds.
+
+    It does not depend on the number of tokens.
+    """
+    return expert_overhead * experts / ep * model.expert_layers.output / layers
+
+
+@defaults_last
+@law(r"T_\mathrm{layer}", "ms", defaults={expert_start_time.output: 0, layer_wire_time.output: 0})
 def layer_time() -> Expr:
     """Time for one layer, forwards and backwards.
 
-    The traffic terms are what is left after any overlap, so the terms add.
+    The traffic terms are what is left after any overlap, so they add to the work. The host launches
+    operations ahead of the GPU, and so delays only the small ones. No overlap beats the wire.
     """
     work = matrix_time.output + memory_time.output + attention_time.output
     traffic = tensor_time.output + context_time.output + expert_time.output
-    return work + traffic + _passes / 3 * layer_overhead
+    busy = named(r"\text{busy}", work + traffic)
+    launched = named(r"\text{launched}", sqrt(busy**2 + (_passes / 3 * layer_overhead) ** 2))
+    return Max(launched + _passes / 3 * expert_start_time.output, layer_wire_time.output)
 
 
 @law(r"T_\mathrm{head}", "ms")
@@ -253,11 +355,23 @@ def head_time() -> Expr:
     return (1 + mtp_layers) * vocab / tp * (products + traffic) + mtp_layers * layer_time.output
 
 
-@law(r"T_\mathrm{pp}", "ms", NON_NEGATIVE)
+@law(r"T_\mathrm{cover}", "ms", NON_NEGATIVE)
+def handoff_cover() -> Expr:
+    """Work behind which a stage's hand-offs can hide.
+
+    It is that of the stage's other chunks, once the pipeline is full.
+    """
+    work = layout.stage_layers.output * layer_time.output
+    return layout.steady_share.output * (1 - 1 / vp) * work
+
+
+@defaults_last
+@law(r"T_\mathrm{pp}", "ms", NON_NEGATIVE, defaults={handoff_cover.output: "1 h"})
 def handoff_time() -> Expr:
     """Time that a stage spends passing a micro-batch to its neighbours.
 
     Each chunk sends once in each direction, through the NIC unless the job fits in one domain.
+    What outlasts the cover cannot hide.
     """
     spread = named(r"\text{spread}", Min(1, Max(0, active_gpus - slice_gpus)))
     volume = named(r"\text{volume}", 4 * _tokens * hidden / tp * byte)
@@ -266,7 +380,8 @@ def handoff_time() -> Expr:
         spread * (volume / outer_bandwidth + 2 * hop_latency)
         + (1 - spread) * volume / inner_bandwidth,
     )
-    return tensor_exposure * Min(1, pp - 1) * vp * send
+    wire = named(r"\text{wire}", Min(1, pp - 1) * vp * send)
+    return Max(tensor_exposure * wire, wire - handoff_cover.output)
 
 
 @law(r"T_\mathrm{stage}", "ms")
@@ -282,19 +397,30 @@ def stage_time() -> Expr:
     return Max(fullest * layer_time.output, last) + handoff_time.output
 
 
-@law(r"T_\mathrm{bubble}", "ms", NON_NEGATIVE)
+@defaults_last
+@law(r"T_\mathrm{bubble}", "ms", NON_NEGATIVE, defaults={layout.missing_batches.output: 0})
 def bubble_time() -> Expr:
-    """Time that the pipeline takes to fill and drain.
+    """Time for which a stage of the pipeline is idle in a step.
 
-    It is one chunk's time for each other stage.
+    Filling and draining take one chunk's time for each other stage. With too few micro-batches, a
+    stage also waits before each further chunk for the first of them to come round.
     """
-    return (pp - 1) / vp * (layout.stage_layers.output * layer_time.output + handoff_time.output)
+    idle_chunks = named(r"\text{idle chunks}", pp - 1 + (vp - 1) * layout.missing_batches.output)
+    return idle_chunks / vp * (layout.stage_layers.output * layer_time.output + handoff_time.output)
 
 
+def _routed_byte_time() -> Expr:
+    """Time to gather one byte for each weight of a GPU's routed experts."""
+    replicas = layout.expert_replicas.output
+    return layout.held_routed.output * _byte_time(replicas, tp * ep / _fold, "_E")
+
+
+@defaults_last
 @law(
     r"T_\mathrm{wire}",
     "ms",
     NON_NEGATIVE,
+    defaults=SLICED,
     requires=[
         (layout.data_ranks.output >= 1, "there must be a replica"),
         (layout.expert_replicas.output >= 1, "there must be a copy of each expert"),
@@ -307,39 +433,81 @@ def gradient_wire_time() -> Expr:
     """
     group = layout.data_ranks.output * cp
     common = layout.held_common.output * _byte_time(group, tp)
-    routed = layout.held_routed.output * _byte_time(layout.expert_replicas.output, tp * ep, "_E")
-    return 6 * (common + routed) * byte + 2 * log2(group) * hop_latency
+    return 6 * (common + _routed_byte_time()) * byte + 2 * log2(group) * hop_latency
 
 
-@law(r"T_\mathrm{dp}", "ms", NON_NEGATIVE)
+@law(r"T_{\mathrm{wire},E}", "ms", NON_NEGATIVE)
+def expert_gradient_time() -> Expr:
+    """The routed experts' part of `gradient_wire_time`.
+
+    It leaves out the delay.
+    """
+    return 6 * _routed_byte_time() * byte
+
+
+@law(r"T_\mathrm{light}", "ms", NON_NEGATIVE)
+def site_delay() -> Expr:
+    """Time for the last gradient to reach the farthest site, and for its new weight to come back.
+
+    The sites form a ring. Nothing can hide this, since the next step starts with that weight.
+    """
+    return floor(layout.sites / 2) * round_trip_time.output
+
+
+@defaults_last
+@law(
+    r"T_\mathrm{dp}",
+    "ms",
+    NON_NEGATIVE,
+    defaults={flash_attention: 1, site_delay.output: 0, expert_gradient_time.output: 0},
+)
 def gradient_time() -> Expr:
     """Time that data parallelism adds to a step.
 
-    It hides in part behind the last micro-batches. Shared-out weights move for every one.
+    It hides in part behind the last micro-batches, but the experts' part does not. Shared-out
+    weights move for every micro-batch. Software that keeps attention scores in HBM is taken to be
+    too old to hide any.
     """
     steps = layout.micro_steps.output
     wire = named(r"\text{wire}", (1 - fsdp + fsdp * steps) * gradient_wire_time.output)
     cover = named(r"\text{cover}", stage_time.output * ((1 - fsdp) * Min(steps, pp) + fsdp * steps))
-    return Max(gradient_exposure * wire, wire + site_time - cover)
+    least = named(
+        r"\text{least}",
+        gradient_exposure * wire + (1 - gradient_exposure) * expert_gradient_time.output,
+    )
+    return Max(least + site_delay.output, wire + site_time - flash_attention * cover)
 
 
-@law(r"T_\mathrm{opt}", "ms")
+@defaults_last
+@law(r"T_\mathrm{opt}", "ms", defaults={step_overhead: 0})
 def optimiser_time() -> Expr:
-    """Time to update the weights.
+    """Time to update the weights and start the next step.
 
     Adam moves 30 bytes for each weight that a GPU owns. Clearing and checking gradients moves 8.
     """
     held = layout.held_common.output + layout.held_routed.output
-    return (30 * layout.owned_weights.output + 8 * held) * byte / (hbm_share * hbm_bandwidth)
+    moved = (30 * layout.owned_weights.output + 8 * held) * byte
+    return moved / (hbm_share * hbm_bandwidth) + step_overhead
 
 
-@law("T", "s")
+@law(r"T_\mathrm{min}", "s", NON_NEGATIVE)
+def shortest_step() -> Expr:
+    """Time that no software could beat.
+
+    It is the longest of the arithmetic at the peak rate, and the gradients' two journeys.
+    """
+    arithmetic = layout.global_batch * seq * model.token_flops.output / (active_gpus * peak_flops)
+    return Max(arithmetic, gradient_wire_time.output, site_time)
+
+
+@defaults_last
+@law("T", "s", defaults={software_factor: 1, shortest_step.output: 0})
 def step_time() -> Expr:
     """Time of one training step.
 
     Every GPU waits for the slowest, and the slowest of more GPUs is slower.
     """
     pipeline = layout.micro_steps.output * stage_time.output + bubble_time.output
-    return (pipeline + gradient_time.output + optimiser_time.output) * (
-        1 + straggling * log2(active_gpus)
-    )
+    alone = named(r"\text{alone}", pipeline + gradient_time.output + optimiser_time.output)
+    waited = alone * (1 + straggling * log2(active_gpus))
+    return Max(software_factor * waited, shortest_step.output)

@@ -1,19 +1,25 @@
-"""One run's description, checked and turned into the inputs of the step laws."""
+"""Descriptions of runs, checked and turned into the inputs of the step laws."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from ..core.catalogue import Catalogue
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, blame, unknown
 from ..core.variable import COUNT, Variable
 from ..data import figures
-from ..io.tables import key
+from ..io.columns import blank_missing
+from ..io.frames import table_from
+from ..io.tables import Limits, Table, check_columns, key, read_table
 from ..models import laws, symbols
 from .fields import Values, read_field, require
 from .gpus import Gpu
 from .joins import inner_bandwidth, outer_bandwidth
+from .rules import impossibilities
 from .shapes import SHAPE, read_shape
 
 LAYOUT_DEFAULTS = dict.fromkeys(
@@ -46,6 +52,14 @@ PRECISIONS = Catalogue(
 )
 PEAKS = {16: "bf16", 8: "fp8", 4: "fp4"}
 NO_POWER_LIMIT = 1e9
+Runs = pd.DataFrame | Mapping[str, Any] | str | PathLike[str]
+_LIMITS = Limits(rows=20_000, bytes=2 * 10**7)
+_NOT_INPUTS = ("id", "step_s", "memory_gib", "source", "evidence", "family", "software")
+
+
+def idle_power(rating: float) -> float:
+    """What a GPU of this rating draws at rest, as the step model was fitted."""
+    return figures.idle_power_share.value * rating
 
 
 def _hardware(fields: Mapping[str, Any], numbers: Values, gpus: Catalogue[Gpu]) -> Values:
@@ -64,6 +78,8 @@ def _hardware(fields: Mapping[str, Any], numbers: Values, gpus: Catalogue[Gpu]) 
         "hbm_bandwidth": gpu["hbm_bandwidth"],
         "exp_rate": gpu["exponentials"],
         "gpu_power": numbers.get("gpu_power", gpu.get("power", NO_POWER_LIMIT)),
+        "rated_power": gpu.get("power", 0.0),
+        "idle_power": idle_power(gpu.get("power", 0.0)),
         "slice_gpus": float(laws.largest_slice(domain_gpus=gpu["domain_gpus"])),
         "inner_bandwidth": inner_bandwidth(share=share, nvlink_bandwidth=gpu["nvlink"]),
         "outer_bandwidth": outer_bandwidth(share=share, nic_bandwidth=nic),
@@ -85,31 +101,44 @@ def read_run(fields: Mapping[str, Any], gpus: Catalogue[Gpu]) -> Values:
     require(numbers, "gpus", "seq", "global_batch")
     values = LAYOUT_DEFAULTS | ONE_SITE | {"goodput": 1.0, "active_gpus": numbers["gpus"]}
     values |= numbers | read_shape(fields) | _hardware(fields, numbers, gpus)
+    if values["gpu_power"] <= values["idle_power"]:
+        raise InputError(f"gpu_power must be above the {values['idle_power']:g} W of an idle GPU")
     if values["sites"] > 1:
         require(numbers, "distance", "site_bandwidth")
     return values | read_recompute(str(fields.get("recompute", "none")))
 
 
-def impossibilities(v: Values) -> Iterator[tuple[Any, str]]:
-    """Each rule that a layout may break: where it does, and the reason."""
-    replica = v["tp"] * v["pp"] * v["cp"]
-    yield (
-        v["active_gpus"] % (replica * v["sites"]) != 0,
-        "tp x pp x cp does not divide a site's GPUs",
-    )
-    yield (
-        v["global_batch"] * replica % (v["active_gpus"] * v["micro_batch"]) != 0,
-        "the global batch is not a whole number of micro-batches for each replica",
-    )
-    yield v["heads"] % v["tp"] != 0, "tp does not divide the heads"
-    yield v["seq"] % v["cp"] != 0, "cp does not divide the sequence"
-    # The embedding, the loss and a layer for further tokens may each take a chunk.
-    yield (
-        (v["pp"] > 1) & (v["pp"] * v["vp"] > v["layers"] + 3),
-        "pp x vp leaves chunks with no layers",
-    )
-    yield np.maximum(v["experts"], 1) % v["ep"] != 0, "ep does not divide the experts"
-    yield (
-        v["active_gpus"] % (v["pp"] * v["ep"]) != 0,
-        "ep does not divide the GPUs of a pipeline stage",
-    )
+def place_of(table: Table, row: int) -> str:
+    """A row's place in its table, with its id if it has one."""
+    return table.place(row) + (f" ({table.columns['id'][row]})" if "id" in table.columns else "")
+
+
+def read_runs(table: Table, gpus: Catalogue[Gpu]) -> Values:
+    """A column of values for each input of the step laws."""
+    check_columns(table, [*FIELDS, *_NOT_INPUTS])
+    given = {
+        name: cells if name == "recompute" else blank_missing(cells)
+        for name, cells in table.columns.items()
+        if name in FIELDS
+    }
+    runs = []
+    for row in range(len(table)):
+        with blame(place_of(table, row)):
+            run = read_run({name: cells[row] for name, cells in given.items() if cells[row]}, gpus)
+            for broken, reason in impossibilities(run):
+                if broken:
+                    raise InputError(f"this layout cannot exist: {reason}")
+            laws.expert_layers.apply(run)  # so that its error names the row
+        runs.append(run)
+    return {str(name): column.to_numpy(float) for name, column in pd.DataFrame(runs).items()}
+
+
+@contextmanager
+def opened(runs: Runs, sheet: str | None = None) -> Iterator[Table]:
+    """A table of runs. While it is open, an error names the file that it came from."""
+    if isinstance(runs, pd.DataFrame | Mapping):
+        yield table_from(runs if isinstance(runs, pd.DataFrame) else pd.DataFrame([runs]))
+        return
+    with blame(str(runs)):
+        wanted = {"gpu", "gpus"}
+        yield read_table(Path(runs), wanted.issubset, "the columns gpu and gpus", _LIMITS, sheet)

@@ -1,5 +1,6 @@
 """The fastest layouts that fit in memory, by trying them all at once."""
 
+from itertools import chain
 from os import PathLike
 from typing import Any
 
@@ -8,17 +9,19 @@ import pandas as pd
 
 from ..core.errors import InputError, UnreachableError
 from ..core.printing import show
+from .calibration import read_calibration
 from .fields import Values
 from .gpus import known_gpus
-from .prediction import results, warn_of_extrapolation
-from .runs import RECOMPUTE, impossibilities, read_run
+from .prediction import results, warn_of_cautions
+from .rules import impossibilities, refusals
+from .runs import RECOMPUTE, Runs, read_run
 from .training import evaluate
 
 _MOST = {"tp": 64, "pp": 128, "cp": 64, "ep": 512, "vp": 12, "micro_batch": 8}
 
 
 def candidates(run: Values, fixed: set[str]) -> Values:
-    """Every layout that can exist, keeping the choices named in `fixed` as `run` has them."""
+    """Every layout that breaks no rule, keeping the choices named in `fixed` as `run` has them."""
     gpus = run["active_gpus"]
     must_divide = {
         "tp": run["heads"],
@@ -44,17 +47,14 @@ def candidates(run: Values, fixed: set[str]) -> Values:
         }
         if name == "cp":  # pruning here keeps the grid small
             grid = _keep(grid, gpus % (grid["tp"] * grid["pp"] * grid["cp"]) == 0)
-    rules = list(impossibilities(run | grid))
-    possible = ~np.any(
-        np.broadcast_arrays(*(broken for broken, _ in rules), grid["tp"] < 0), axis=0
-    )
-    if not possible.any():
-        worst = max(rules, key=lambda rule: np.mean(rule[0]))[1] if len(possible) else rules[0][1]
-        raise InputError(f"no layout can exist: {worst}")
-    # Chunks need a pipeline and must be equal. Shared-out weights are not used with a pipeline.
-    piped, even = grid["pp"] > 1, np.ceil(run["layers"] / grid["pp"]) % grid["vp"] == 0
-    usual = (grid["vp"] == 1) | (piped & even) | ("vp" in fixed)
-    usual &= (grid["fsdp"] == 0) | ~piped | ("fsdp" in fixed)
+    possible = np.ones(len(grid["tp"]), bool)
+    for broken, reason in chain(impossibilities(run | grid), refusals(run | grid)):
+        possible &= np.logical_not(broken)
+        if not possible.any():
+            raise InputError(f"no layout can exist: {reason}")
+    # Unless asked for, chunks are equal and shared-out weights are not used with a pipeline.
+    usual = (np.ceil(run["layers"] / grid["pp"]) % grid["vp"] == 0) | ("vp" in fixed)
+    usual &= (grid["fsdp"] == 0) | (grid["pp"] == 1) | ("fsdp" in fixed)
     grid = _keep(grid, possible & usual)
     return grid | {"redo_attention": np.maximum(grid["redo_layer"], run["redo_attention"])}
 
@@ -74,11 +74,11 @@ def fastest(run: Values, fixed: set[str], count: int, fewest_gpus: float | None 
     found = tightest = evaluate(run | grid)
     if fewest_gpus and fewest_gpus < run["active_gpus"]:
         tightest = evaluate(run | grid | {"active_gpus": fewest_gpus})
-    fitting = np.flatnonzero(tightest["peak_memory"] <= run["hbm_capacity"])
+    fitting = np.flatnonzero(tightest["least_memory"] <= run["hbm_capacity"])
     if not len(fitting):
         raise UnreachableError(
             f"no layout fits in {show(run['hbm_capacity'], 'GiB')}; the least needs "
-            f"{show(tightest['peak_memory'].min(), 'GiB')}, so use more GPUs"
+            f"{show(tightest['least_memory'].min(), 'GiB')}, so use more GPUs"
         )
     # Rounding lets equally fast layouts keep one order on every machine.
     return _keep(
@@ -94,9 +94,15 @@ def tuned(**fields: Any) -> Values:
 
 
 def best_layouts(
-    *, count: int = 5, gpu_file: str | PathLike[str] | None = None, **fields: Any
+    *,
+    count: int = 5,
+    gpu_file: str | PathLike[str] | None = None,
+    calibrate: Runs | None = None,
+    **fields: Any,
 ) -> pd.DataFrame:
     """The fastest layouts of a run that fit. Any part of the layout that is given stays fixed.
+
+    `calibrate` is as in `predict`.
 
     >>> run = {"model": "Llama-3.1-8B", "gpu": "H100", "gpus": 8, "seq": 8192, "global_batch": 128}
     >>> len(best_layouts(**run, count=3))
@@ -104,7 +110,10 @@ def best_layouts(
     """
     if count < 1:
         raise InputError("count must be at least 1")
-    run = read_run(fields, known_gpus(gpu_file))
+    gpus = known_gpus(gpu_file)
+    run = read_run(fields, gpus)
+    if calibrate is not None:
+        run = read_calibration(calibrate, gpus).applied_to(run)
     best = fastest(run, set(fields), count)
     names = {flags: name for name, flags in RECOMPUTE.items()}
     layouts = pd.DataFrame({name: best[name].astype(int) for name in (*_MOST, "fsdp")})
@@ -112,5 +121,5 @@ def best_layouts(
         names[flags] for flags in zip(best["redo_layer"], best["redo_attention"], strict=True)
     ]
     frame = layouts.join(results(run | best))
-    warn_of_extrapolation(frame)
+    warn_of_cautions(frame)
     return frame

@@ -52,6 +52,7 @@ def breakdown(v: Values) -> dict[str, Any]:
     )
     terms["pipeline"] = v["micro_steps"] * v["handoff_time"] + v["bubble_time"]
     terms |= {name: v[f"{name}_time"] for name in ("gradient", "optimiser")}
+    terms = {name: v.get("software_factor", 1) * seconds for name, seconds in terms.items()}
     return terms | {"straggling": v["step_time"] - sum(terms.values())}
 
 

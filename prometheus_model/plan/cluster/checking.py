@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 
 from ...core.errors import InputError, ValidityWarning
+from ..rules import REFUSED, refusals
 from ..training import stored_fit
 from .graph import Computed, Given, Values, upstream
 from .names import LAYOUT, RESULTS
@@ -29,6 +30,16 @@ def _why_not_timed(face: Values) -> str:
         f"no layout of the model fits {face['active_gpus']:,.0f} GPUs with global_batch = "
         f"{face['global_batch']:g}{fixed}; change one of those"
     )
+
+
+def _refused(face: Values) -> Iterator[str]:
+    """What Megatron would say of each platform's layout, which the scenario may have fixed."""
+    for prefix in (
+        name.removesuffix("modelled_step") for name in face.nodes if name.endswith("modelled_step")
+    ):
+        names = upstream(face.nodes, prefix + "modelled_step")
+        run = {name.removeprefix(prefix): face[name] for name in names}
+        yield from (f"{REFUSED}: {reason}" for broken, reason in refusals(run) if broken)
 
 
 def cautions(face: Values) -> Iterator[str]:
@@ -62,5 +73,7 @@ def cautions(face: Values) -> Iterator[str]:
         fitted = stored_fit()["fitted_on"]["ranges"]["active_gpus"][1]
         if math.isnan(face["step_time"]):
             yield f"the run is not timed: {_why_not_timed(face)}, or give a measured step_time"
-        elif face["active_gpus"] > fitted:
-            yield (f"the step time extrapolates from runs of at most {fitted:,.0f} GPUs")
+            return
+        yield from dict.fromkeys(_refused(face))
+        if face["active_gpus"] > fitted:
+            yield f"the step time extrapolates from runs of at most {fitted:,.0f} GPUs"

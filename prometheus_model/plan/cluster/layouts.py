@@ -23,7 +23,7 @@ _SIZES = ("active_gpus", "global_batch", "seq")
 _FROM_THE_PLAN = (
     *SHAPE,
     *("peak_flops", "wide_flops", "number_bits", "hbm_capacity", "hbm_bandwidth", "exp_rate"),
-    *("slice_gpus", "inner_bandwidth", "outer_bandwidth", "hop_latency"),
+    *("slice_gpus", "inner_bandwidth", "outer_bandwidth", "hop_latency", "idle_power"),
     *("sequence_parallel", "flash_attention"),
 )
 

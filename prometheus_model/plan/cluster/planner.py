@@ -15,6 +15,9 @@ import pandas as pd
 from ...core.errors import InputError, UnreachableError, ValidityWarning
 from ...core.intervals import Interval
 from ...core.printing import show
+from ..calibration import read_calibration
+from ..gpus import known_gpus
+from ..runs import Runs
 from . import backwards, spread
 from .checking import cautions
 from .explaining import Explanation, explain, shown_unit
@@ -85,11 +88,9 @@ class Plan(Mapping[str, Any]):
     @property
     def files(self) -> list[Path]:
         """The files that it was read from."""
-        return [
-            path
-            for path in (self._written.path, self._written.gpu_file, self._scenario.config)
-            if path
-        ]
+        written, calibration = self._written, self._written.calibration
+        measured = calibration.path if calibration else None
+        return list(filter(None, [written.path, written.gpu_file, self._scenario.config, measured]))
 
     def solve(self, name: str = "active_gpus", /, **target: Any) -> "Plan":
         """The plan in which one input is set so that a result just meets its target."""
@@ -177,14 +178,19 @@ def plan_cluster(
     /,
     *,
     gpu_file: str | PathLike[str] | None = None,
+    calibrate: Runs | None = None,
     **inputs: Any,
 ) -> Plan:
     """Plan a cluster from a file or a shipped scenario, with any inputs changed.
+
+    `calibrate` corrects the step time, as in `predict`.
 
     >>> plan_cluster(platform="Clemente", active_gpus=2048, reserve="5%")["domains"]
     34
     """
     written = open_scenario(scenario, None if gpu_file is None else Path(gpu_file))
+    if calibrate is not None:
+        written = replace(written, calibration=read_calibration(calibrate, known_gpus(gpu_file)))
     return _make(written.changed(inputs.items()))
 
 

@@ -14,6 +14,7 @@ from ...io.files import decode, read_bytes
 from ...io.scenarios import MAX_BYTES, read_entries
 from ...io.tables import key
 from ...models import symbols
+from ..calibration import Calibration
 from ..fields import check_switch
 from ..runs import PEAKS, PRECISIONS, read_recompute
 from ..shapes import SHAPE, presets, read_shape
@@ -34,6 +35,7 @@ class Written:
     path: Path | None = None
     gpu_file: Path | None = None
     from_file: frozenset[str] = frozenset()
+    calibration: Calibration | None = None
 
     def changed(self, changes: Iterable[tuple[str, Any]]) -> "Written":
         named: dict[str, Any] = {}
@@ -89,6 +91,7 @@ class Scenario:
     given: dict[str, Given]
     platforms: list[Platform]
     config: Path | None  # the model's file, if it is no preset
+    calibration: Calibration | None
 
     @property
     def searched(self) -> list[str]:
@@ -125,6 +128,8 @@ def read_scenario(written: Written) -> Scenario:
         used = used.union(*map(currencies, target.values()))
     if len(used) > 1:
         raise InputError(f"the prices mix {' and '.join(sorted(used))}; give them in one currency")
+    if written.calibration and "step_time" in given:
+        raise InputError("step_time replaces the prediction, so there is nothing to calibrate")
     for entry in given.values():
         check_switch(entry.variable, entry.value)
 
@@ -160,4 +165,6 @@ def read_scenario(written: Written) -> Scenario:
     shares = [f"{100 * p.share.value:g}% " * (len(mix) > 1) + titles[p.name] for p in platforms]
     words = {"name": _word(entries, "name", ""), "platform": " + ".join(shares)}
     words |= {"model": Path(model).name, "precision": precision.upper(), "currency": "".join(used)}
-    return Scenario(words, given, platforms, None if model in presets() else Path(model))
+    return Scenario(
+        words, given, platforms, None if model in presets() else Path(model), written.calibration
+    )

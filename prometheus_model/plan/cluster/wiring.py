@@ -14,9 +14,10 @@ from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
 from ...models import SUBJECTS, laws, symbols
 from .. import joins
-from ..runs import LAYOUT_DEFAULTS, NO_POWER_LIMIT
+from ..calibration import COMPARED, Calibration
+from ..runs import LAYOUT_DEFAULTS, NO_POWER_LIMIT, idle_power
 from ..training import stored_fit
-from .graph import Computed, Given, Node, by_law
+from .graph import Computed, Given, Node, Values, by_law
 from .layouts import searched_layout
 from .names import INPUTS
 from .scenario import Scenario
@@ -51,7 +52,7 @@ _ON_EACH_PLATFORM: dict[str, Step] = {
         law.name: _step(law, gpu_power="power_cap") for law in SUBJECTS["layout"] + SUBJECTS["step"]
     },
     "modelled_step": _step(laws.step_time),
-    "step_time": _step(joins.usable_step, step_time="modelled_step"),
+    "step_time": _step(joins.usable_step, step_time="modelled_step", peak_memory="least_memory"),
 }
 _SUMMED = "working_domains domains provisioned_gpus racks rack_positions rack_power endpoints swing"
 _ACROSS_PLATFORMS = dict.fromkeys([*_SUMMED.split(), "power_step"], "sum") | {"step_time": "max"}
@@ -156,6 +157,8 @@ def _defaults() -> dict[str, Node]:
         nodes |= assumed(name, LAYOUT_DEFAULTS[name], "usual")
     for name, price in joins.capital_cost.defaults.items():
         nodes |= assumed(name, price, "no price given")
+    nodes |= assumed("speed_exponent", laws.capped_speed.defaults["speed_exponent"], "the cube law")
+    nodes |= assumed("software_factor", 1, "not calibrated")
     return nodes | assumed("sync_rounds", 1, "all at once") | assumed("domain_racks", 1, "usual")
 
 
@@ -176,6 +179,12 @@ def _combined(how: str, parts: dict[str, Node]) -> Computed:
     return Computed(variable, tuple(parts), compute, f"{how}({', '.join(parts)})")
 
 
+def _calibrated(calibration: Calibration, nodes: Mapping[str, Node]) -> Given:
+    face = Values(nodes)
+    factor, _ = calibration.factor_for({name: float(face[name]) for name in COMPARED})
+    return Given(symbols.software_factor, factor, "user", "from the measured runs")
+
+
 def wire(scenario: Scenario) -> dict[str, Node]:
     """Every quantity of a plan. What the scenario gives replaces what would be computed."""
     nodes = _defaults() | _wire(_ON_THE_SITE, {}) | scenario.given
@@ -188,6 +197,17 @@ def wire(scenario: Scenario) -> dict[str, Node]:
             for name, step in _ON_EACH_PLATFORM.items()
             if name not in own and name not in scenario.given
         }
+        rating = platform.given["gpu_power"].value if "gpu_power" in platform.given else 0
+        own["idle_power"] = Given(
+            symbols.idle_power,
+            idle_power(rating),
+            "assumed",
+            "idle_power_share of the rating",
+            None,
+            True,
+        )
+        if scenario.calibration:
+            own["software_factor"] = _calibrated(scenario.calibration, nodes | own)
         scope = {name: prefix + name for name in (*own, *steps, *scenario.searched, "power_cap")}
         scope["platform_gpus"] = prefix + "gpus" if is_mix else "active_gpus"
         if "gpu_power" in steps:
