@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict
 from fractions import Fraction
+from itertools import product
 
 import mpmath
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 import vega
 from scipy import optimize, stats
 
-from prometheus_model import InputError, ValidityWarning, convert, figures, laws
+from prometheus_model import InputError, ValidityWarning, convert, figures, laws, plan_cluster
 from prometheus_model.measure import sparing_study
 from prometheus_model.measure.simulation import (
     Faults,
@@ -19,6 +20,7 @@ from prometheus_model.measure.simulation import (
     confidence_interval,
     simulate,
 )
+from prometheus_model.plan import joins
 
 NO_ROLLBACK = Recovery(interval=math.inf, save_time=0, restart_time=0, wide_share=0)
 
@@ -30,6 +32,7 @@ def within_simulation(value, samples):
     return low < value < high
 
 
+@pytest.mark.evidence("optimal_checkpoint_interval", "best_checkpoint_goodput")
 @pytest.mark.parametrize(
     ("save", "mtbf", "restart"), [(60, 11124, 300), (3000, 11124, 300), (5, 194.4, 600)]
 )
@@ -42,6 +45,56 @@ def test_the_optimum_against_a_numerical_search(save, mtbf, restart):
         found.x, rel=1e-5
     )
     assert laws.best_checkpoint_goodput(**job) == pytest.approx(-found.fun, rel=1e-9)
+
+
+def searched_interval(**job):
+    intervals = np.arange(1, job["job_mtbf"], 0.1)
+    return intervals[laws.checkpoint_goodput(**job, interval=intervals, restart_time=300).argmax()]
+
+
+@pytest.mark.evidence("young_interval", "daly_interval")
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("law", "save", "error"),
+    [
+        (laws.young_interval, 1, 0.005),
+        (laws.young_interval, 380, 0.1),
+        (laws.daly_interval, 5000, 0.01),
+    ],
+)
+def test_the_approximations_against_a_numerical_search(law, save, error):
+    job = {"save_time": save, "job_mtbf": 10_000}
+    assert law(**job) == pytest.approx(searched_interval(**job), rel=error)
+
+
+def test_young_warns_once_it_is_a_tenth_too_long():
+    job = {"save_time": 401, "job_mtbf": 10_000}
+    with pytest.warns(ValidityWarning, match="over 10% too long"):
+        assert laws.young_interval(**job) > 1.1 * searched_interval(**job)
+
+
+@pytest.mark.evidence("chosen_interval")
+@pytest.mark.parametrize("flight", [0, 150, 300, 900])
+def test_the_chosen_interval_against_a_search_of_those_that_do_not_queue(flight):
+    job = {"save_time": 60, "job_mtbf": 1000}
+    intervals = np.array([t for t in range(1, 2000) if t + 60 >= flight])
+    goodputs = laws.async_checkpoint_goodput(
+        **job, interval=intervals, restart_time=100, flight_time=flight
+    )
+    chosen = joins.chosen_interval(
+        optimal_checkpoint_interval=laws.optimal_checkpoint_interval(**job),
+        flight_time=flight,
+        save_time=60,
+    )
+    assert chosen == pytest.approx(intervals[goodputs.argmax()], abs=1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_rounding_never_makes_the_chosen_interval_queue():
+    save, flight = np.random.default_rng(0).uniform([0, 50], [50, 500], (1000, 2)).T
+    times = {"save_time": save, "flight_time": flight}
+    chosen = joins.chosen_interval(**times, optimal_checkpoint_interval=0)
+    laws.async_checkpoint_goodput(**times, interval=chosen, restart_time=100, job_mtbf=1000)
 
 
 def test_the_optimum_is_accurate_from_the_branch_point_to_far_beyond():
@@ -61,8 +114,6 @@ def test_young_and_daly():
     assert laws.daly_interval(**job) == pytest.approx(
         laws.optimal_checkpoint_interval(**job), rel=1e-5
     )
-    with pytest.warns(ValidityWarning, match="too long"):
-        laws.young_interval(save_time=3000, job_mtbf=11124)
 
 
 def test_a_goodput_is_met_at_two_intervals():
@@ -87,6 +138,35 @@ def test_the_clocks_convert_both_ways():
         laws.mtbf_from_wall_clock(job_mtbi="18 min", restart_time="10 min")
 
 
+def test_no_rate_of_faults_interrupts_a_ten_minute_restart_every_18_minutes():
+    floor = laws.wall_clock_mtbi(job_mtbf=np.arange(60, 6000), restart_time=600).min()
+    assert round(convert(floor, "min"), 1) == 27.2
+    runs = [simulate(Faults(gap), Recovery(math.inf, 0, 600), 2e6) for gap in (300, 600, 1200)]
+    assert min(2e6 / run.interruptions for run in runs) == pytest.approx(floor, rel=0.05)
+
+
+def test_ft_hsdps_ten_minutes_are_the_whole_downtime_and_not_one_attempt():
+    mtbf = laws.running_mtbi(job_mtbi="18 min", downtime="10 min")
+    (attempt,) = laws.wall_clock_mtbi.solve("18 min", "restart_time", job_mtbf=mtbf)
+    assert (mtbf, round(convert(attempt, "min"), 1)) == (480, 6.5)
+    runs = [simulate(Faults(mtbf), Recovery(math.inf, 0, attempt), 1e6, seed=s) for s in range(8)]
+    assert within_simulation(18 * 60, [1e6 / run.interruptions for run in runs])
+    assert within_simulation(8 / 18, [1 - run.shares["restarting"] for run in runs])
+
+
+def test_a_plan_warns_of_an_mtbi_too_short_for_its_recovery():
+    job = {"step_time": 2, "active_gpus": 1000, "restart_time": "10 min", "wide_share": 1}
+    with pytest.warns(ValidityWarning, match="too little time for recovery"):
+        plan_cluster(**job, gpu_mtbi="300 GPU-hours")  # 18 minutes
+    assert not plan_cluster(**job, gpu_mtbi="600 GPU-hours")["warnings"]
+
+
+def test_replicas_warn_when_their_recoveries_overlap():
+    with pytest.warns(ValidityWarning, match="overlap"):
+        laws.replica_goodput(job_mtbi="8 min", stall_time="3 min", rejoin_time="7 min", replicas=12)
+
+
+@pytest.mark.evidence("replica_goodput")
 def test_ft_hsdps_44_and_80_percent():
     job = {"job_mtbi": "18 min", "replicas": 12}
     before = laws.replica_goodput(**job, stall_time="10 min", rejoin_time=0)
@@ -141,6 +221,48 @@ def test_a_rare_shortage_against_exact_fractions():
     ]
 
 
+def chance(down, is_true):
+    """A sum over every way for parts to be up or down, given each one's chance of being down."""
+    return sum(
+        math.prod(u if is_down else 1 - u for u, is_down in zip(down, state, strict=True))
+        for state in product([False, True], repeat=len(down))
+        if is_true(state)
+    )
+
+
+@pytest.mark.evidence("shortage_probability", "domain_unavailability", "reserve_yield")
+def test_shortages_against_every_state_of_a_small_pool():
+    pool, down = {"units": 5, "spares": 2, "unavailability": 0.3}, [0.3] * 5
+    assert laws.shortage_probability(**pool) == pytest.approx(chance(down, lambda s: sum(s) > 2))
+    assert laws.domain_unavailability(**pool, rack_unavailability=0.1) == pytest.approx(
+        chance([0.1, *down], lambda s: s[0] or sum(s[1:]) > 2)
+    )
+    both_zones_run = chance(down * 2, lambda s: max(sum(s[:5]), sum(s[5:])) <= 2)
+    assert 10 * laws.reserve_yield(**pool, zones=2) == pytest.approx(6 * both_zones_run)
+
+
+@pytest.mark.evidence("unavailability")
+def test_unavailability_against_looking_at_a_unit_at_random_times():
+    random = np.random.default_rng(0)
+    spells = [random.gamma(0.5, 160, 50_000), random.uniform(0, 40, 50_000)]  # means of 80 and 20
+    changes = np.column_stack(spells).cumsum()
+    is_down = np.searchsorted(changes, random.uniform(0, changes[-1], 200_000)) % 2
+    assert laws.unavailability(unit_mtbf=80, repair_time=20) == pytest.approx(
+        is_down.mean(), rel=0.03
+    )
+
+
+@pytest.mark.evidence("spares_estimate")
+@pytest.mark.parametrize("risk", [0.1, 0.01, 0.001])
+def test_the_estimate_is_within_a_spare_of_the_negative_binomial(risk):
+    needed, down = np.array([[64], [512], [5000]]), np.array([0.001, 0.005, 0.02])
+    found = laws.spares_estimate(
+        needed_units=needed, unavailability=down, sigmas=stats.norm.isf(risk)
+    )
+    assert found == pytest.approx(stats.nbinom.isf(risk, needed, 1 - down), abs=1)
+
+
+@pytest.mark.evidence("spares_needed")
 def test_spares_needed_against_the_negative_binomial():
     needed, down = np.array([[1], [64], [512], [10**6]]), np.array([1e-6, 0.003, 0.05, 0.7])
     found = laws.spares_needed(needed_units=needed, unavailability=down, risk=0.01)
@@ -167,6 +289,7 @@ def test_solving_for_spares_gives_the_fewest_that_are_enough():
     assert found == [stats.binom.ppf(0.99, 400, 0.0232)]
 
 
+@pytest.mark.evidence("rollout_time")
 def test_a_rollout_against_scheduling_its_pods():
     for parallel in (1, 3, 11, 40):
         crews = np.zeros(parallel)
@@ -180,14 +303,16 @@ def test_a_rollout_against_scheduling_its_pods():
         )
 
 
+@pytest.mark.evidence("improved_mtbi")
 def test_a_fix_against_thinning_random_faults():
     random = np.random.default_rng(0)
     left = ~((random.random(10**6) < 0.35) & (random.random(10**6) < 0.6))
-    assert laws.improved_mtbi(gpu_mtbi=1, cause_share=0.35, removed_share=0.6) == pytest.approx(
-        1 / left.mean(), rel=2e-3
+    assert laws.improved_mtbi(gpu_mtbi=50, cause_share=0.35, removed_share=0.6) == pytest.approx(
+        50 / left.mean(), rel=2e-3
     )
 
 
+@pytest.mark.evidence("checkpoint_goodput", "async_checkpoint_goodput", "recovery_goodput")
 @pytest.mark.parametrize(
     ("law", "recovery"),
     [
@@ -206,6 +331,9 @@ def test_goodput_against_the_simulation(law, recovery):
     assert all(sum(run.shares.values()) == pytest.approx(1) for run in runs)
 
 
+@pytest.mark.evidence(
+    "rollback_mtbf", "running_share", "kept_share", "unstalled_share", "present_share"
+)
 def test_each_cause_of_lost_time_against_the_simulation():
     recovery = Recovery(300, 30, 600, 100, 0.3, 180, 900, 4)
     inputs, left = asdict(recovery) | {"job_mtbf": 1000}, 1
@@ -224,15 +352,57 @@ def test_each_cause_of_lost_time_against_the_simulation():
         left *= share
 
 
-def test_the_wall_clock_against_the_simulation():
-    gaps = [
-        2e6 / simulate(Faults(1000), Recovery(600, 50, 500), 2e6, seed=s).interruptions
-        for s in range(16)
-    ]
+@pytest.mark.evidence(
+    "wall_clock_mtbi", "mtbf_from_wall_clock", "running_mtbi", "interruption_budget"
+)
+def test_the_clocks_against_the_simulation():
+    runs = [simulate(Faults(1000), Recovery(600, 50, 500), 2e6, seed=seed) for seed in range(16)]
+    gaps = np.array([2e6 / run.interruptions for run in runs])
+    goodputs = np.array([run.goodput for run in runs])
+    down = gaps * [run.shares["restarting"] for run in runs]
+    lost = down + gaps * [run.shares["undone"] + run.shares["saving"] for run in runs]
     assert within_simulation(laws.wall_clock_mtbi(job_mtbf=1000, restart_time=500), gaps)
     assert not within_simulation(1000 + 500, gaps)
+    assert within_simulation(1000, laws.mtbf_from_wall_clock(job_mtbi=gaps, restart_time=500))
+    # Faults have no memory, so a job runs for the time between faults.
+    assert within_simulation(1000, laws.running_mtbi(job_mtbi=gaps, downtime=down))
+    budgets = laws.interruption_budget(goodput=goodputs, gpu_mtbi=8 * gaps, active_gpus=8)
+    assert budgets == pytest.approx(lost)
 
 
+@pytest.mark.evidence("blind_time")
+def test_the_blind_time_against_counting_faults_that_find_the_job_running():
+    random = np.random.default_rng(0)
+    faults = random.exponential(1000, 200_000).cumsum()
+    recoveries = np.where(random.random(len(faults)) < 0.25, 1000, 200)
+    down_until = np.maximum.accumulate(faults + recoveries)
+    gap = faults[-1] / np.sum(faults[1:] > down_until[:-1])
+    blind = joins.blind_time(wide_share=0.25, restart_time=1000, stall_time=200, job_mtbi=gap)
+    assert laws.wall_clock_mtbi(job_mtbf=1000, restart_time=blind) == pytest.approx(gap, rel=0.01)
+
+
+@pytest.mark.evidence("blind_time")
+def test_the_blind_time_never_doubles_the_rate_of_faults():
+    with pytest.warns(ValidityWarning, match="too little time"):
+        blind = joins.blind_time(wide_share=1, restart_time=1e6, stall_time=0, job_mtbi=1000)
+    assert 500 < laws.mtbf_from_wall_clock(job_mtbi=1000, restart_time=blind) < 1000
+
+
+@pytest.mark.evidence("fleet_goodput")
+def test_a_fleet_against_simulating_its_trainer_and_each_worker():
+    def run(gpus, interval, seed):
+        return simulate(Faults(8000 / gpus), Recovery(interval, 0, 800), 2e6, seed=seed)
+
+    trainer = run(20, 300, seed=0).goodput
+    # A worker has no state to lose, so it works whenever it is not restarting.
+    workers = [1 - run(4, math.inf, seed).shares["restarting"] for seed in range(1, 9)]
+    predicted = laws.fleet_goodput(
+        synchronous_share=20 / 52, goodput=trainer, worker_gpus=4, restart_time=800, gpu_mtbi=8000
+    )
+    assert predicted == pytest.approx((20 * trainer + 4 * sum(workers)) / 52, rel=0.02)
+
+
+@pytest.mark.evidence("unavailability", "shortage_probability", "domain_unavailability")
 def test_both_levels_of_spares_against_the_simulation():
     pool = Pool(
         racks=20, spare_racks=2, repair_time=100, trays=6, spare_trays=1, tray_fault_share=0.9

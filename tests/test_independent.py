@@ -8,8 +8,10 @@ import pytest
 from scipy import constants, stats
 
 from prometheus_model import convert, figures, laws, quantity
+from prometheus_model.plan import joins
 
 
+@pytest.mark.evidence("provisioned_domains", "overhead_on_active")
 def test_racks_against_buying_them_one_at_a_time():
     for active, size, percent in product([1, 63, 64, 65, 6400, 32768], [8, 64, 70], range(0, 15)):
         working = next(n for n in count(1) if n * size >= active)
@@ -20,6 +22,7 @@ def test_racks_against_buying_them_one_at_a_time():
         assert laws.overhead_on_active.exact(**inputs, domain_gpus=72) == Fraction(idle, active)
 
 
+@pytest.mark.evidence("largest_slice", "slice_waste")
 def test_slices_against_integer_arithmetic():
     sizes = np.arange(1, 5000)
     assert list(laws.largest_slice(domain_gpus=sizes)) == [
@@ -30,6 +33,7 @@ def test_slices_against_integer_arithmetic():
     )
 
 
+@pytest.mark.evidence("blast_share")
 def test_blast_radius_against_a_simulation_and_a_published_figure():
     broken = (np.random.default_rng(1).random((400_000, 64)) < 0.001).any(axis=1)
     predicted = laws.blast_share(gpu_unavailability="0.1%", slice_gpus=64)
@@ -37,6 +41,39 @@ def test_blast_radius_against_a_simulation_and_a_published_figure():
     assert round(100 * (1 - predicted)) == 94  # arXiv 2504.06095
 
 
+def faults_of(parts, mtbf, span, seed):
+    """The times, in order, at which any of some parts fails and is replaced at once."""
+    lives = np.random.default_rng(seed).exponential(mtbf, (parts, int(2 * span / mtbf)))
+    times = lives.cumsum(axis=1)
+    assert times[:, -1].min() > span
+    return np.sort(times[times < span])
+
+
+@pytest.mark.evidence("interruption_rate", "mtbi_from_rate", "observed_mtbi", "scaled_mtbf")
+def test_rates_against_counting_the_faults_of_simulated_gpus():
+    span = 1e6
+    few, many = (len(faults_of(gpus, 1000, span, seed=gpus)) for gpus in (50, 200))
+    job = {"active_gpus": 200}
+    assert laws.interruption_rate(**job, gpu_mtbi=1000) == pytest.approx(many / span, rel=0.01)
+    assert laws.mtbi_from_rate(**job, interruption_rate=many / span) == pytest.approx(
+        1000, rel=0.01
+    )
+    assert laws.observed_mtbi(**job, span=span, interruptions=many) == pytest.approx(1000, rel=0.01)
+    scaled = joins.scaled_mtbf(**job, job_mtbf=span / few, count=50)
+    assert scaled == pytest.approx(span / many, rel=0.02)
+
+
+@pytest.mark.evidence("required_part_mtbf")
+def test_parts_that_are_just_good_enough_cause_their_share_of_the_faults():
+    gpus, span = 50, 1e6
+    needed = laws.required_part_mtbf(parts_per_gpu=4, gpu_mtbi=1000, cause_share="20%")
+    all_causes = len(faults_of(gpus, 1000, span, seed=0))
+    assert len(faults_of(4 * gpus, needed, span, seed=1)) / all_causes == pytest.approx(
+        0.2, rel=0.04
+    )
+
+
+@pytest.mark.evidence("job_mtbi", "uninterrupted_probability")
 def test_a_jobs_first_interruption_against_simulated_gpus():
     first = np.random.default_rng(2).exponential(1000, (20_000, 50)).min(axis=1)
     job = {"gpu_mtbi": 1000, "active_gpus": 50}
@@ -52,6 +89,7 @@ def test_job_mtbi_against_epoch_ais_figures():
     assert list(minutes) == [30, 3]
 
 
+@pytest.mark.evidence("mtbi_lower_bound", "mtbi_upper_bound")
 @pytest.mark.parametrize(
     ("events", "low", "high"), [(1, 0.0253, 5.572), (10, 4.795, 18.39), (100, 81.36, 121.63)]
 )
@@ -61,6 +99,7 @@ def test_confidence_limits_against_the_table_of_poisson_limits(events, low, high
     assert 1 / laws.mtbi_lower_bound(**inputs) == pytest.approx(high, rel=1e-3)
 
 
+@pytest.mark.evidence("mtbi_lower_bound", "mtbi_upper_bound")
 def test_the_confidence_interval_covers_the_truth_as_often_as_it_claims():
     inputs = {"active_gpus": 100, "span": 400, "confidence": 0.9}
     inputs["interruptions"] = np.random.default_rng(3).poisson(40, 20_000)
@@ -68,6 +107,7 @@ def test_the_confidence_interval_covers_the_truth_as_often_as_it_claims():
     assert 0.9 <= covered.mean() < 0.93
 
 
+@pytest.mark.evidence("nvlink_bandwidth")
 @pytest.mark.parametrize(
     ("links", "lanes", "rate", "listed"),
     [
@@ -83,6 +123,31 @@ def test_nvlink_against_five_generations_of_specifications(links, lanes, rate, l
         convert(laws.nvlink_bandwidth(nvlink_links=links, link_lanes=lanes, lane_rate=rate), "GB/s")
         == listed
     )
+
+
+def rate_of_tiles(flops, bandwidth, intensity, tiles=2000):
+    """Memory loads tiles of a byte in turn. Each is worked on once it and the cores are ready."""
+    loaded = done = 0
+    for _ in range(tiles):
+        loaded += 1 / bandwidth
+        done = max(done, loaded) + intensity / flops
+    return tiles * intensity / done
+
+
+@pytest.mark.evidence("ridge_point", "attainable_flops")
+def test_the_roofline_against_a_kernel_that_loads_while_it_computes():
+    gpu, intensities = {"peak_flops": 6000, "hbm_bandwidth": 20}, np.arange(10, 600, 10)
+    rates = np.array([rate_of_tiles(6000, 20, intensity) for intensity in intensities])
+    assert laws.attainable_flops(**gpu, intensity=intensities) == pytest.approx(rates, rel=1e-3)
+    assert laws.ridge_point(**gpu) == intensities[rates > 0.999 * rates.max()][0]
+
+
+@pytest.mark.evidence("needed_floor")
+@pytest.mark.parametrize(("limit", "swing"), [(100, 100), (450, 450), (900, 600)])
+def test_the_floor_against_holding_up_a_square_wave(limit, swing):
+    load = np.tile([1000, 400], 5)
+    floor = joins.needed_floor(trough_share=0.4, swing_limit=limit, power_step=np.ptp(load))
+    assert np.ptp(np.maximum(load, 1000 * floor)) == pytest.approx(swing)
 
 
 def test_the_roofline_bends_at_the_ridge():

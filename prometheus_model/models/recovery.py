@@ -6,7 +6,7 @@ from sympy.codegen.cfunctions import expm1
 from ..core.declaring import law
 from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, Range, Variable
 from . import checkpoints, reliability
-from .checkpoints import SAVES_KEEP_UP, interval, job_mtbf, restart_time, save_time
+from .checkpoints import SAVES_KEEP_UP, SIMULATED, interval, job_mtbf, restart_time, save_time
 from .reliability import goodput, gpu_mtbi
 
 stall_time = Variable(
@@ -46,66 +46,103 @@ _flight_time = checkpoints.flight_time.output
             "each interruption would cost more than the time between them",
         )
     ],
+    valid=[(stall_time + rejoin_time <= _job_mtbi, "recoveries would overlap")],
+    kind="derived",
+    evidence="The two goodputs that the FT-HSDP paper reports",
 )
 def replica_goodput() -> Expr:
     """Goodput when every interruption drops one replica, from a wall-clock MTBI.
 
     It only adds up time, so it holds for any pattern in which recoveries do not overlap.
+
+    >>> show(laws.replica_goodput(job_mtbi="100 min", stall_time="5 min",
+    ...     rejoin_time="20 min", replicas=4), "%")
+    '90%'
     """
     return 1 - (stall_time + rejoin_time / replicas) / _job_mtbi
 
 
-@law(r"\mu_w", "h")
+@law(r"\mu_w", "h", kind="derived", evidence=SIMULATED)
 def rollback_mtbf() -> Expr:
     """Mean time between faults that force a rollback.
 
     Each fault is wide or narrow independently of the others.
+
+    >>> show(laws.rollback_mtbf(job_mtbf="25 min", wide_share="25%"), "min")
+    '100 min'
     """
     return job_mtbf / wide_share
 
 
-@law(r"a_\mathrm{run}", "", FRACTION, using=[rollback_mtbf])
+@law(r"a_\mathrm{run}", "", FRACTION, using=[rollback_mtbf], kind="derived", evidence=SIMULATED)
 def running_share() -> Expr:
     """Share of time in which the job is not restarting.
 
     A wide fault during a restart starts it again.
+
+    >>> show(laws.running_share(restart_time="10 min", job_mtbf="25 min",
+    ...     wide_share="25%"), "%")
+    '90.5%'
     """
     return exp(-restart_time / rollback_mtbf.output)
 
 
-@law(r"a_\mathrm{keep}", "", FRACTION, using=[rollback_mtbf], valid=[SAVES_KEEP_UP])
+@law(
+    r"a_\mathrm{keep}",
+    "",
+    FRACTION,
+    using=[rollback_mtbf],
+    valid=[SAVES_KEEP_UP],
+    kind="derived",
+    evidence=SIMULATED,
+)
 def kept_share() -> Expr:
     """Share of the running time that no rollback undoes.
 
     Saves follow the wall clock, and a wide fault destroys any save still in flight.
+
+    >>> show(laws.kept_share(interval="38 min", save_time="2 min", flight_time="5 min",
+    ...     job_mtbf="25 min", wide_share="25%"), "%")
+    '77.4%'
     """
     cycle = (interval + save_time) / rollback_mtbf.output
     return cycle * exp(-_flight_time / rollback_mtbf.output) / expm1(cycle)
 
 
-@law(r"a_\mathrm{work}", "", FRACTION)
+@law(r"a_\mathrm{work}", "", FRACTION, kind="definition")
 def working_share() -> Expr:
     """Share of a checkpoint cycle that is not spent saving.
 
     It ignores faults, which the other shares account for.
+
+    >>> show(laws.working_share(interval="38 min", save_time="2 min"), "%")
+    '95%'
     """
     return interval / (interval + save_time)
 
 
-@law(r"a_\mathrm{go}", "", FRACTION)
+@law(r"a_\mathrm{go}", "", FRACTION, kind="derived", evidence=SIMULATED)
 def unstalled_share() -> Expr:
     """Share of time in which no narrow fault has the job stalled.
 
     A narrow fault during a stall starts the stall again.
+
+    >>> show(laws.unstalled_share(stall_time="5 min", job_mtbf="25 min",
+    ...     wide_share="25%"), "%")
+    '86.1%'
     """
     return exp(-(1 - wide_share) * stall_time / job_mtbf)
 
 
-@law(r"a_\mathrm{in}", "", FRACTION)
+@law(r"a_\mathrm{in}", "", FRACTION, kind="derived", evidence=SIMULATED)
 def present_share() -> Expr:
     """Share of the replicas that take part while the job is not stalled.
 
     A narrow fault strikes any replica with equal chance, even one that is already out.
+
+    >>> show(laws.present_share(rejoin_time="10 min", replicas=6, job_mtbf="25 min",
+    ...     wide_share="25%"), "%")
+    '95.1%'
     """
     return exp(-(1 - wide_share) * rejoin_time / (replicas * job_mtbf))
 
@@ -129,11 +166,19 @@ _SHARES = [running_share, kept_share, working_share, unstalled_share, present_sh
         rejoin_time,
         replicas,
     ],
+    kind="derived",
+    evidence=SIMULATED,
 )
 def recovery_goodput() -> Expr:
     """Goodput when a narrow fault drops a replica and a wide one rolls back.
 
     It is exact for independent faults, if stalls do not disturb the timing of saves and restarts.
+
+    >>> show(laws.recovery_goodput(interval="38 min", save_time="2 min",
+    ...     restart_time="10 min", flight_time="5 min", job_mtbf="25 min",
+    ...     wide_share="25%", stall_time="5 min", rejoin_time="10 min",
+    ...     replicas=6), "%")
+    '54.4%'
     """
     running, kept, working, unstalled, present = (share.output for share in _SHARES)
     return running * kept * working * unstalled * present
@@ -144,11 +189,17 @@ def recovery_goodput() -> Expr:
     "",
     FRACTION,
     inputs=[synchronous_share, goodput, worker_gpus, restart_time, gpu_mtbi],
+    kind="derived",
+    evidence="An event simulation of a trainer and each of its workers",
 )
 def fleet_goodput() -> Expr:
     """Goodput of a fleet in which a synchronous trainer is fed by independent workers.
 
     `goodput` is the trainer's own. A buffer lets each side work on while the other is down.
+
+    >>> show(laws.fleet_goodput(synchronous_share="25%", goodput="80%", worker_gpus=100,
+    ...     restart_time="30 min", gpu_mtbi="500 GPU-hours"), "%")
+    '87.9%'
     """
     workers = exp(-worker_gpus * restart_time / gpu_mtbi)
     return synchronous_share * goodput + (1 - synchronous_share) * workers
