@@ -17,9 +17,10 @@ from prometheus_model.core.functions import FUNCTIONS, STEPPED, WHOLE_ONLY
 from prometheus_model.core.law import substitute
 from prometheus_model.core.variable import Constant
 from prometheus_model.models import SUBJECTS, variables_of
+from prometheus_model.plan import joins
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
-every_law = pytest.mark.parametrize("law", laws.values(), ids=laws)
+every_law = pytest.mark.parametrize("law", [*laws.values(), *joins.LAWS], ids=lambda law: law.name)
 
 
 def typical(law, factors=None):

@@ -49,7 +49,28 @@ _WITH_ROOM = {
     "spans": "4",
     "dispersion": "-6 ps/nm/km",
 }
+# Inputs that only the planner's private laws take.
+_JOINS = {
+    "share": "45%",
+    "count": "900",
+    "each": "8",
+    "part": "200",
+    "optimal_checkpoint_interval": "12 s",
+    "swing_limit": "25 MW",
+    "provisioned_gpus": "36000",
+    "ramp_storage": "5 MWh",
+    "site_energy": "50 GWh",
+    "training_time": "30 days",
+    "gpu_price": "40000",
+    "switch_price": "30000",
+    "optic_price": "800",
+    "storage_price": "300/kWh",
+    "energy_price": "0.08/kWh",
+    "rental_price": "3/GPU-hour",
+}
 # A switch is sampled between its two settings, so that both branches of a formula are tested.
 _SWITCHES = {name: 0.45 for name, symbol in symbols.items() if symbol.range.is_switch}
 
-TYPICAL = _RUN | _SWITCHES | {name: quantity(x) for name, x in (_WRITTEN | _WITH_ROOM).items()}
+TYPICAL = (
+    _RUN | _SWITCHES | {name: quantity(x) for name, x in (_WRITTEN | _JOINS | _WITH_ROOM).items()}
+)
