@@ -93,6 +93,7 @@ def test_the_roofline_bends_at_the_ridge():
     assert convert(rates, "TFLOPS") == pytest.approx([494.5, 989, 989])
 
 
+@pytest.mark.evidence("ramp_storage")
 def test_ramp_storage_against_stepping_a_rate_limited_grid():
     supply, energy, tick = 0.0, 0.0, 0.01
     while supply < 50e6:
@@ -103,6 +104,7 @@ def test_ramp_storage_against_stepping_a_rate_limited_grid():
     )
 
 
+@pytest.mark.evidence("swing_storage")
 @pytest.mark.parametrize("duty", [0.1, 0.5, 0.8])
 def test_swing_storage_against_summing_a_square_wave(duty):
     load = 700 + 420 * (np.arange(30_000) % 10_000 < duty * 10_000)
@@ -110,6 +112,7 @@ def test_swing_storage_against_summing_a_square_wave(duty):
     assert laws.swing_storage(power_step=420, period=2, duty=duty) == pytest.approx(np.ptp(charge))
 
 
+@pytest.mark.evidence("loss_limited_reach")
 def test_loss_against_tias_reach_table():
     reach = laws.loss_limited_reach(
         channel_loss="6.3 dB",
@@ -119,6 +122,7 @@ def test_loss_against_tias_reach_table():
     assert list(reach // 1000) == [4, 8, 10]
 
 
+@pytest.mark.evidence("dispersion")
 @pytest.mark.parametrize(
     ("lane", "zero", "listed"), [("1264.5 nm", "1324 nm", "low"), ("1337.5 nm", "1300 nm", "high")]
 )
@@ -131,6 +135,7 @@ def test_dispersion_against_the_limits_for_ten_kilometres(lane, zero, listed):
     )
 
 
+@pytest.mark.evidence("fade_limited_reach")
 @pytest.mark.parametrize("fade", [1, 3, 10])
 def test_fading_against_sending_a_tone_down_a_simulated_fibre(fade):
     wavelength, dispersion, rate = 1264.5e-9, -5.87e-6, 53.125e9
@@ -145,6 +150,7 @@ def test_fading_against_sending_a_tone_down_a_simulated_fibre(fade):
     assert -20 * np.log10(abs(ratio)) == pytest.approx(fade, abs=1e-4)
 
 
+@pytest.mark.evidence("lossless_osnr", "noise_limited_reach", "round_trip_time")
 @pytest.mark.parametrize(
     ("km", "dbm", "osnr", "delay"),
     [(80, 0, 36.453, 391.738), (120, 0, 28.453, 587.607), (80, 3, 39.4517, 391.738)],
