@@ -52,73 +52,130 @@ capacity_factor = Variable(
 )
 
 
-@law("V", "L/min", NON_NEGATIVE)
+@law(
+    "V",
+    "L/min",
+    NON_NEGATIVE,
+    kind="derived",
+    evidence="Meta's specification for switches, and the plumbers' rule of 500",
+)
 def coolant_flow() -> Expr:
     """Flow of air or liquid that carries the heat away.
 
     The state is steady, and the fluid does not boil.
+
+    >>> show(laws.coolant_flow(heat="100 kW", density="1000 kg/m^3",
+    ...     heat_capacity="4 kJ/kg/K", temperature_rise="5 K"), "L/min")
+    '300 L/min'
     """
     return heat / (density * heat_capacity * temperature_rise)
 
 
-@law("m", "", NON_NEGATIVE)
+@law("m", "", NON_NEGATIVE, kind="derived", evidence="The fan makers' rule of 6,356")
 def mover_overhead() -> Expr:
     """Power of the fans or pumps, for each watt of heat that they move.
 
     The pressure is small enough not to compress the fluid.
+
+    >>> show(laws.mover_overhead(pressure_drop="200 kPa", mover_efficiency="50%",
+    ...     density="1000 kg/m^3", heat_capacity="4 kJ/kg/K", temperature_rise="5 K"),
+    ...     "%")
+    '2%'
     """
     return pressure_drop / (mover_efficiency * density * heat_capacity * temperature_rise)
 
 
-@law("n", "", COUNT, inputs=[domain_power, air_share, position_limit, domain_racks])
+@law(
+    "n",
+    "",
+    COUNT,
+    inputs=[domain_power, air_share, position_limit, domain_racks],
+    kind="derived",
+    evidence="A search, and a report of Catalina in an air-cooled hall",
+)
 def rack_positions() -> Expr:
     """Rack positions that a domain takes in a hall.
 
     The air at each position takes the same heat, and cooling racks can spread it over them.
+
+    >>> show(laws.rack_positions(domain_power="100 kW", air_share="50%",
+    ...     position_limit="15 kW", domain_racks=2))
+    '4'
     """
     return Max(domain_racks, ceiling(air_share * domain_power / position_limit))
 
 
-@law(r"\mathrm{PUE}_\mathrm{est}", "", Range(1))
+@law(r"\mathrm{PUE}_\mathrm{est}", "", Range(1), kind="definition")
 def estimated_pue() -> Expr:
     """Power usage effectiveness: a site's power for each watt of its equipment.
 
     It is a mean over the year. The hottest hour is worse, and that sizes the supply.
+
+    >>> show(laws.estimated_pue(electrical_loss="5%", air_share="20%",
+    ...     air_overhead="10%", liquid_overhead="5%"))
+    '1.11'
     """
     return 1 + electrical_loss + air_share * air_overhead + (1 - air_share) * liquid_overhead
 
 
-@law("W", "L/min", NON_NEGATIVE)
+@law(
+    "W",
+    "L/min",
+    NON_NEGATIVE,
+    kind="derived",
+    evidence="A simulation of the salt in a cooling tower",
+)
 def water_use() -> Expr:
     """Water that evaporative cooling draws, with what is drained to carry off its salts.
 
     A closed loop with dry coolers draws none. Water used at power stations is not counted.
+
+    >>> show(laws.water_use(evaporated_share="50%", heat="6 MW", latent_heat="2.5 MJ/L",
+    ...     concentration=4), "L/min")
+    '96 L/min'
     """
     return evaporated_share * heat / (latent_heat * (1 - 1 / concentration))
 
 
-@law(r"P_\mathrm{site}", "MW", valid=[(pue <= 3, "few sites have a PUE that high")])
+@law(
+    r"P_\mathrm{site}",
+    "MW",
+    valid=[(pue <= 3, "few sites have a PUE that high")],
+    kind="definition",
+)
 def site_power() -> Expr:
     """Rated power of a site: its GPU racks and their network, with cooling and losses.
 
     Storage servers and the front-end network are not counted.
+
+    >>> show(laws.site_power(cluster_power="90 MW", network_power="10 MW", pue=1.5),
+    ...     "MW")
+    '150 MW'
     """
     return (power.cluster_power.output + fabric.network_power.output) * pue
 
 
-@law("E", "GWh", NON_NEGATIVE)
+@law("E", "GWh", NON_NEGATIVE, kind="definition")
 def site_energy() -> Expr:
     """Energy that a site uses.
 
     The load factor covers spares, pauses and GPUs that run below their rating.
+
+    >>> show(laws.site_energy(site_power="100 MW", load_factor="50%",
+    ...     duration="10 days"), "GWh")
+    '12 GWh'
     """
     return site_power.output * load_factor * duration
 
 
-@law(r"P_\mathrm{gen}", "MW", NON_NEGATIVE)
+@law(r"P_\mathrm{gen}", "MW", NON_NEGATIVE, kind="definition")
 def matching_generation() -> Expr:
     """Rating of the generators that make as much energy in a year as a site uses.
 
     They match it over the year, and not hour by hour.
+
+    >>> show(laws.matching_generation(site_power="100 MW", load_factor="50%",
+    ...     capacity_factor="20%"), "MW")
+    '250 MW'
     """
     return site_power.output * load_factor / capacity_factor

@@ -53,20 +53,30 @@ required_osnr = Variable(
     "km",
     NON_NEGATIVE,
     requires=[(connector_loss <= channel_loss, "the connectors lose more than the channel allows")],
+    kind="derived",
+    evidence="TIA's table of reach",
 )
 def loss_limited_reach() -> Expr:
     """Length at which a link runs out of light.
 
     The allowed channel loss already excludes the transmitter's and receiver's penalties.
+
+    >>> show(laws.loss_limited_reach(channel_loss="8 dB", connector_loss="2 dB",
+    ...     attenuation="0.3 dB/km"), "km")
+    '20 km'
     """
     return (channel_loss - connector_loss) / attenuation
 
 
-@law("m", "dB", REAL)
+@law("m", "dB", REAL, kind="definition")
 def link_margin() -> Expr:
     """Light to spare on a link with no amplifier.
 
     Only loss is counted. The link must also be within the optic's limit of dispersion.
+
+    >>> show(laws.link_margin(channel_loss="8 dB", connectors=4, mating_loss="0.5 dB",
+    ...     attenuation="0.3 dB/km", distance="10 km"), "dB")
+    '3 dB'
     """
     return channel_loss - connectors * mating_loss - attenuation * distance
 
@@ -83,20 +93,30 @@ def link_margin() -> Expr:
             "the fit is for wavelengths within a quarter of the zero",
         )
     ],
+    kind="derived",
+    evidence="The published limits of a 10 km optic",
 )
 def dispersion() -> Expr:
     """Chromatic dispersion: the spread in delay for unit wavelength and unit length.
 
     It is a fit for standard single-mode fibre.
+
+    >>> show(laws.dispersion(wavelength="1500 nm", zero_wavelength="1300 nm",
+    ...     dispersion_slope="0.08 ps/nm^2/km"), "ps/nm/km")
+    '13.1 ps/nm/km'
     """
     return dispersion_slope / 4 * (wavelength - zero_wavelength**4 / wavelength**3)
 
 
-@law(r"L_\mathrm{fade}", "km")
+@law(r"L_\mathrm{fade}", "km", kind="derived", evidence="A simulation of a tone in a fibre")
 def fade_limited_reach() -> Expr:
     """Length at which dispersion fades a directly detected lane by the allowed amount.
 
     The transmitter has no chirp, the signal is small, and the tone is at half the symbol rate.
+
+    >>> show(laws.fade_limited_reach(allowed_fade="6 dB", wavelength="1500 nm",
+    ...     dispersion="10 ps/nm/km", symbol_rate="50 GBd"), "km")
+    '7.1 km'
     """
     return (
         4
@@ -106,20 +126,28 @@ def fade_limited_reach() -> Expr:
     )
 
 
-@law(r"L_\mathrm{disp}", "km")
+@law(r"L_\mathrm{disp}", "km", kind="definition")
 def dispersion_limited_reach() -> Expr:
     """Length at which a coherent receiver can no longer undo dispersion.
 
     Nothing on the line compensates for it.
+
+    >>> show(laws.dispersion_limited_reach(dispersion_tolerance="2000 ps/nm",
+    ...     dispersion="20 ps/nm/km"), "km")
+    '100 km'
     """
     return dispersion_tolerance / Abs(dispersion.output)
 
 
-@law("O_0", "dB", REAL)
+@law("O_0", "dB", REAL, kind="derived", evidence="Lines run through GNPy")
 def lossless_osnr() -> Expr:
     """Optical signal-to-noise ratio (OSNR) that an amplifier would leave after no loss.
 
     Each decibel of loss before the amplifier takes one decibel from it.
+
+    >>> show(laws.lossless_osnr(launch_power="3 dBm", wavelength="1500 nm",
+    ...     noise_figure="5 dB"), "dB")
+    '55.8 dB'
     """
     photon_noise = planck * light_speed * osnr_bandwidth
     return 10 * decibel * log10(launch_power * wavelength / photon_noise) - noise_figure
@@ -142,19 +170,29 @@ def lossless_osnr() -> Expr:
             "the noise formula needs an amplifier gain of 7 dB or more",
         )
     ],
+    kind="derived",
+    evidence="Lines run through GNPy",
 )
 def noise_limited_reach() -> Expr:
     """Length of one amplified span at which the OSNR falls to what the receiver needs.
 
     One amplifier at the far end makes up the loss. Nonlinear and transmitter noise are left out.
+
+    >>> show(laws.noise_limited_reach(launch_power="3 dBm", wavelength="1500 nm",
+    ...     noise_figure="5 dB", required_osnr="25 dB", connector_loss="2 dB",
+    ...     attenuation="0.25 dB/km"), "km")
+    '115 km'
     """
     return (lossless_osnr.output - required_osnr - connector_loss) / attenuation
 
 
-@law(r"\tau", "us", NON_NEGATIVE)
+@law(r"\tau", "us", NON_NEGATIVE, kind="derived", evidence="Lines run through GNPy")
 def round_trip_time() -> Expr:
     """Time that light takes to the far end of a fibre and back.
 
     Switches, queues and error correction add to it.
+
+    >>> show(laws.round_trip_time(distance="30 km", group_index=1.5), "us")
+    '300 us'
     """
     return 2 * distance * group_index / light_speed
