@@ -5,6 +5,7 @@ import pytest
 
 from prometheus_model import (
     InputError,
+    ValidityWarning,
     Variable,
     figures,
     law,
@@ -28,11 +29,11 @@ LINE = {
 
 
 @pytest.mark.evidence("amplifier_noise", "nonlinear_efficiency", "line_gsnr")
-@pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 def test_gsnr_matches_gnpy_on_random_lines():
     lines = gnpy_lines()
     assert len(lines) == 200
-    assert (laws.line_gsnr.apply(lines) - lines.gsnr).abs().max() < 0.15
+    with pytest.warns(ValidityWarning, match="7 dB"):
+        assert (laws.line_gsnr.apply(lines) - lines.gsnr).abs().max() < 0.15
 
 
 @pytest.mark.evidence("amplifier_noise", "nonlinear_efficiency", "line_osnr", "line_margin")

@@ -73,9 +73,9 @@ def fibre_pairs() -> Expr:
 
     The band is full, and no pair is spare.
 
-    >>> show(laws.fibre_pairs(region_pair_bandwidth="100 Tb/s", port_rate="400 Gb/s",
+    >>> show(laws.fibre_pairs(region_pair_bandwidth="1 Pb/s", port_rate="400 Gb/s",
     ...     band_width="4 THz", channel_spacing="75 GHz"))
-    '5'
+    '48'
     """
     return ceiling(wavelengths.output / floor(band_width / channel_spacing))
 
