@@ -398,12 +398,23 @@ def stage_time() -> Expr:
 
 
 @defaults_last
-@law(r"T_\mathrm{bubble}", "ms", NON_NEGATIVE, defaults={layout.missing_batches.output: 0})
+@law(
+    r"T_\mathrm{bubble}",
+    "ms",
+    NON_NEGATIVE,
+    defaults={layout.missing_batches.output: 0},
+    kind="derived",
+    evidence="An event simulation of 1F1B and interleaved schedules",
+)
 def bubble_time() -> Expr:
     """Time for which a stage of the pipeline is idle in a step.
 
     Filling and draining take one chunk's time for each other stage. With too few micro-batches, a
     stage also waits before each further chunk for the first of them to come round.
+
+    >>> show(laws.bubble_time(pp=5, vp=4, stage_layers=8, layer_time="10 ms",
+    ...     handoff_time="20 ms", missing_batches=2), "ms")
+    '250 ms'
     """
     idle_chunks = named(r"\text{idle chunks}", pp - 1 + (vp - 1) * layout.missing_batches.output)
     return idle_chunks / vp * (layout.stage_layers.output * layer_time.output + handoff_time.output)

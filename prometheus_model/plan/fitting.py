@@ -77,13 +77,16 @@ def fit_constants(runs: pd.DataFrame) -> dict[str, float]:
         steps = apply(SUBJECTS["step"], counted | constants)["step_time"]
         return np.hstack([np.log(steps / runs["step_s"].to_numpy()) @ whitening, shifts / spreads])
 
+    def one_row(shift: Any) -> Any:
+        return misses(shift[None])[0]
+
     def slopes(shift: Any) -> Any:
         rows = misses(shift + np.vstack([0 * shift, _NUDGE * np.eye(len(shift))]))
         return (rows[1:] - rows[0]).T / _NUDGE
 
     is_share = [name.endswith(("_share", "_exposure")) for name in PRIORS]
     found = least_squares(
-        lambda shift: misses(shift[None])[0],
+        one_row,
         np.zeros(len(PRIORS)),
         slopes,
         (-np.inf, np.where(is_share, -np.log(guesses), np.inf)),
@@ -98,7 +101,7 @@ def held_out_steps(runs: pd.DataFrame, without: dict[str, dict[str, float]]) -> 
     """Each run's step, by the constants that were fitted without its family."""
     constants = pd.DataFrame(runs["family"].map(without).tolist())
     columns: Any = {name: column.to_numpy() for name, column in constants.items()}
-    return pd.Series(evaluate(_inputs(runs), columns)["step_time"], runs.index)
+    return pd.Series(evaluate(_inputs(runs), columns)["step_time"], runs.index, dtype=float)
 
 
 def calibrated_ratios(runs: pd.DataFrame, steps: "pd.Series[float]") -> pd.DataFrame:
