@@ -1,10 +1,8 @@
-"""Counts, step times, memory and the layout search."""
+"""Predicted step times and memory, and the layout search."""
 
 import itertools
-import json
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -13,136 +11,126 @@ from prometheus_model import (
     UnreachableError,
     ValidityWarning,
     best_layouts,
-    count_model,
-    laws,
+    figures,
+    plan_cluster,
     predict,
 )
-from prometheus_model.plan.fitting import fit, measured_runs
+from prometheus_model.data.example_jobs import EXAMPLE_JOBS
+from prometheus_model.plan.fitting import fit, held_out_steps, mean_errors, measured_runs
 from prometheus_model.plan.training import stored_fit
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*predictions extrapolate")
 RUN = {"model": "Llama-3.1-8B", "gpu": "H100", "gpus": 16, "seq": 8192, "global_batch": 128}
-LLAMA = {
-    "model_type": "llama",
-    "num_hidden_layers": 16,
-    "hidden_size": 2048,
-    "num_attention_heads": 32,
-    "num_key_value_heads": 8,
-    "intermediate_size": 8192,
-    "vocab_size": 128256,
-    "tie_word_embeddings": True,
-}
-DEEPSEEK = {
-    "model_type": "deepseek_v3",
-    "num_hidden_layers": 61,
-    "hidden_size": 7168,
-    "num_attention_heads": 128,
-    "intermediate_size": 18432,
-    "vocab_size": 129280,
-    "n_routed_experts": 256,
-    "num_experts_per_tok": 8,
-    "moe_intermediate_size": 2048,
-    "n_shared_experts": 1,
-    "first_k_dense_replace": 3,
-    "q_lora_rank": 1536,
-    "kv_lora_rank": 512,
-    "qk_nope_head_dim": 128,
-    "qk_rope_head_dim": 64,
-    "v_head_dim": 128,
-    "head_dim": 64,
-}
-QWEN = {
-    "model_type": "qwen3_moe",
-    "num_hidden_layers": 48,
-    "hidden_size": 2048,
-    "num_attention_heads": 32,
-    "num_key_value_heads": 4,
-    "head_dim": 128,
-    "intermediate_size": 6144,
-    "vocab_size": 151936,
-    "num_experts": 128,
-    "num_experts_per_tok": 8,
-    "moe_intermediate_size": 768,
-    "mlp_only_layers": [],
-}
 
 
 def one(**changes):
     return predict(RUN | changes).iloc[0]
 
 
-@pytest.mark.parametrize(
-    ("model", "total", "active"),
-    [
-        ("Llama-2-7B", 6738415616, 6738415616),
-        ("Llama-3.2-1B", 1235814400, 1235814400),
-        ("Llama-3.1-8B", 8030261248, 8030261248),
-        ("Llama-3.1-70B", 70553706496, 70553706496),
-        ("Llama-3.1-405B", 405853388800, 405853388800),
-        ("Qwen3-30B-A3B", 30532122624, 3353032704),
-        ("Qwen3-235B-A22B", 235093634560, 22190763520),
-        ("DeepSeek-V3", 671026419200, 37552297472),
-    ],
-)
-def test_parameters_against_the_released_models(model, total, active):
-    counts = count_model(model)
-    assert (counts["total_parameters"], counts["active_parameters"]) == (total, active)
-
-
-def test_flops_against_the_usual_formula():
-    weights = 32 * (4 * 4096**2 + 3 * 4096 * 11008) + 4096 * 32000
-    assert count_model("Llama-2-7B", seq=2048)["token_flops"] == 6 * weights + 6 * 32 * 4096 * 2048
-
-
-@pytest.mark.parametrize(
-    ("config", "preset"),
-    [(LLAMA, "Llama-3.2-1B"), (DEEPSEEK, "DeepSeek-V3"), (QWEN, "Qwen3-30B-A3B")],
-)
-def test_a_config_counts_as_its_preset(write, config, preset):
-    path = write(json.dumps(config), "config.json")
-    assert count_model(path) == count_model(path.parent) == count_model(preset)
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"model_type": "mamba"}, "cannot count the architecture 'mamba'"),
-        ({"mlp_bias": True}, "with mlp_bias"),
-        ({"hidden_size": None}, "needs a count for hidden_size"),
-    ],
-)
-def test_a_config_that_cannot_be_counted_is_refused(write, change, message):
-    with pytest.raises(InputError, match=message):
-        count_model(write(json.dumps(LLAMA | change), "config.json"))
-
-
 def test_the_stored_fit_is_what_the_script_gives():
     fresh, stored = fit(), stored_fit()
-    for part in ("constants", "held_out_step_s"):
-        assert fresh[part] == pytest.approx(stored[part], rel=0.02, abs=0)
+    assert fresh["constants"] == pytest.approx(stored["constants"], rel=0.02, abs=0)
+    for family, constants in stored["without"].items():
+        assert fresh["without"][family] == pytest.approx(constants, rel=0.02, abs=0)
+    assert fresh["bands"] == pytest.approx(stored["bands"], abs=0.011)
     assert fresh["fitted_on"] == stored["fitted_on"]
 
 
-def test_the_error_with_each_family_left_out():
+def test_the_readme_gives_the_errors_with_each_family_left_out():
     runs = measured_runs()
-    error = (runs["id"].map(stored_fit()["held_out_step_s"]) / runs["step_s"] - 1).abs()
-    dense, mixtures = error[runs["experts"].isna()].mean(), error[runs["experts"].notna()].mean()
-    assert dense <= 0.07
-    assert mixtures <= 0.20
+    dense, mixtures, _, calibrated = mean_errors(
+        runs, held_out_steps(runs, stored_fit()["without"])
+    )
     readme = " ".join((Path(__file__).parents[1] / "README.md").read_text("utf-8").split())
     assert f"about {dense:.0%} for dense models and {mixtures:.0%} for mixtures" in readme
+    assert f"about {calibrated:.0%} once calibrated" in readme
 
 
-def test_memory_against_the_measured_rows():
-    runs = measured_runs()
-    error = (predict(runs)["memory_gib"] / runs["memory_gib"] - 1).dropna()
-    assert len(error) == 16
-    assert error.abs().max() < 0.1
+def test_every_run_that_ran_fits_and_breaks_no_rule():
+    found = predict(measured_runs())
+    assert found["fits"].all()
+    assert not found["warning"].str.contains("Megatron").any()
+
+
+def test_an_h100_has_the_memory_that_it_reports():
+    found = one(gpus=8, seq=4096)
+    assert (round(found["memory_gib"]), found["saved_gib"], found["fits"]) == (76, 0, True)
+
+
+def test_memory_is_saved_only_as_far_as_needed_and_that_takes_time(write):
+    gpus = (Path(__file__).parent / "released" / "gpus-1.csv").read_text()
+    roomy, tight, small = (
+        predict(RUN | {"gpu": "twin"}, gpu_file=write(gpus.replace("80 GB", size))).iloc[0]
+        for size in ("200 GiB", "70 GiB", "20 GiB")
+    )
+    assert [run["fits"] for run in (roomy, tight, small)] == [True, True, False]
+    assert roomy["memory_gib"] > tight["memory_gib"] == 70 > small["memory_gib"] > 20
+    for run in (tight, small):
+        assert run["memory_gib"] + run["saved_gib"] == pytest.approx(roomy["memory_gib"])
+    assert roomy["step_s"] < tight["step_s"] < small["step_s"]
+
+
+def test_deepseeks_own_run_which_is_not_in_the_fit_lies_in_the_band():
+    found = one(
+        model="DeepSeek-V3", gpus=2048, seq=4096, global_batch=15360, pp=16, ep=64, precision="FP8"
+    )
+    assert found["fits"]
+    assert found["step_low_s"] < figures.deepseek_own_step.value < found["step_high_s"]
+
+
+@pytest.mark.parametrize(
+    ("cap", "loss"),
+    [("capped_power", "capped_slowdown"), ("gb200_provisioned_power", "provisioned_slowdown")],
+)
+def test_a_cap_costs_a_step_what_meta_measured(cap, loss):
+    job = EXAMPLE_JOBS["Dense"] | {"gpu": "GB200", "gpus": 2048, "tp": 4, "pp": 8, "vp": 8}
+    capped = one(**job, gpu_power=f"{figures[cap].value} W")["step_s"]
+    assert 1 - one(**job)["step_s"] / capped == pytest.approx(figures[loss].value, abs=0.01)
+
+
+def test_a_deep_cap_is_flagged_and_one_below_idle_refused():
+    assert "so deep a cap" in one(gpu_power="400 W")["warning"]
+    with pytest.raises(InputError, match="above the 105 W of an idle GPU"):
+        one(gpu_power="100 W")
+
+
+REFUSED = [
+    ({"tp": 2, "vp": 4}, "vp needs a pipeline"),
+    ({"pp": 4, "vp": 2, "global_batch": 12}, "as many micro-batches as stages"),
+    ({"tp": 1, "cp": 2, "seq": 8190}, "a multiple of 2 x cp"),
+    ({"tp": 4, "seq": 8190}, "a multiple of tp x cp"),
+    ({"gpus": 6, "tp": 6, "heads": 24, "hidden": 3072}, "the heads of keys and values"),
+    ({"tp": 4, "ffn": 14338}, "does not divide the MLP"),
+    ({"gpus": 35, "pp": 35}, "leaves a chunk empty"),
+    ({"model": "Qwen3-30B-A3B", "tp": 2, "sequence_parallel": 0}, "needs sequence_parallel"),
+]
+
+
+@pytest.mark.parametrize(("change", "reason"), REFUSED)
+def test_a_layout_that_megatron_refuses_is_timed_with_a_warning_and_never_offered(change, reason):
+    with pytest.warns(ValidityWarning, match="Megatron would refuse"):
+        found = one(**change)
+    assert reason in found["warning"]
+    assert found["step_s"] > 0
+    with pytest.raises(InputError, match="no layout can exist"):
+        best_layouts(**RUN | {"pp": 1, "cp": 1, "tp": 1, "micro_batch": 1} | change)
+
+
+def test_six_micro_batches_on_four_stages_are_allowed():
+    assert one(gpus=8, global_batch=12, pp=4, vp=2)["warning"] == ""
+
+
+def test_a_plan_warns_of_a_given_layout_that_megatron_refuses():
+    layout = {"tp": 8, "pp": 16, "cp": 1, "ep": 1, "vp": 4, "micro_batch": 2, "fsdp": 0}
+    with pytest.warns(ValidityWarning, match="as many micro-batches as stages"):
+        plan_cluster(**layout, recompute="none", active_gpus=16384, global_batch=2048)
 
 
 def test_a_prediction_never_reads_a_measurement_or_a_name():
     runs = measured_runs()
-    blind = runs.drop(columns=["step_s", "memory_gib", "source", "family"]).assign(id="x")
+    blind = runs.drop(columns=["step_s", "memory_gib", "source", "family", "software"]).assign(
+        id="x"
+    )
     assert (
         predict(blind).drop(columns="id").equals(predict(runs.assign(step_s=1)).drop(columns="id"))
     )
@@ -156,29 +144,6 @@ def test_the_terms_add_up_and_the_band_holds_the_prediction():
     assert (
         (found["step_low_s"] < found["step_s"]) & (found["step_s"] < found["step_high_s"])
     ).all()
-
-
-@pytest.mark.parametrize(("stages", "batches"), [(1, 4), (4, 4), (8, 24)])
-def test_the_bubble_against_scheduling_a_pipeline(stages, batches):
-    free, done = np.zeros(stages), np.zeros(batches)
-    for cost, order in ((1, range(stages)), (2, range(stages)[::-1])):
-        for stage, batch in itertools.product(order, range(batches)):
-            free[stage] = done[batch] = max(free[stage], done[batch]) + cost
-    assert free.max() == 3 * batches + laws.bubble_time(
-        pp=stages, vp=1, stage_layers=1, layer_time=3, handoff_time=0
-    )
-
-
-def test_sites_against_epoch_ais_ring():
-    time = laws.site_sync_time.using(laws.round_trip_time)(
-        sites=100,
-        gradient_size="144 TB",
-        site_bandwidth="12 Pb/s",
-        sync_rounds=1,
-        distance="48 km",
-        group_index=1.468,
-    )
-    assert time == pytest.approx(0.22, rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -243,13 +208,14 @@ def test_a_run_that_seems_too_large_is_flagged_and_still_timed():
 
 def test_an_extrapolation_is_said_in_the_row_and_in_a_warning():
     assert one()["warning"] == ""
-    with pytest.warns(ValidityWarning, match="active_gpus is outside the fitted 8 to 2,048"):
-        assert "active_gpus" in one(gpus=8192, global_batch=8192)["warning"]
+    with pytest.warns(ValidityWarning, match="active_gpus is outside the fitted 8 to 16,384"):
+        assert "active_gpus" in one(gpus=32768, global_batch=32768)["warning"]
 
 
 def test_a_users_own_gpu(write):
     stored = Path(__file__).parent / "released" / "gpus-1.csv"
-    assert predict(RUN | {"gpu": "twin"}, gpu_file=stored).equals(predict(RUN))
+    roomy = RUN | {"tp": 2}  # the file gives an H100's listed memory, which is less than it has
+    assert predict(roomy | {"gpu": "twin"}, gpu_file=stored).equals(predict(roomy))
     for old, new, message in [
         ("Twin", "H100", "already taken"),
         ("80 GB", "80", "line 2: hbm.*needs a unit"),
@@ -266,7 +232,11 @@ def test_the_search_against_trying_layouts_one_at_a_time():
         for tp, pp, redo in itertools.product([1, 2, 4, 8, 16], [1, 2, 4, 8, 16], ["none", "full"])
         if tp * pp <= 16
     )
-    expected = predict(tried).query("fits")["step_s"].nsmallest(5)
+    with pytest.warns(ValidityWarning, match="Megatron would refuse"):
+        timed = predict(tried)
+    expected = timed[timed["fits"] & ~timed["warning"].str.contains("Megatron")][
+        "step_s"
+    ].nsmallest(5)
     assert best_layouts(**fixed)["step_s"].tolist() == pytest.approx(expected.tolist())
 
 

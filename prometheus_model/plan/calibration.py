@@ -1,6 +1,5 @@
 """Correcting predictions by runs that were measured with the user's own software."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -12,8 +11,9 @@ import numpy as np
 from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
 from ..core.printing import show
-from ..core.variable import Variable
-from ..io.columns import blank_missing
+from ..core.units import read_unit
+from ..io.columns import blank_missing, has_decimal_commas, read_numbers
+from ..io.tables import Table
 from .fields import Values
 from .gpus import Gpu
 from .runs import Runs, opened, place_of, read_runs
@@ -57,12 +57,13 @@ class Calibration:
         return runs | {"software_factor": factor, "like_measured": alike > 0}
 
 
-def _read_step(cell: str) -> float:
-    """Seconds, unless the cell gives another unit."""
-    has_unit = re.search(r"[^\d.]$", cell)
-    return float(
-        Variable("step_s", "T", "s", "Measured step").read(cell if has_unit else f"{cell} s")
-    )
+def _measured_steps(table: Table) -> Any:
+    """The column `step_s` in seconds, with NaN where a run was not measured."""
+    cells = blank_missing(table.columns.get("step_s", []))
+    if not any(cells):
+        raise InputError("to calibrate, a run needs its measured step_s")
+    decimal_commas = has_decimal_commas([cells], table.delimiter)
+    return read_numbers(table, "step_s", cells, read_unit("s"), decimal_commas)[0]
 
 
 def _check_step(measured: float, predicted: float, shortest: float) -> None:
@@ -81,14 +82,11 @@ def _check_step(measured: float, predicted: float, shortest: float) -> None:
 def read_calibration(measured: Runs, gpus: Catalogue[Gpu]) -> Calibration:
     """The runs of a table that have a `step_s`."""
     with opened(measured) as table:
-        cells = blank_missing(table.columns.get("step_s", []))
-        if not (rows := [row for row, cell in enumerate(cells) if cell]):
-            raise InputError("to calibrate, a run needs its measured step_s")
-        runs, factors = evaluate(read_runs(table, gpus)), []
-        for row in rows:
+        steps, runs = _measured_steps(table), evaluate(read_runs(table, gpus))
+        rows = np.flatnonzero(~np.isnan(steps))
+        for row in rows.tolist():
             with blame(place_of(table, row)):
-                step, predicted = _read_step(cells[row]), runs["step_time"][row]
-                _check_step(step, predicted, runs["shortest_step"][row])
-            factors.append(step / predicted)
+                _check_step(steps[row], runs["step_time"][row], runs["shortest_step"][row])
+    factors = steps[rows] / runs["step_time"][rows]
     path = Path(measured) if isinstance(measured, str | PathLike) else None
-    return Calibration({name: runs[name][rows] for name in COMPARED}, np.array(factors), path)
+    return Calibration({name: runs[name][rows] for name in COMPARED}, factors, path)

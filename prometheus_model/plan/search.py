@@ -67,7 +67,7 @@ def fastest(run: Values, fixed: set[str], count: int, fewest_gpus: float | None 
     """The fastest layouts that fit, as arrays. With `fewest_gpus`, they fit on that many too."""
     grid = candidates(run, fixed)
     if fewest_gpus:
-        needed = grid["tp"] * grid["pp"] * np.maximum(grid["cp"], grid["ep"])
+        needed = grid["pp"] * np.maximum(grid["tp"] * grid["cp"], grid["ep"])
         if not (needed <= fewest_gpus).any():
             raise UnreachableError(f"no layout can exist on {show(fewest_gpus)} GPUs")
         grid = _keep(grid, needed <= fewest_gpus)
