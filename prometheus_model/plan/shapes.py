@@ -16,7 +16,11 @@ from .fields import Values, read_field, require
 
 _ZERO_BY_DEFAULT = "ffn tied experts top_k expert_ffn shared_experts dense_layers q_lora_rank"
 _ZERO_BY_DEFAULT += " kv_lora_rank qk_rope_dim qk_norm qkv_bias router_bias mtp_layers"
-_SHAPE_DEFAULTS = dict.fromkeys(_ZERO_BY_DEFAULT.split(), 0.0) | {"gated_mlp": 1.0}
+_ZERO_BY_DEFAULT += " v_extra_dim layer_vectors expert_biases attention_window chunked"
+_SHAPE_DEFAULTS = dict.fromkeys(_ZERO_BY_DEFAULT.split(), 0.0) | {
+    "gated_mlp": 1.0,
+    "windowed_share": 1.0,
+}
 SHAPE = ("layers", "hidden", "heads", "vocab", "kv_heads", "head_dim", *_SHAPE_DEFAULTS)
 
 
@@ -50,8 +54,10 @@ def read_shape(fields: Mapping[str, Any]) -> Values:
     if not shape["experts"] or shape["dense_layers"]:
         require(shape, "ffn")
     if shape["kv_lora_rank"]:
-        require(shape, "q_lora_rank", "head_dim")
+        require(shape, "head_dim")
         shape["kv_heads"] = shape["heads"]
+    elif shape["v_extra_dim"]:
+        raise InputError("v_extra_dim is for latent attention, which needs kv_lora_rank")
     if shape["top_k"] > shape["experts"]:
         raise InputError("top_k is more than the number of experts")
     if "head_dim" not in shape and shape["hidden"] % shape["heads"]:
