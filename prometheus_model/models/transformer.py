@@ -88,6 +88,7 @@ _HAS_VALUES = (-v_extra_dim < head_dim, "v_extra_dim leaves the values no width"
     "L_E",
     "",
     COUNT_OR_NONE,
+    inputs=[experts, layers, dense_layers],
     requires=[(dense_layers <= layers, "there are more dense layers than layers")],
     kind="definition",
 )
@@ -99,7 +100,7 @@ def expert_layers() -> Expr:
     >>> show(laws.expert_layers(experts=8, layers=30, dense_layers=4))
     '26'
     """
-    return Min(1, experts) * (layers - dense_layers)
+    return (layers - dense_layers) * Min(1, experts)
 
 
 @law(r"W_\mathrm{gqa}", "", kind="derived", evidence=_COUNTED)
@@ -143,7 +144,12 @@ def latent_attention_weights() -> Expr:
     return queries + keys_and_values + heads * (head_dim + v_extra_dim) * hidden
 
 
-@law(r"W_\mathrm{att}", "", kind="definition")
+@law(
+    r"W_\mathrm{att}",
+    "",
+    inputs=[kv_lora_rank, latent_attention_weights.output, grouped_attention_weights.output],
+    kind="definition",
+)
 def attention_weights() -> Expr:
     """Matrix weights in one layer's attention.
 
@@ -154,8 +160,8 @@ def attention_weights() -> Expr:
     '3,000'
     """
     latent = Min(1, kv_lora_rank)
-    return (
-        latent * latent_attention_weights.output + (1 - latent) * grouped_attention_weights.output
+    return latent_attention_weights.output * latent + grouped_attention_weights.output * (
+        1 - latent
     )
 
 
