@@ -47,6 +47,13 @@ def test_solve(run):
     assert run(*words, "csv").out == "value,unit\n47000,\n"
 
 
+def test_solve_says_which_crossing_of_a_sawtooth_is_which(run):
+    words = ["--for", "active_gpus", "slice_gpus=64", "domain_gpus=72", "reserve=2%"]
+    result = run("solve", "overhead_on_active=15%", *words, "--format", "json")
+    assert result.json == {"values": [2880, 54658], "unit": ""}
+    assert "first at 2,880, and throughout from 54,658" in result.err
+
+
 def test_an_unreachable_target_exits_with_1(run):
     result = run("solve", "job_mtbi=50000h", "--for", "active_gpus", MTBI[0])
     assert (result.status, result.out) == (1, "")

@@ -216,6 +216,53 @@ def test_a_stepped_law_is_solved_to_the_edge_of_its_step():
         assert laws.provisioned_domains.solve(523, free, **others) == [expected]
 
 
+RACKS = {"slice_gpus": 64, "domain_gpus": 72, "reserve": "2%"}
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "free", "given", "expected", "note"),
+    [
+        (
+            "overhead_on_active",
+            "15%",
+            "active_gpus",
+            RACKS,
+            [2880, 54658],
+            "throughout from 54,658",
+        ),
+        ("overhead_on_active", "14.75%", "active_gpus", RACKS, [3200], "3,200, but keeps crossing"),
+        ("slice_waste", 0, "domain_gpus", {"slice_gpus": 64}, [64], "first at 64, but keeps"),
+        ("slice_waste", "5%", "domain_gpus", {"slice_gpus": 64}, [67, 1216], "throughout up to 67"),
+        ("slice_waste", "60%", "domain_gpus", {"slice_gpus": 64}, [64], "never exceeds"),
+        ("slice_waste", 0, "slice_gpus", {"domain_gpus": 72}, [4, 72], "up to 4, and last at 72"),
+        ("balanced_efficiency", 1, "flows", {"paths": 32}, [32], "is at that first at 32, but"),
+    ],
+)
+def test_a_sawtooth_gives_its_outermost_crossings(name, target, free, given, expected, note):
+    with pytest.warns(ValidityWarning, match=note):
+        assert laws[name].solve(target, free, **given) == expected
+
+
+def test_a_sawtooth_that_crosses_once_needs_no_warning():
+    assert laws.balanced_efficiency.solve(1e-9, "paths", flows=64) == [64e9]
+
+
+def test_a_sawtooth_with_no_crossing_in_reach_is_refused():
+    with pytest.raises(InputError, match="as far as the search can follow"):
+        laws.slice_waste.solve("5%", "domain_gpus", slice_gpus=1e7)
+
+
+def test_a_sawtooth_in_a_real_number_is_followed_to_its_last_tooth():
+    # Tooth n falls from (n + 1) / n to 1, so the last to pass 1.0101 is n = 99, and only just.
+    teeth = declare(lambda: sympy.ceiling(x) / sympy.Max(x, 1))
+    with pytest.warns(ValidityWarning, match="throughout up to 1, and throughout from 99.0000"):
+        assert teeth.solve(1.0101, "x") == pytest.approx([1, 100 / 1.0101], rel=1e-9)
+    with pytest.warns(ValidityWarning, match="keeps crossing"):
+        assert declare(lambda: sympy.Abs(x) - sympy.floor(sympy.Max(x, 0))).solve(0.3, "x") == [
+            -0.3
+        ]
+
+
 def test_an_interval_finds_a_peak_between_the_corners():
     assert laws.swing_storage.interval(
         power_step=1, period=1, duty=(0.13, 0.71)

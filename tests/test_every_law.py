@@ -12,7 +12,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from typical import TYPICAL
 
-from prometheus_model import InputError, laws
+from prometheus_model import InputError, UnreachableError, laws
 from prometheus_model.core.functions import FUNCTIONS, STEPPED, WHOLE_ONLY
 from prometheus_model.core.law import substitute
 from prometheus_model.core.variable import Constant
@@ -28,6 +28,11 @@ def typical(law, factors=None):
         value = float(TYPICAL[variable.name]) * factor
         values[variable.name] = float(round(value)) if variable.range.whole else value
     return values
+
+
+def is_stepped_in(law, free):
+    steps = law.expression.atoms(*STEPPED, *WHOLE_ONLY * free.range.whole)
+    return any(step.has(free) for step in steps)
 
 
 def draw(data, law):
@@ -90,15 +95,67 @@ def test_solving_then_evaluating_meets_the_target(law, data):
             law.where_allowed(*map(np.float64, (values | {free.name: x}).values())) for x in roots
         ]
         assert roots == sorted(roots)
-        steps = law.expression.atoms(*STEPPED, *WHOLE_ONLY * free.range.whole)
-        if any(step.has(free) for step in steps):
-            assert results[0] <= target * (1 + 1e-12)
+        if is_stepped_in(law, free):
+            assert max(results) <= target * (1 + 1e-12)
             if law.output.range.whole and law.name != "provisioned_gpus":
-                assert results == [target]
+                assert results == [target] * len(roots)
         else:
             assert results == pytest.approx([target] * len(roots), rel=1e-9, abs=0)
             if not law.expression.has(sympy.Min, sympy.Max, sympy.ceiling, sympy.floor):
                 assert any(x == pytest.approx(values[free.name], rel=1e-5) for x in roots)
+
+
+@pytest.mark.parametrize(
+    ("law", "free"),
+    [(law, free) for law in laws.values() for free in law.inputs if is_stepped_in(law, free)],
+    ids=lambda part: part.name,
+)
+def test_a_stepped_law_is_solved_to_the_outermost_crossings_that_brute_force_finds(law, free):
+    values = typical(law)
+    centre = values.pop(free.name)
+    if free.range.whole:
+        near = np.geomspace(1, 4 * centre, 5).round()
+        tried = np.arange(max(2**14, min(32 * centre, 2**22)), dtype=float)
+    else:
+        near = centre * np.array([0.31, 0.77, 1.3, 2.1])
+        tried = np.geomspace(1e-4, 1e3, 30_000) * abs(centre)
+        tried = np.concatenate([-tried[::-1], [0], tried])
+
+    def results(x):
+        return law.where_allowed(*(np.float64(values.get(v.name, x)) for v in law.inputs))
+
+    every = results(tried)
+    tried, every = tried[~np.isnan(every)], every[~np.isnan(every)]
+    compared = 0
+    for target in {float(y) for y in results(near) if y < every.max() * (1 - 1e-9)}:
+        within = every <= target * (1 + 1e-13)
+        crossings = np.flatnonzero(np.diff(within))
+        # Brute force cannot tell which crossing is last if they run on to the end of its range.
+        if not len(crossings) or (free.range.whole and crossings[-1] > 2**12 + len(tried) / 2):
+            continue
+        found = law.solve(target, free.name, **values)
+        ends = sorted({crossings[0], crossings[-1]})
+        assert np.all(results(np.array(found)) <= target * (1 + 1e-12))
+        if free.range.whole:
+            assert found == sorted({tried[i if within[i] else i + 1] for i in ends})
+        else:  # teeth may be finer than the grid, so an answer may only lie further out
+            assert found[0] <= tried[ends[0] + 1]
+            assert found[-1] >= tried[ends[-1]]
+            for edge in found:
+                assert np.any(
+                    results(edge * np.array([1 - 1e-8, 1 + 1e-8]) + [-1e-30, 1e-30]) > target
+                )
+        compared += 1
+    assert compared or np.ptp(every) == 0
+
+
+@pytest.mark.parametrize(("free", "factor"), [("dispersion", 0.5), ("span_length", 30)])
+def test_underflow_and_overflow_are_no_solutions(free, factor):
+    values = typical(laws.line_reach)
+    target = factor * laws.line_reach(**values)
+    del values[free]
+    with pytest.raises(UnreachableError):
+        laws.line_reach.solve(target, free, **values)
 
 
 @every_law

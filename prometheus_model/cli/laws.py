@@ -162,7 +162,8 @@ def evaluate(name: str, inputs: tuple[str, ...], unit: str | None, style: str) -
 def solve(goal: str, inputs: tuple[str, ...], free: str, unit: str | None, style: str) -> None:
     """Find every value of one input at which a law meets a target.
 
-    A stepped law gives the largest input that does not exceed the target.
+    A stepped law gives the largest input that does not exceed the target. One that crosses
+    the target more than once gives its first and last crossings, and a warning explains them.
 
     \b
     prometheus-model solve job_mtbi=1h --for active_gpus "gpu_mtbi=47k GPU-hours"

@@ -161,7 +161,8 @@ class Law:
         """Every value of one input, in base units and ascending order, that gives `target`.
 
         A stepped law gives the largest input whose result does not exceed the target, or the
-        smallest if the law falls as that input grows.
+        smallest if the law falls as that input grows. If it crosses the target more than once,
+        it gives the first and last such edges, and a `ValidityWarning` says which is which.
         """
         free = self.input(unknown_name)
         if unknown_name.lower() in map(str.lower, inputs):
@@ -176,13 +177,20 @@ class Law:
         def passes_through(*functions: Any) -> bool:
             return any(call.has(free) for call in self.expression.atoms(*functions))
 
+        note = ""
         with np.errstate(all="ignore"):
             if passes_through(*STEPPED) or (free.range.whole and passes_through(*WHOLE_ONLY)):
-                found = solving.last_within(function, goal, free.range)
+                found, note = solving.edges(function, goal, free.range, lambda x: free.show(x, 9))
             else:
                 found = solving.roots(
                     function, goal, free.range, passes_through(sympy.Min, sympy.Max)
                 )
+            if note:
+                subject = f"{self.name} = {self.output.show(goal)}"
+                message = f"{subject}: as {free.name} grows the law rises and falls; it {note}"
+                if not found:
+                    raise InputError(message)
+                warnings.warn(message, ValidityWarning, stacklevel=2)
             if not found:
                 raise self._unreachable(goal, free, solving.scan(function, free.range)[1])
         for root in found:

@@ -1,7 +1,8 @@
 """Every input at which a function meets a target.
 
 `sympy.solve` can hang or drop a branch, so this scans the whole range, splits it at each peak
-and bisects each bracket. The function is vectorised, and NaN where its inputs are not allowed.
+and bisects each bracket. A stepped function may never equal the target, so it gives the edges at
+which it crosses. The function is vectorised, and NaN where its inputs are not allowed.
 """
 
 import math
@@ -15,6 +16,8 @@ from .variable import Range
 
 Function = Callable[[Any], Any]
 _TOLERANCE = 1e-13
+_COUNTS_TRIED = (2**14, 2**17, 2**20, 2**23)
+_LARGEST_COUNT = 1e12  # beyond it, the slack in `ceiling` and `floor` is more than one count
 
 
 def last_true(
@@ -47,19 +50,27 @@ def scan(function: Function, allowed: Range, whole: bool = False) -> tuple[Any, 
     extra = []
     for i in np.flatnonzero(np.diff(np.isnan(y))):
         inside, outside = (x[i + 1], x[i]) if np.isnan(y[i]) else (x[i], x[i + 1])
-        extra.append(last_true(lambda at: ~np.isnan(function(at)), inside, outside, whole))
+        # Any nearer to zero than the offsets, and underflow would pass for a crossing.
+        edge = last_true(lambda at: ~np.isnan(function(at)), inside, outside, whole, offsets[0])
+        extra.append(edge)
+    x = np.union1d(x, [*extra, *([] if whole else _peaks(function, x, y, 200))])
+    return x, function(x)
+
+
+def _peaks(function: Function, x: Any, y: Any, most: int) -> Any:
+    """The peak or trough at each of the first `most` places where the values turn."""
     rise = np.diff(y)
     moving = np.flatnonzero(np.abs(rise) > _TOLERANCE * np.abs(y[1:]))
-    turns: Any = [] if whole else np.flatnonzero(np.diff(np.sign(rise[moving])))[:200]
-    for before, after in ((moving[turn], moving[turn + 1]) for turn in turns):
-        low, high = x[before], x[after + 1]
-        for _ in range(12):
-            near = np.linspace(low, high, 33)
-            peak = int(np.nan_to_num(np.sign(rise[before]) * function(near), nan=-np.inf).argmax())
-            low, high = near[max(peak - 1, 0)], near[min(peak + 1, 32)]
-        extra.append(near[peak])
-    x = np.union1d(x, extra)
-    return x, function(x)
+    turns = np.flatnonzero(np.diff(np.sign(rise[moving])))[:most]
+    if not len(turns):
+        return []
+    before, each = moving[turns], np.arange(len(turns))
+    low, high = x[before], x[moving[turns + 1] + 1]
+    for _ in range(12):
+        near = np.linspace(low, high, 33)
+        peak = np.nan_to_num(np.sign(rise[before]) * function(near), nan=-np.inf).argmax(axis=0)
+        low, high = near[np.maximum(peak - 1, 0), each], near[np.minimum(peak + 1, 32), each]
+    return near[peak, each]
 
 
 def _tidy(root: float, holds: Function, fewest_digits: int = 9) -> float:
@@ -98,25 +109,94 @@ def roots(function: Function, target: float, allowed: Range, has_plateaus: bool)
     return sorted({_tidy(root, meets) for root in found})
 
 
-def last_within(function: Function, target: float, allowed: Range) -> list[float]:
-    """For a staircase, the largest input whose result does not exceed the target.
+def edges(
+    function: Function, target: float, allowed: Range, show: Callable[[float], str]
+) -> tuple[list[float], str]:
+    """The first and last crossings of a stepped function, and a note on which is which.
 
-    Where the staircase falls, no input is the largest, and the smallest is returned.
+    Each is on the side that does not exceed the target. A staircase has one, and no note.
+    A crossing that the search cannot be sure of is left out.
     """
+    slack = _TOLERANCE * abs(target)
+    low, high, relation = -math.inf, target + slack, "at or below"
 
-    def within(at: Any) -> Any:
-        return function(at) <= target + _TOLERANCE * abs(target)
+    def suits(results: Any) -> Any:
+        return (low <= results) & (results <= high)
+
+    def meets(at: Any) -> Any:
+        return suits(function(at))
 
     x, y = scan(function, allowed, allowed.whole)
-    good, bad = np.flatnonzero(within(x)), np.flatnonzero(~within(x) & ~np.isnan(y))
-    if not len(good):
-        return []
-    if len(bad) and bad[-1] > good[-1]:
-        inside, outside = x[good[-1]], x[good[-1] + 1]
-    elif len(bad):
-        inside, outside = x[good[good > bad[-1]][0]], x[bad[-1]]
-    else:
-        unbounded = good[-1] == len(x) - 1 and math.isinf(allowed.high)
-        return [float(x[good[0] if unbounded else good[-1]])]
-    edge = last_true(within, inside, outside, allowed.whole)
-    return [edge if allowed.whole else _tidy(edge, within)]
+    endless, defined = math.isinf(allowed.high) and not np.isnan(y[-1]), ~np.isnan(y)
+    x, y = x[defined], y[defined]
+    exact = np.abs(x) < (_LARGEST_COUNT if allowed.whole else math.inf)
+    if has_teeth := not _is_monotone(y[exact]):
+        x, y = _look_closer(function, suits, x[exact], allowed)
+        if abs(y.max() - target) <= slack:  # no tooth crosses the target, so find those that touch
+            low, relation = target - slack, "at"
+    met = suits(y)
+    if not met.any() or (met.all() and has_teeth and not allowed.whole):
+        return [], ""
+    if met.all():
+        return [float(x[0 if endless else -1])], "never exceeds that" if has_teeth else ""
+    crossings, found = np.flatnonzero(np.diff(met)), {}
+    for end, throughout, alone in (
+        (0, "throughout up to", "first at"),
+        (-1, "throughout from", "last at"),
+    ):
+        i = crossings[end]
+        inside, outside = (x[i], x[i + 1]) if met[i] else (x[i + 1], x[i])
+        edge = last_true(meets, inside, outside, allowed.whole)
+        if not has_teeth or _is_sure(function, meets, edge, allowed.whole):
+            words = throughout if met[end] and edge != x[end] else alone
+            found[words] = edge if allowed.whole else _tidy(edge, meets)
+    values = sorted(set(found.values()))
+    if values and len(crossings) == 1:
+        return values, ""
+    places = ", and ".join(f"{words} {show(edge)}" for words, edge in found.items())
+    notes = [f"is {relation} that {places}"] if found else []
+    if len(found) < 2:
+        notes.append("keeps crossing that value for as far as the search can follow")
+    return values, ", but ".join(notes)
+
+
+def _is_monotone(y: Any) -> bool:
+    y = y[~np.isnan(y)]
+    rise = np.diff(y)
+    return len(np.unique(np.sign(rise[np.abs(rise) > _TOLERANCE * np.abs(y[1:])]))) < 2
+
+
+def _around(centres: Any) -> Any:
+    """Points from zero to twice each centre, in order, which crowd together as they near it."""
+    offsets = np.logspace(-10, 0, 1001)
+    return np.unique(np.outer(centres, [*(1 - offsets), *(1 + offsets)]))
+
+
+def _look_closer(function: Function, suits: Function, x: Any, allowed: Range) -> tuple[Any, Any]:
+    """Add what a scan misses: every count to well past the last crossing, or the teeth's tips."""
+
+    def with_points(more: Any) -> tuple[Any, Any]:
+        points = np.union1d(x, more[allowed.spans(more)])
+        results = function(points)
+        return points[~np.isnan(results)], results[~np.isnan(results)]
+
+    if allowed.whole:
+        for most in _COUNTS_TRIED:
+            x, y = with_points(np.arange(max(allowed.low, -most) // 1, most))
+            crossings = x[1:][np.diff(suits(y))]
+            if len(crossings) and np.abs(crossings).max() < most / 4:
+                break
+        return x, y
+    y = function(x)
+    for _ in range(2):
+        crossings = x[1:][np.diff(suits(y))]
+        x, y = with_points(_around([*crossings[:1], *crossings[-1:], x[y.argmin()], x[y.argmax()]]))
+        x, y = with_points(np.array(_peaks(function, x, y, 5000)))
+    return x, y
+
+
+def _is_sure(function: Function, meets: Function, edge: float, whole: bool) -> bool:
+    """Whether the search was fine enough here to have seen any crossing further out."""
+    if whole:
+        return abs(edge) < _COUNTS_TRIED[-1] / 2 or _is_monotone(function(_around([edge]).round()))
+    return bool(np.diff(meets(edge * (1 + np.linspace(-1e-9, 1e-9, 1000)))).sum() <= 2)
