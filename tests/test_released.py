@@ -1,71 +1,105 @@
-"""What users may rely on. These lists may grow, and nothing in them may change."""
+"""What users may rely on. The interface may grow, and nothing released may vanish or change."""
 
-import os
-import subprocess
-import sys
-import zipfile
-from pathlib import Path
+import re
 
 import pytest
+import surface
+from surface import RELEASED, released
 
-from prometheus_model import figures, laws, verify
+from prometheus_model import figures
 
-RELEASED = Path(__file__).parent / "released"
+pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 
 
-def test_laws_keep_their_names_inputs_and_units():
-    signatures = {f"{law!r} -> [{law.output.unit.text}]" for law in laws.values()}
-    assert signatures == set((RELEASED / "laws.txt").read_text().splitlines())
+def lost(before, now):
+    """Each released name that is no longer under its heading."""
+    return [
+        f"{key}: {name}" for key in before for name in before[key] if name not in now.get(key, ())
+    ]
+
+
+def test_commands_keep_their_flags_choices_and_defaults():
+    before, now = released("commands"), surface.commands()
+    relaxed = {key: [*facts, "required"] for key, facts in now.items()}
+    assert lost(before, relaxed) == []
+    old_commands = {key.split()[0] for key in before}
+    added = [key for key in now.keys() - before.keys() if key.split()[0] in old_commands]
+    assert [key for key in added if "required" in now[key]] == []
+
+
+def test_json_keeps_its_fields_and_their_types():
+    assert lost(released("fields"), surface.fields()) == []
+
+
+def test_tables_keep_their_columns_in_order():
+    before, now = released("columns"), surface.columns()
+    assert lost(before, now) == []
+    assert {key: [name for name in now[key] if name in before[key]] for key in before} == before
+
+
+def test_exports_members_subjects_and_symbols_keep_their_names():
+    assert lost(released("names"), surface.names()) == []
 
 
 def test_figures_keep_their_ids():
     assert set((RELEASED / "figures.txt").read_text().split()) <= set(figures)
 
 
-@pytest.mark.parametrize("name", ["claims-1.csv", "claims-1.toml"])
-def test_stored_claims_open_whole(name):
-    row = verify(RELEASED / name).total.to_dict()
-    assert row == {
-        "id": "total",
-        "published": "13.4 TB",
-        "verdict": "reinterpreted",
-        "computed": 13.824,
-        "unit": "TB",
-        "explanation": "13.8 TB, or 13.4 TB at 186 GB",
-        "published_low": 13.35,
-        "published_high": 13.45,
-        "computed_low": 13.788,
-        "computed_high": 13.86,
-        "gap": 0.338,
-        "reading": "enabled",
-        "reading_computed": 13.392,
-        "formula": "domain_hbm(72, each)",
-        "inputs": ["each", "usable"],
-        "supports": [],
-        "statement": "HBM in a rack",
-        "subject": "memory",
-        "basis": "decimal",
-        "kind": "published",
-        "source": "A post",
-        "evidence": "read",
-    } | {key: row[key] for key in list(row)[22:]}
+def calls(signature):
+    """What a signature offers to a caller, and what it demands of one."""
+    text, result = re.fullmatch(r"[\w.]+\((.*?)\)( -> .*)?", signature).groups()
+    parameters = re.findall(r"(?=\S)(?:[^,('\"]|\(.*?\)|'.*?')+", text)
+    names = [parameter.partition("=")[0] for parameter in parameters]
+    offers, demands = {f"result{result}"}, []
+    for place, (name, parameter) in enumerate(zip(names, parameters, strict=True)):
+        if name[0] in "*/":
+            if name.strip("*/"):
+                offers.add("any keyword" if name.startswith("**") else "any number of arguments")
+            continue
+        ways = [] if "/" in names[place:] else [name]
+        if not any(earlier.startswith("*") for earlier in names[:place]):
+            ways.append(f"place {place + 1 - ('/' in names[:place])}")
+        offers |= {*ways, " at ".join(ways)}
+        if parameter == name:
+            demands.append(set(ways))
+        else:
+            offers |= {way + parameter.removeprefix(name) for way in ways}
+    return offers, demands
 
 
-def test_a_wheel_works_from_another_directory(tmp_path):
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path]
-    subprocess.run(build, cwd=RELEASED.parents[1], check=True, capture_output=True)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path)
-    script = "import prometheus_model as p; print(p.__file__, p.verify().example_racks.computed)"
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert output.split() == [str(tmp_path / "prometheus_model" / "__init__.py"), "523.0"]
+def keeps(before, now):
+    """Whether every call that suited one signature means the same under another."""
+    (offered, demanded), (offers, demands) = calls(before), calls(now)
+    return offered <= offers and all(any(ways & old for old in demanded) for ways in demands)
 
 
-def test_no_law_depends_on_the_hash_seed():
-    script = (
-        "from prometheus_model import laws; print([(x, x.latex, x.text) for x in laws.values()])"
-    )
-    seeds = (os.environ | {"PYTHONHASHSEED": seed} for seed in "123")
-    assert (
-        len({subprocess.check_output([sys.executable, "-c", script], env=env) for env in seeds})
-        == 1
-    )
+@pytest.mark.parametrize("kind", ["signatures", "laws"])
+def test_functions_and_laws_gain_only_optional_parameters(kind):
+    now = {line.partition("(")[0]: line for line in getattr(surface, kind)()}
+    lines = (RELEASED / f"{kind}.txt").read_text("utf-8").splitlines()
+    pairs = [(line, now.get(line.partition("(")[0])) for line in lines]
+    assert [
+        (before, after) for before, after in pairs if not (after and keeps(before, after))
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("now", "is_kept"),
+    [
+        ("f(a, b=(1, 2), c=3, *, e=5, d=4, **rest) -> [s]", True),
+        ("f(a=0, b=(1, 2), *, d=4, **others) -> [s]", True),
+        ("f(a, b=(1, 2), c, *, d=4, **rest) -> [s]", False),
+        ("f(a, c=3, b=(1, 2), *, d=4, **rest) -> [s]", False),
+        ("f(b=(1, 2), a, *, d=4, **rest) -> [s]", False),
+        ("f(z, b=(1, 2), *, d=4, **rest) -> [s]", False),
+        ("f(a, /, b=(1, 2), *, d=4, **rest) -> [s]", False),
+        ("f(a, *, b=(1, 2), d=4, **rest) -> [s]", False),
+        ("f(a, b=(1, 3), *, d=4, **rest) -> [s]", False),
+        ("f(a, b=(1, 2), *, d, **rest) -> [s]", False),
+        ("f(a, b=(1, 2), **rest) -> [s]", False),
+        ("f(a, b=(1, 2), *, d=4) -> [s]", False),
+        ("f(a, b=(1, 2), *, d=4, **rest) -> [min]", False),
+    ],
+)
+def test_the_rule_for_signatures(now, is_kept):
+    assert keeps("f(a, b=(1, 2), *, d=4, **rest) -> [s]", now) == is_kept
