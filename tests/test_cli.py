@@ -122,7 +122,8 @@ def test_users_text_stays_text(run, write):
 
 def test_laws_in_each_format(run):
     assert [row["name"] for row in run("laws", "--format", "json").json] == list(laws)
-    assert len(run("laws", "--format", "csv").out.splitlines()) == len(laws) + 1
+    as_csv = csv.DictReader(run("laws", "--format", "csv").out.splitlines())
+    assert [row["name"] for row in as_csv] == list(laws)
     assert all(name in run("laws").out for name in list(laws)[::9])
     assert "whole and at least 1" in run("laws", "job_mtbi").out
 
