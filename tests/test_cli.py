@@ -47,6 +47,13 @@ def test_solve(run):
     assert run(*words, "csv").out == "value,unit\n47000,\n"
 
 
+def test_solve_says_which_crossing_of_a_sawtooth_is_which(run):
+    words = ["--for", "active_gpus", "slice_gpus=64", "domain_gpus=72", "reserve=2%"]
+    result = run("solve", "overhead_on_active=15%", *words, "--format", "json")
+    assert result.json == {"values": [2880, 54658], "unit": ""}
+    assert "first at 2,880, and throughout from 54,658" in result.err
+
+
 def test_an_unreachable_target_exits_with_1(run):
     result = run("solve", "job_mtbi=50000h", "--for", "active_gpus", MTBI[0])
     assert (result.status, result.out) == (1, "")
@@ -115,7 +122,8 @@ def test_users_text_stays_text(run, write):
 
 def test_laws_in_each_format(run):
     assert [row["name"] for row in run("laws", "--format", "json").json] == list(laws)
-    assert len(run("laws", "--format", "csv").out.splitlines()) == len(laws) + 1
+    as_csv = csv.DictReader(run("laws", "--format", "csv").out.splitlines())
+    assert [row["name"] for row in as_csv] == list(laws)
     assert all(name in run("laws").out for name in list(laws)[::9])
     assert "whole and at least 1" in run("laws", "job_mtbi").out
 
