@@ -51,6 +51,7 @@ parts:
       - file: docs/claims
       - file: docs/fault-logs
       - file: docs/training
+      - file: docs/models
       - file: docs/power-traces
       - file: docs/python
       - file: docs/api

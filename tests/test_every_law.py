@@ -193,7 +193,7 @@ def test_vega_agrees_with_python():
     no_vega = [function for function, rule in FUNCTIONS.items() if rule.vega is None]
     cases = [
         (law, typical(law, [factor] * len(law.inputs)))
-        for law in laws.values()
+        for law in [*laws.values(), *joins.LAWS]
         for factor in (0.7, 1, 1.6)
         if not law.expression.has(*no_vega)
     ]

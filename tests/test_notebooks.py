@@ -90,7 +90,8 @@ def test_a_chapter_has_its_parts(name):
 @pytest.mark.parametrize("page", ["laws", "symbols"])
 def test_the_reference_has_every_subject(page):
     text = "".join(cell.source for cell in NOTEBOOKS[page].cells)
-    assert sorted(re.findall(r'\("(\w+)"\)', text)) == sorted(SUBJECTS)
+    private = ["planner"] if page == "laws" else []
+    assert sorted(re.findall(r'\("(\w+)"\)', text)) == sorted([*SUBJECTS, *private])
 
 
 def test_every_source_is_used():
