@@ -27,11 +27,21 @@ matrix_gain = Variable("matrix_gain", "y_R", "", "Factor by which matrix arithme
 softmax_gain = Variable("softmax_gain", "y_X", "", "Factor by which exponentials get faster")
 
 
-@law(r"T_\mathrm{site}", "ms", NON_NEGATIVE)
+@law(
+    r"T_\mathrm{site}",
+    "ms",
+    NON_NEGATIVE,
+    kind="derived",
+    evidence="A ring of sites simulated hop by hop, and Epoch AI's estimate",
+)
 def site_sync_time() -> Expr:
     """Time to average the gradients between sites, after each has summed its own.
 
     The sites form a ring with traffic both ways round, and the round trip is between neighbours.
+
+    >>> show(laws.site_sync_time(sites=5, gradient_size="2 TB",
+    ...     site_bandwidth="16 Tb/s", sync_rounds=4, round_trip_time="50 ms"), "s")
+    '2 s'
     """
     sending = 2 * (sites - 1) * gradient_size / (sites * site_bandwidth)
     return sending + sync_rounds * floor(sites / 2) * optics.round_trip_time.output
@@ -42,11 +52,17 @@ def site_sync_time() -> Expr:
     "",
     Range(-1),
     requires=[(matrix_share + softmax_share <= 1, "the shares add up to more than the whole step")],
+    kind="derived",
+    evidence="A step's operations timed one by one on two GPUs",
 )
 def upgrade_gain() -> Expr:
     """Gain in training speed when only the matrices and the softmax get faster.
 
     The parts of a step do not overlap, and the layout stays the same.
+
+    >>> show(laws.upgrade_gain(matrix_share="60%", matrix_gain=3, softmax_share="20%",
+    ...     softmax_gain=2), "%")
+    '100%'
     """
     rest = 1 - matrix_share - softmax_share
     return 1 / (matrix_share / matrix_gain + softmax_share / softmax_gain + rest) - 1

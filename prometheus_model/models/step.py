@@ -11,6 +11,8 @@ from . import transformer as model
 from .capping import CUBE_LAW, idle_power, speed_on
 from .compute import hbm_bandwidth, peak_flops
 from .layout import (
+    LEFT_OUT,
+    SCHEDULED,
     SLICED,
     cp,
     ep,
@@ -101,6 +103,7 @@ gradient_exposure = Variable(
 straggling = Variable("straggling", r"\sigma", "", "Slowdown for each doubling of the GPUs")
 
 _tokens, _fold = layout.micro_tokens.output, layout.expert_fold.output
+_RINGS = "Rings within and between domains, simulated hop by hop"
 _POWER_LAW = {idle_power: 0} | CUBE_LAW
 _ABOVE_IDLE = (idle_power < gpu_power, "a GPU must be allowed more than its idle power")
 with evaluate(False):
@@ -115,30 +118,49 @@ def _rate(peak: Expr, energy: Expr) -> Expr:
 
 
 @defaults_last
-@law("R", "PFLOPS", defaults=_POWER_LAW, requires=[_ABOVE_IDLE])
+@law("R", "PFLOPS", defaults=_POWER_LAW, requires=[_ABOVE_IDLE], kind="fitted", evidence=LEFT_OUT)
 def matrix_rate() -> Expr:
     """Rate of a large matrix product.
 
     If the product would draw more than the GPU may, the clock falls as in `capped_speed`.
+
+    >>> show(laws.matrix_rate(peak_share="80%", peak_flops="5 PFLOPS",
+    ...     gpu_power="600 W", flop_energy="4 W/TFLOPS", number_bits=8,
+    ...     energy_exponent=2, idle_power="100 W"), "PFLOPS")
+    '2 PFLOPS'
     """
     return _rate(peak_flops, flop_energy * (number_bits / 16) ** energy_exponent)
 
 
 @defaults_last
-@law("R_{16}", "PFLOPS", defaults=_POWER_LAW, requires=[_ABOVE_IDLE])
+@law(
+    "R_{16}",
+    "PFLOPS",
+    defaults=_POWER_LAW,
+    requires=[_ABOVE_IDLE],
+    kind="fitted",
+    evidence=LEFT_OUT,
+)
 def wide_rate() -> Expr:
-    """The same in 16 bits, which attention and the output layer use.
+    """Rate of a large matrix product in 16 bits, which attention and the output layer use.
 
     It is `matrix_rate` with 16 bits.
+
+    >>> show(laws.wide_rate(peak_share="80%", wide_flops="2 PFLOPS", gpu_power="600 W",
+    ...     flop_energy="2.5 W/TFLOPS", idle_power="100 W"), "TFLOPS")
+    '800 TFLOPS'
     """
     return _rate(wide_flops, flop_energy)
 
 
-@law("w_k", "", FRACTION)
+@law("w_k", "", FRACTION, kind="definition")
 def routed_share() -> Expr:
     """Share of a layer's products that are in routed experts.
 
     A dense model has none.
+
+    >>> show(laws.routed_share(common_weights="10G", active_weights="40G"), "%")
+    '75%'
     """
     return Max(0, 1 - model.common_weights.output / model.active_weights.output)
 
@@ -159,11 +181,18 @@ def routed_share() -> Expr:
         _fold,
     ],
     defaults=SLICED | {routed_share.output: 1},
+    kind="fitted",
+    evidence=LEFT_OUT,
 )
 def size_penalty() -> Expr:
-    """How much longer a layer's products take for being small.
+    """Factor by which a layer's products take longer for being small.
 
     An expert's matrices are narrower than the rest, and see only its share of the tokens.
+
+    >>> show(laws.size_penalty(edge_width=200, tp=2, experts=40, hidden=4000,
+    ...     expert_ffn=1000, micro_tokens=2000, top_k=2, ep=4, routed_share="75%",
+    ...     expert_fold=2))
+    '1.95'
     """
     routed = named(r"\text{routed}", Min(1, experts) * routed_share.output)
     common = named(r"\text{common}", tp / hidden + 1 / _tokens)
@@ -174,12 +203,24 @@ def size_penalty() -> Expr:
 
 
 @defaults_last
-@law(r"T_\mathrm{mat}", "ms", defaults=SLICED)
+@law(
+    r"T_\mathrm{mat}",
+    "ms",
+    defaults=SLICED,
+    kind="derived",
+    evidence="A layer's products and their operands, counted one by one",
+)
 def matrix_time() -> Expr:
     """Time in a layer's matrix products.
 
     Each pass does two operations a weight. Meanwhile weights are read twice, and gradients read
     and written. The slower of the two sets the pace.
+
+    >>> show(laws.matrix_time(size_penalty=1.25, redo_layer=0, micro_tokens=4000,
+    ...     active_weights="8G", layers=20, tp=2, matrix_rate="2 PFLOPS",
+    ...     common_weights="4G", routed_weights="32G", ep=8, number_bits=8,
+    ...     hbm_bandwidth="4 TB/s"), "ms")
+    '3 ms'
     """
     work = named(
         r"\text{work}", 2 * _passes * _tokens * model.active_weights.output / (layers * tp) * flop
@@ -194,11 +235,17 @@ def matrix_time() -> Expr:
     )
 
 
-@law(r"Q_\mathrm{tok}", "kB")
+@law(r"Q_\mathrm{tok}", "kB", kind="fitted", evidence=LEFT_OUT)
 def token_traffic() -> Expr:
     """HBM traffic on one GPU for a token's norms, activations, routing and casts in a layer.
 
-    It counts 2 bytes each time that an unfused operation reads or writes a number.
+    It allows 2 bytes for each read or write of a number. The counts of those are estimates, and
+    `hbm_share` is fitted to go with them.
+
+    >>> show(laws.token_traffic(hidden=4000, unsplit_share="25%", gated_mlp=1,
+    ...     mlp_width=10_000, attention_width=10_000, routed_copies=2, number_bits=8,
+    ...     tp=4), "kB")
+    '172 kB'
     """
     mlp, attention = model.mlp_width.output, model.attention_width.output
     routed = layout.routed_copies.output * hidden
@@ -213,31 +260,52 @@ def token_traffic() -> Expr:
 
 
 @defaults_last
-@law(r"T_\mathrm{mem}", "ms", defaults={layout.saved_share.output: 0})
+@law(
+    r"T_\mathrm{mem}",
+    "ms",
+    defaults={layout.saved_share.output: 0},
+    kind="fitted",
+    evidence=LEFT_OUT,
+)
 def memory_time() -> Expr:
     """Time in a layer's memory-bound operations.
 
     None of it overlaps the matrix products. Saving all the memory that can be saved costs one more
     forward pass of it.
+
+    >>> show(laws.memory_time(redo_layer=1, micro_tokens=4000, token_traffic="300 kB",
+    ...     hbm_share="60%", hbm_bandwidth="4 TB/s", saved_share="50%"), "ms")
+    '0.75 ms'
     """
     passes = _passes + layout.saved_share.output
     return passes / 3 * _tokens * token_traffic.output / (hbm_share * hbm_bandwidth)
 
 
-@law(r"T_\mathrm{score}", "ns")
+@law(r"T_\mathrm{score}", "ns", kind="fitted", evidence=LEFT_OUT)
 def score_time() -> Expr:
     """Time to multiply out one attention score and apply it, in one pass.
 
     Attention runs in 16 bits.
+
+    >>> show(laws.score_time(head_dim=100, qk_rope_dim=50, attention_share="80%",
+    ...     wide_rate="500 TFLOPS"), "ps")
+    '1.25 ps'
     """
     return 2 * _key_and_value * flop / (attention_share * wide_rate.output)
 
 
-@law(r"T_\mathrm{att}", "ms")
+@law(r"T_\mathrm{att}", "ms", kind="fitted", evidence=LEFT_OUT)
 def attention_time() -> Expr:
     """Time in a layer's attention, with its softmax.
 
-    On the chip, half the scores are skipped and the rest computed twice. In HBM, all are moved.
+    On the chip, the causal mask skips half the scores, and the backward pass computes the rest
+    again. In HBM, all are computed and moved.
+
+    >>> show(laws.attention_time(micro_tokens=4000, seq=10_000, heads=40, tp=4,
+    ...     flash_attention=1, redo_attention=0, score_time="2 ps",
+    ...     exp_rate="4000 exponentials/ns", score_bytes="10 B",
+    ...     hbm_bandwidth="4 TB/s"), "ms")
+    '1.5 ms'
     """
     on_chip = named(
         r"\text{on chip}",
@@ -262,20 +330,31 @@ def _byte_time(group: Expr, stride: Expr, mark: str = "") -> Expr:
     )
 
 
-@law(r"T_\mathrm{tp}", "ms", NON_NEGATIVE)
+@law(r"T_\mathrm{tp}", "ms", NON_NEGATIVE, kind="fitted", evidence=LEFT_OUT)
 def tensor_time() -> Expr:
     """Time that tensor parallelism adds to a layer.
 
     Activations are summed twice in each direction, and each sum is a scatter and a gather.
+
+    >>> show(laws.tensor_time(tensor_exposure=0.5, redo_layer=0, micro_tokens=4000,
+    ...     hidden=5000, tp=8, slice_gpus=4, inner_bandwidth="300 GB/s",
+    ...     outer_bandwidth="50 GB/s"), "ms")
+    '0.8 ms'
     """
     return tensor_exposure * 8 * (2 + redo_layer) * _tokens * hidden * byte * _byte_time(tp, 1)
 
 
-@law(r"T_\mathrm{cp}", "ms", NON_NEGATIVE)
+@law(r"T_\mathrm{cp}", "ms", NON_NEGATIVE, kind="fitted", evidence=LEFT_OUT)
 def context_time() -> Expr:
     """Time that context parallelism adds to a layer.
 
-    Keys and values go round once forwards and once backwards, and then their gradients.
+    Keys and values go round once forwards and once backwards, and then their gradients. The round
+    that recomputing attention would add is left out.
+
+    >>> show(laws.context_time(tensor_exposure=0.5, micro_tokens=4000, cp=8, kv_heads=8,
+    ...     head_dim=100, qk_rope_dim=50, tp=2, slice_gpus=8,
+    ...     inner_bandwidth="300 GB/s", outer_bandwidth="50 GB/s"), "ms")
+    '0.48 ms'
     """
     volume = named(r"\text{volume}", 6 * _tokens * cp * model.kv_heads * _key_and_value / tp * byte)
     return tensor_exposure * volume * _byte_time(cp, tp)
@@ -288,12 +367,26 @@ def _expert_cost() -> Expr:
 
 
 @defaults_last
-@law(r"T_\mathrm{ep}", "ms", NON_NEGATIVE, defaults=SLICED | {layout.steady_share.output: 1})
+@law(
+    r"T_\mathrm{ep}",
+    "ms",
+    NON_NEGATIVE,
+    defaults=SLICED | {layout.steady_share.output: 1},
+    kind="fitted",
+    evidence=LEFT_OUT,
+)
 def expert_time() -> Expr:
     """Time that expert parallelism adds to a layer.
 
     Tokens go out and back in each direction. A token crosses to another domain at most once.
-    In a full pipeline, part of that hides behind another micro-batch's work.
+    In a full pipeline, part of that hides behind another micro-batch's work. A token's experts are
+    drawn evenly and independently, which understates the crossings if there are few experts.
+
+    >>> show(laws.expert_time(expert_exposure=0.5, redo_layer=0, micro_tokens=4000,
+    ...     hidden=5000, tp=2, expert_layers=30, layers=40, top_k=2, ep=8, slice_gpus=8,
+    ...     inner_bandwidth="300 GB/s", outer_bandwidth="50 GB/s",
+    ...     steady_share="80%"), "ms")
+    '0.72 ms'
     """
     near = named(r"\text{near}", Min(ep, Max(1, floor(slice_gpus * _fold / tp))))
     inside = named(r"\text{inside}", model.top_k * (1 - 1 / near) / inner_bandwidth)
@@ -307,33 +400,54 @@ def expert_time() -> Expr:
     return _expert_cost() * volume * (inside + outside)
 
 
-@law(r"T_\mathrm{link}", "ms", NON_NEGATIVE)
+@law(r"T_\mathrm{link}", "ms", NON_NEGATIVE, kind="fitted", evidence=LEFT_OUT)
 def layer_wire_time() -> Expr:
     """Time on the wire of all a layer's traffic, hidden or not.
 
     The three kinds take turns.
+
+    >>> show(laws.layer_wire_time(tensor_time="3 ms", context_time="2 ms",
+    ...     tensor_exposure=0.25, expert_time="6 ms", expert_exposure=0.5,
+    ...     steady_share="80%"), "ms")
+    '30 ms'
     """
     return (
         tensor_time.output + context_time.output
     ) / tensor_exposure + expert_time.output / _expert_cost()
 
 
-@law(r"T_\mathrm{exp}", "ms", NON_NEGATIVE)
+@law(r"T_\mathrm{exp}", "ms", NON_NEGATIVE, kind="fitted", evidence=LEFT_OUT)
 def expert_start_time() -> Expr:
     """Time to sort a layer's tokens and start a product for each expert that a GPU holds.
 
     It does not depend on the number of tokens.
+
+    >>> show(laws.expert_start_time(expert_overhead="100 us", experts=64, ep=8,
+    ...     expert_layers=30, layers=40), "ms")
+    '0.6 ms'
     """
     return expert_overhead * experts / ep * model.expert_layers.output / layers
 
 
 @defaults_last
-@law(r"T_\mathrm{layer}", "ms", defaults={expert_start_time.output: 0, layer_wire_time.output: 0})
+@law(
+    r"T_\mathrm{layer}",
+    "ms",
+    defaults={expert_start_time.output: 0, layer_wire_time.output: 0},
+    kind="fitted",
+    evidence=LEFT_OUT,
+)
 def layer_time() -> Expr:
     """Time for one layer, forwards and backwards.
 
     The traffic terms are what is left after any overlap, so they add to the work. The host launches
     operations ahead of the GPU, and so delays only the small ones. No overlap beats the wire.
+
+    >>> show(laws.layer_time(matrix_time="15 ms", memory_time="5 ms",
+    ...     attention_time="10 ms", tensor_time="4 ms", context_time="2 ms",
+    ...     expert_time="4 ms", redo_layer=0, layer_overhead="9 ms",
+    ...     expert_start_time="2 ms"), "ms")
+    '43 ms'
     """
     work = matrix_time.output + memory_time.output + attention_time.output
     traffic = tensor_time.output + context_time.output + expert_time.output
@@ -342,11 +456,16 @@ def layer_time() -> Expr:
     return Max(launched + _passes / 3 * expert_start_time.output, layer_wire_time.output)
 
 
-@law(r"T_\mathrm{head}", "ms")
+@law(r"T_\mathrm{head}", "ms", kind="fitted", evidence=LEFT_OUT)
 def head_time() -> Expr:
     """Time for the output layer and the loss.
 
     Each extra predicted token repeats them, and adds one more layer.
+
+    >>> show(laws.head_time(mtp_layers=2, vocab=80_000, tp=4, micro_tokens=4000,
+    ...     hidden=5000, wide_rate="600 TFLOPS", hbm_share="80%",
+    ...     hbm_bandwidth="2 TB/s", layer_time="10 ms"), "ms")
+    '36.2 ms'
     """
     products = named(r"\text{products}", 6 * _tokens * hidden * flop / wide_rate.output)
     traffic = named(
@@ -355,23 +474,40 @@ def head_time() -> Expr:
     return (1 + mtp_layers) * vocab / tp * (products + traffic) + mtp_layers * layer_time.output
 
 
-@law(r"T_\mathrm{cover}", "ms", NON_NEGATIVE)
+@law(r"T_\mathrm{cover}", "ms", NON_NEGATIVE, kind="fitted", evidence=LEFT_OUT)
 def handoff_cover() -> Expr:
     """Work behind which a stage's hand-offs can hide.
 
     It is that of the stage's other chunks, once the pipeline is full.
+
+    >>> show(laws.handoff_cover(steady_share="80%", vp=4, stage_layers=8,
+    ...     layer_time="10 ms"), "ms")
+    '48 ms'
     """
     work = layout.stage_layers.output * layer_time.output
     return layout.steady_share.output * (1 - 1 / vp) * work
 
 
 @defaults_last
-@law(r"T_\mathrm{pp}", "ms", NON_NEGATIVE, defaults={handoff_cover.output: "1 h"})
+@law(
+    r"T_\mathrm{pp}",
+    "ms",
+    NON_NEGATIVE,
+    defaults={handoff_cover.output: "1 h"},
+    kind="fitted",
+    evidence=LEFT_OUT,
+)
 def handoff_time() -> Expr:
     """Time that a stage spends passing a micro-batch to its neighbours.
 
     Each chunk sends once in each direction, through the NIC unless the job fits in one domain.
     What outlasts the cover cannot hide.
+
+    >>> show(laws.handoff_time(tensor_exposure=0.5, pp=4, vp=3, active_gpus=64,
+    ...     slice_gpus=8, micro_tokens=4000, hidden=5000, tp=2,
+    ...     inner_bandwidth="300 GB/s", outer_bandwidth="50 GB/s", hop_latency="100 us",
+    ...     handoff_cover="2 ms"), "ms")
+    '1.5 ms'
     """
     spread = named(r"\text{spread}", Min(1, Max(0, active_gpus - slice_gpus)))
     volume = named(r"\text{volume}", 4 * _tokens * hidden / tp * byte)
@@ -384,11 +520,15 @@ def handoff_time() -> Expr:
     return Max(tensor_exposure * wire, wire - handoff_cover.output)
 
 
-@law(r"T_\mathrm{stage}", "ms")
+@law(r"T_\mathrm{stage}", "ms", kind="derived", evidence=SCHEDULED)
 def stage_time() -> Expr:
     """Time of the slowest pipeline stage for one micro-batch.
 
     That is the fullest stage, or the last one with its output layer.
+
+    >>> show(laws.stage_time(stage_layers=8, layer_time="10 ms", layers=30, pp=4,
+    ...     head_time="30 ms", handoff_time="5 ms"), "ms")
+    '95 ms'
     """
     fullest = layout.stage_layers.output
     last = named(
@@ -404,7 +544,7 @@ def stage_time() -> Expr:
     NON_NEGATIVE,
     defaults={layout.missing_batches.output: 0},
     kind="derived",
-    evidence="An event simulation of 1F1B and interleaved schedules",
+    evidence=SCHEDULED,
 )
 def bubble_time() -> Expr:
     """Time for which a stage of the pipeline is idle in a step.
@@ -436,31 +576,53 @@ def _routed_byte_time() -> Expr:
         (layout.data_ranks.output >= 1, "there must be a replica"),
         (layout.expert_replicas.output >= 1, "there must be a copy of each expert"),
     ],
+    kind="derived",
+    evidence=_RINGS,
 )
 def gradient_wire_time() -> Expr:
     """Time on the wire to sum the gradients and hand out the new weights within a site.
 
     That moves 4 bytes and then 2 for each weight. The delay is that of a tree.
+
+    >>> show(laws.gradient_wire_time(held_common="2G", data_ranks=4, cp=2, slice_gpus=8,
+    ...     tp=2, inner_bandwidth="300 GB/s", outer_bandwidth="50 GB/s",
+    ...     held_routed="500M", expert_replicas=2, ep=4, hop_latency="500 us"), "ms")
+    '93 ms'
     """
     group = layout.data_ranks.output * cp
     common = layout.held_common.output * _byte_time(group, tp)
     return 6 * (common + _routed_byte_time()) * byte + 2 * log2(group) * hop_latency
 
 
-@law(r"T_{\mathrm{wire},E}", "ms", NON_NEGATIVE)
+@law(r"T_{\mathrm{wire},E}", "ms", NON_NEGATIVE, kind="derived", evidence=_RINGS)
 def expert_gradient_time() -> Expr:
     """The routed experts' part of `gradient_wire_time`.
 
     It leaves out the delay.
+
+    >>> show(laws.expert_gradient_time(held_routed="500M", expert_replicas=8,
+    ...     slice_gpus=16, tp=2, ep=4, expert_fold=2, inner_bandwidth="300 GB/s",
+    ...     outer_bandwidth="50 GB/s"), "ms")
+    '15 ms'
     """
     return 6 * _routed_byte_time() * byte
 
 
-@law(r"T_\mathrm{light}", "ms", NON_NEGATIVE)
+@law(
+    r"T_\mathrm{light}",
+    "ms",
+    NON_NEGATIVE,
+    kind="derived",
+    evidence="A ring of sites simulated hop by hop",
+)
 def site_delay() -> Expr:
     """Time for the last gradient to reach the farthest site, and for its new weight to come back.
 
-    The sites form a ring. Nothing can hide this, since the next step starts with that weight.
+    The sites form a ring, and one site updates each weight. Nothing can then hide this, since the
+    next step starts with that weight.
+
+    >>> show(laws.site_delay(sites=5, round_trip_time="3 ms"), "ms")
+    '6 ms'
     """
     return floor(layout.sites / 2) * round_trip_time.output
 
@@ -471,6 +633,8 @@ def site_delay() -> Expr:
     "ms",
     NON_NEGATIVE,
     defaults={flash_attention: 1, site_delay.output: 0, expert_gradient_time.output: 0},
+    kind="fitted",
+    evidence=LEFT_OUT,
 )
 def gradient_time() -> Expr:
     """Time that data parallelism adds to a step.
@@ -478,6 +642,11 @@ def gradient_time() -> Expr:
     It hides in part behind the last micro-batches, but the experts' part does not. Shared-out
     weights move for every micro-batch. Software that keeps attention scores in HBM is taken to be
     too old to hide any.
+
+    >>> show(laws.gradient_time(gradient_exposure=0.25, fsdp=0, micro_steps=20,
+    ...     gradient_wire_time="400 ms", site_time="50 ms", stage_time="300 ms", pp=2,
+    ...     expert_gradient_time="80 ms", site_delay="10 ms"), "ms")
+    '170 ms'
     """
     steps = layout.micro_steps.output
     wire = named(r"\text{wire}", (1 - fsdp + fsdp * steps) * gradient_wire_time.output)
@@ -490,33 +659,60 @@ def gradient_time() -> Expr:
 
 
 @defaults_last
-@law(r"T_\mathrm{opt}", "ms", defaults={step_overhead: 0})
+@law(r"T_\mathrm{opt}", "ms", defaults={step_overhead: 0}, kind="fitted", evidence=LEFT_OUT)
 def optimiser_time() -> Expr:
     """Time to update the weights and start the next step.
 
     Adam moves 30 bytes for each weight that a GPU owns. Clearing and checking gradients moves 8.
+
+    >>> show(laws.optimiser_time(held_common="3G", held_routed="2G",
+    ...     owned_weights="500M", hbm_share="50%", hbm_bandwidth="5 TB/s",
+    ...     step_overhead="20 ms"), "ms")
+    '42 ms'
     """
     held = layout.held_common.output + layout.held_routed.output
     moved = (30 * layout.owned_weights.output + 8 * held) * byte
     return moved / (hbm_share * hbm_bandwidth) + step_overhead
 
 
-@law(r"T_\mathrm{min}", "s", NON_NEGATIVE)
+@law(
+    r"T_\mathrm{min}",
+    "s",
+    NON_NEGATIVE,
+    kind="derived",
+    evidence="A count of a step's products, and the measured runs, of which none is faster",
+)
 def shortest_step() -> Expr:
-    """Time that no software could beat.
+    """Time that no software could beat, if it sends the same bytes in the same way.
 
     It is the longest of the arithmetic at the peak rate, and the gradients' two journeys.
+
+    >>> show(laws.shortest_step(gradient_wire_time="0.5 s", site_time="0.2 s",
+    ...     global_batch=1000, seq=4000, token_flops="500 GFLOP", active_gpus=500,
+    ...     peak_flops="2 PFLOPS"), "s")
+    '2 s'
     """
     arithmetic = layout.global_batch * seq * model.token_flops.output / (active_gpus * peak_flops)
     return Max(arithmetic, gradient_wire_time.output, site_time)
 
 
 @defaults_last
-@law("T", "s", defaults={software_factor: 1, shortest_step.output: 0})
+@law(
+    "T",
+    "s",
+    defaults={software_factor: 1, shortest_step.output: 0},
+    kind="fitted",
+    evidence=LEFT_OUT,
+)
 def step_time() -> Expr:
     """Time of one training step.
 
     Every GPU waits for the slowest, and the slowest of more GPUs is slower.
+
+    >>> show(laws.step_time(micro_steps=20, stage_time="100 ms", bubble_time="300 ms",
+    ...     gradient_time="150 ms", optimiser_time="50 ms", straggling="1%",
+    ...     active_gpus=1024, software_factor=1.2), "s")
+    '3.3 s'
     """
     pipeline = layout.micro_steps.output * stage_time.output + bubble_time.output
     alone = named(r"\text{alone}", pipeline + gradient_time.output + optimiser_time.output)

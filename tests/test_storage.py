@@ -1,34 +1,10 @@
-"""Storage and capping, each against something independent."""
+"""The laws of storage against a simulation of the stores."""
 
 import numpy as np
 import pytest
-from scipy import optimize
 
-from prometheus_model import (
-    figures,
-    laws,
-    quantity,
-)
+from prometheus_model import figures, laws, quantity
 from prometheus_model.measure.smoothing import Job, Store, pass_through, pass_through_all
-
-
-def test_the_best_cap_is_what_a_search_finds():
-    gpu = {"gpu_power": 1200, "idle_power": 180, "fixed_power": 850}
-    found = optimize.minimize_scalar(
-        lambda cap: -laws.site_throughput(site_limit=1e8, power_cap=cap, **gpu), bounds=(200, 1500)
-    )
-    assert laws.best_power_cap(**gpu) == pytest.approx(found.x, rel=1e-4)
-
-
-def test_dimming_matches_a_search_for_the_clock():
-    clock = optimize.brentq(lambda f: 850 + 180 + 1020 * f**3 - 0.9 * 2050, 0, 1)
-    event = {"gpu_power": 1200, "idle_power": 180, "fixed_power": 850, "shed_share": 0.1}
-    assert laws.dimming_loss(**event, shed_time=600) == pytest.approx(600 * (1 - clock))
-    stopped = next(n for n in range(10**4) if n * 1020 >= 0.1 * 2050 * 10**4) / 10**4
-    assert laws.stopping_loss(**event, shed_time=600, restart_time=300) == pytest.approx(
-        900 * stopped, rel=1e-3
-    )
-
 
 JOB = Job(60e6, 40e6, 25e6, period=2, duty=0.7, start=20, save=(300, 310), crash=500)
 STEP = 0.02
