@@ -382,12 +382,12 @@ def saved_memory() -> Expr:
     requires=[(least_memory.output < peak_memory.output, "there must be something to save")],
     kind="definition",
 )
-def saved_share() -> Expr:
+def savings_used() -> Expr:
     """Share of the possible savings of memory that a run uses.
 
     It is 1 for a run that does not fit.
 
-    >>> show(laws.saved_share(saved_memory="20 GB", peak_memory="100 GB",
+    >>> show(laws.savings_used(saved_memory="20 GB", peak_memory="100 GB",
     ...     least_memory="50 GB"), "%")
     '40%'
     """

@@ -6,7 +6,7 @@ from sympy.codegen.cfunctions import log2
 from ..core.declaring import defaults_last, law
 from ..core.latex import named
 from ..core.variable import COUNT_OR_NONE, FRACTION, NON_NEGATIVE, Variable
-from . import layout
+from . import layout, optics
 from . import transformer as model
 from .capping import CUBE_LAW, idle_power, speed_on
 from .compute import hbm_bandwidth, peak_flops
@@ -25,7 +25,6 @@ from .layout import (
     tp,
     vp,
 )
-from .optics import round_trip_time
 from .power import gpu_power
 from .racks import active_gpus, slice_gpus
 from .transformer import byte, experts, flop, gated_mlp, head_dim, heads, hidden, layers, seq, vocab
@@ -263,7 +262,7 @@ def token_traffic() -> Expr:
 @law(
     r"T_\mathrm{mem}",
     "ms",
-    defaults={layout.saved_share.output: 0},
+    defaults={layout.savings_used.output: 0},
     kind="fitted",
     evidence=LEFT_OUT,
 )
@@ -274,10 +273,10 @@ def memory_time() -> Expr:
     forward pass of it.
 
     >>> show(laws.memory_time(redo_layer=1, micro_tokens=4000, token_traffic="300 kB",
-    ...     hbm_share="60%", hbm_bandwidth="4 TB/s", saved_share="50%"), "ms")
+    ...     hbm_share="60%", hbm_bandwidth="4 TB/s", savings_used="50%"), "ms")
     '0.75 ms'
     """
-    passes = _passes + layout.saved_share.output
+    passes = _passes + layout.savings_used.output
     return passes / 3 * _tokens * token_traffic.output / (hbm_share * hbm_bandwidth)
 
 
@@ -624,7 +623,7 @@ def site_delay() -> Expr:
     >>> show(laws.site_delay(sites=5, round_trip_time="3 ms"), "ms")
     '6 ms'
     """
-    return floor(layout.sites / 2) * round_trip_time.output
+    return floor(layout.sites / 2) * optics.round_trip_time.output
 
 
 @defaults_last
