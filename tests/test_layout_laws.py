@@ -1,15 +1,15 @@
 """The laws of memory against tensors counted one by one, and against measured runs."""
 
 import itertools
+import warnings
 
 import pytest
 from toy import DENSE, LAYOUTS, NARROW, by_law, pieces_on, place
 
-from prometheus_model import laws, predict
+from prometheus_model import ValidityWarning, laws, predict
 from prometheus_model.measure.pipeline import schedule
 from prometheus_model.plan.fitting import measured_runs
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*predictions extrapolate")
 # Bytes for a weight and its gradient, and then for Adam's master copy and two averages.
 USUAL, LEAN = ([2, 4], [4, 4, 4]), ([2, 2], [4, 2, 2])
 LATENT = NARROW | {"kv_heads": 8, "q_lora_rank": 6, "kv_lora_rank": 4, "qk_rope_dim": 2}
@@ -167,4 +167,5 @@ def test_memory_against_the_measured_rows():
 
 @pytest.mark.evidence("least_memory")
 def test_every_run_that_really_ran_fits():
-    assert predict(measured_runs())["fits"].all()
+    with warnings.catch_warnings(action="ignore", category=ValidityWarning):
+        assert predict(measured_runs())["fits"].all()

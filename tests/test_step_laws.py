@@ -119,11 +119,13 @@ def test_the_shortest_step_against_a_count_of_its_products(model):
         assert laws.shortest_step.apply(v | {journey: 2 * seconds}) == pytest.approx(2 * seconds)
 
 
-@pytest.mark.evidence("shortest_step")
-def test_no_measured_run_beats_the_shortest_step():
+@pytest.mark.evidence("shortest_step", "step_time")
+def test_no_measured_run_and_no_software_beats_the_shortest_step():
     runs = measured_runs()
     found = evaluate(read_runs(table_from(runs), known_gpus()))
     assert (found["shortest_step"] < runs["step_s"]).all()
+    perfect = laws.step_time.apply(found | {"software_factor": 0.01})
+    assert perfect == pytest.approx(found["shortest_step"])
 
 
 def gather(gpus, size, domain):

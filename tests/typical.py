@@ -28,6 +28,8 @@ _WRITTEN = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 # The tests halve and double each value, and these would then leave their ranges.
 _WITH_ROOM = {
     "unsplit_share": "45%",
+    "steady_share": "45%",
+    "savings_used": "45%",
     "expert_layers": "15",
     "mtp_layers": "2",
     "shared_experts": "2",
@@ -49,6 +51,8 @@ _WITH_ROOM = {
     "spans": "4",
     "dispersion": "-6 ps/nm/km",
 }
+# The run has none of these, and a nought would leave their terms untested.
+_NOT_IN_RUN = {"missing_batches": "2", "saved_memory": "20 GB", "software_factor": "1.2"}
 # Inputs that only the planner's private laws take.
 _JOINS = {
     "share": "45%",
@@ -71,6 +75,5 @@ _JOINS = {
 # A switch is sampled between its two settings, so that both branches of a formula are tested.
 _SWITCHES = {name: 0.45 for name, symbol in symbols.items() if symbol.range.is_switch}
 
-TYPICAL = (
-    _RUN | _SWITCHES | {name: quantity(x) for name, x in (_WRITTEN | _JOINS | _WITH_ROOM).items()}
-)
+_TEXTS = _WRITTEN | _JOINS | _WITH_ROOM | _NOT_IN_RUN
+TYPICAL = _RUN | _SWITCHES | {name: quantity(x) for name, x in _TEXTS.items()}

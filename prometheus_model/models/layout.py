@@ -139,8 +139,8 @@ def stage_layers() -> Expr:
 
     If they do not divide evenly, the stages fill in order, and the last has the fewest or none.
 
-    >>> show(laws.stage_layers(layers=30, pp=4))
-    '8'
+    >>> show(laws.stage_layers(layers=50, pp=4))
+    '13'
     """
     return ceiling(layers / pp)
 
