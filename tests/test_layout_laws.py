@@ -13,6 +13,7 @@ from prometheus_model.plan.fitting import measured_runs
 # Bytes for a weight and its gradient, and then for Adam's master copy and two averages.
 USUAL, LEAN = ([2, 4], [4, 4, 4]), ([2, 2], [4, 2, 2])
 LATENT = NARROW | {"kv_heads": 8, "q_lora_rank": 6, "kv_lora_rank": 4, "qk_rope_dim": 2}
+LATENT |= {"v_extra_dim": 3}
 
 
 def state_bytes(pieces, fsdp, widths):
@@ -46,7 +47,7 @@ def kept_bytes(v, lean=False):
     tokens, h, tp = v["micro_batch"] * v["seq"] // v["cp"], v["hidden"], v["tp"]
     own = tokens // tp if v["sequence_parallel"] else tokens
     heads, kv_heads, d = v["heads"] // tp, v["kv_heads"] // tp, v["head_dim"]
-    key = d + v["qk_rope_dim"]
+    key, value = d + v["qk_rope_dim"], d + v["v_extra_dim"]
     mlp_bytes = 1 if lean and v["number_bits"] <= 8 else 2
     routed = tokens // tp * v["top_k"]
     mlp = routed * v["expert_ffn"] if v["experts"] else tokens * v["ffn"] // tp
@@ -56,11 +57,11 @@ def kept_bytes(v, lean=False):
         "normed input": 2 * own * h,
         "queries": 2 * tokens * heads * key,
         "keys": 2 * tokens * kv_heads * key,
-        "values": 2 * tokens * kv_heads * d,
+        "values": 2 * tokens * kv_heads * value,
         "softmax": 2 * scores,
         "dropout mask": scores,
         "after dropout": 2 * scores,
-        "attended": 2 * tokens * heads * d,
+        "attended": 2 * tokens * heads * value,
         "residual": 2 * own * h,
         "normed residual": 2 * own * h,
         "sent to experts": mlp_bytes * routed * h,

@@ -14,11 +14,11 @@ PIPELINE = [
     laws[name]
     for name in (
         "stage_layers",
-        "missing_batches",
         "steady_share",
         "handoff_cover",
         "handoff_time",
         "stage_time",
+        "starved_time",
         "bubble_time",
         "step_time",
     )
@@ -42,7 +42,7 @@ def test_a_schedule_runs_every_pass_once_and_forwards_first():
         assert not any(first_seen.values())
 
 
-@pytest.mark.evidence("bubble_time", "missing_batches", "stage_time", "step_time")
+@pytest.mark.evidence("bubble_time", "starved_time", "stage_time", "step_time")
 def test_an_even_pipeline_takes_exactly_the_simulated_time():
     for stages, chunks, batches in SHAPES:
         simulated = simulate_pipeline(stages, chunks, batches, [2 * 0.7] * (stages * chunks))

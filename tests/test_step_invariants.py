@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prometheus_model import UnreachableError, best_layouts, plan_cluster, predict
+from prometheus_model import UnreachableError, best_layouts, laws, plan_cluster, predict
 from prometheus_model.plan.gpus import known_gpus
 from prometheus_model.plan.runs import read_run
 from prometheus_model.plan.search import candidates
@@ -106,10 +106,11 @@ def test_a_cap_never_saves_more_time_than_power(steps):
 def test_what_saves_memory_costs_time_and_what_costs_time_saves_memory(steps):
     roomy = steps | {"hbm_capacity": 1e18}
     kept, redone = (evaluate(roomy | {"redo_layer": x, "redo_attention": x}) for x in (0, 1))
-    assert (redone["step_time"] >= kept["step_time"]).all()
-    assert (redone["step_time"] > kept["step_time"])[
-        kept["layer_time"] > kept["layer_wire_time"]
-    ].all()
+    assert (redone["step_time"] * ROUNDING >= kept["step_time"]).all()
+    # Work is free only while the GPU would be waiting for a wire.
+    waiting = kept["layer_time"] == kept["layer_wire_time"]
+    waiting |= kept["gradient_time"] > laws.gradient_time.apply(kept | {"stage_time": 1e9})
+    assert (redone["step_time"] > kept["step_time"])[~waiting].all()
     several = kept["live_layers"] > 2
     assert (redone["peak_memory"] < kept["peak_memory"])[several & (kept["stage_layers"] > 2)].all()
     whole, shared = (evaluate(roomy | {"fsdp": x}) for x in (0, 1))

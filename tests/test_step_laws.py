@@ -86,9 +86,11 @@ def test_a_layers_products_and_their_operands(model, layout, whole):
 @pytest.mark.evidence("score_time", "attention_time")
 @pytest.mark.parametrize("flash", [0, 1])
 @pytest.mark.parametrize("redo", [0, 1])
-def test_attentions_products_and_exponentials(flash, redo):
-    v = by_law(DENSE, seq=1000, tp=2, cp=2, flash_attention=flash, redo_attention=redo)
-    mask = np.tri(1000) if flash else np.ones((1000, 1000))
+@pytest.mark.parametrize("window", [1000, 100])
+def test_attentions_products_and_exponentials(flash, redo, window):
+    model = DENSE | {"attention_window": window, "windowed_share": 1}
+    v = by_law(model, seq=1000, tp=2, cp=2, flash_attention=flash, redo_attention=redo)
+    mask = np.tri(1000) - np.tri(1000, k=-window) if flash else np.ones((1000, 1000))
     scores = mask.sum() * v["micro_batch"] * v["heads"] / (v["tp"] * v["cp"])
     products = ["QK", "PV"] * (1 + redo) + ["QK"] * flash + ["dV", "dP", "dQ", "dK"]
     seconds = scores * len(products) * 2 * v["head_dim"] / 50

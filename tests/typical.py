@@ -52,7 +52,7 @@ _WITH_ROOM = {
     "dispersion": "-6 ps/nm/km",
 }
 # The run has none of these, and a nought would leave their terms untested.
-_NOT_IN_RUN = {"missing_batches": "2", "saved_memory": "20 GB", "software_factor": "1.2"}
+_NOT_IN_RUN = {"starved_time": "90 ms", "saved_memory": "20 GB", "software_factor": "1.2"}
 # Inputs that only the planner's private laws take.
 _JOINS = {
     "share": "45%",

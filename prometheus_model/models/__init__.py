@@ -10,14 +10,19 @@ from ..core.variable import Variable
 
 _SUBJECTS = """racks reliability checkpoints recovery spares upkeep compute transformer layout step
 scaling fabric routing backbone optics line power storage capping cooling"""
+_PARTS = {"step": ["layer", "step"]}  # a subject too long for one module
 
-# SymPy would otherwise try to decide every condition as it is declared, which is slow.
-with sympy.evaluate(False):
-    _modules = {name: import_module(f".{name}", __name__) for name in _SUBJECTS.split()}
+
+def _laws_in(module: str) -> list[Law]:
+    # SymPy would otherwise try to decide every condition as it is declared, which is slow.
+    with sympy.evaluate(False):
+        names = vars(import_module(f".{module}", __name__))
+    return [value for value in names.values() if isinstance(value, Law)]
+
 
 SUBJECTS: dict[str, list[Law]] = {
-    name: [value for value in vars(module).values() if isinstance(value, Law)]
-    for name, module in _modules.items()
+    name: [law for module in _PARTS.get(name, [name]) for law in _laws_in(module)]
+    for name in _SUBJECTS.split()
 }
 
 

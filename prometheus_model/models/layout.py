@@ -109,18 +109,6 @@ def micro_steps() -> Expr:
     return global_batch / (data_ranks.output * micro_batch)
 
 
-@law(r"m_\mathrm{gap}", "", NON_NEGATIVE, kind="derived", evidence=SCHEDULED)
-def missing_batches() -> Expr:
-    """Micro-batches by which a step falls short of filling its pipeline.
-
-    A full pipeline has one in every stage.
-
-    >>> show(laws.missing_batches(pp=8, micro_steps=3))
-    '5'
-    """
-    return Max(0, pp - micro_steps.output)
-
-
 @law("u", "", FRACTION, kind="derived", evidence="A count of the passes in a 1F1B schedule")
 def steady_share() -> Expr:
     """Share of the micro-batches that start once the pipeline is full.
@@ -313,7 +301,14 @@ def peak_memory() -> Expr:
     return state_memory.output + activation_memory.output
 
 
-@law(r"M_\mathrm{lean}", "GiB", kind="derived", evidence="A list of the tensors that a layer keeps")
+@defaults_last
+@law(
+    r"M_\mathrm{lean}",
+    "GiB",
+    defaults={model.v_extra_dim: 0},
+    kind="derived",
+    evidence="A list of the tensors that a layer keeps",
+)
 def lean_layer_memory() -> Expr:
     """Activations that one layer keeps when memory is short.
 
@@ -329,7 +324,8 @@ def lean_layer_memory() -> Expr:
     latent = Min(1, model.kv_lora_rank)
     attention = named(
         r"\text{attention}",
-        (1 - latent) * model.attention_width.output + latent * heads * model.head_dim,
+        (1 - latent) * model.attention_width.output
+        + latent * heads * (model.head_dim + model.v_extra_dim),
     )
     mlp = named(
         r"\text{MLP}",
