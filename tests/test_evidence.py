@@ -8,6 +8,7 @@ import pytest
 
 from prometheus_model import laws, show
 from prometheus_model.core.declaring import KINDS
+from prometheus_model.models import variables_of
 from prometheus_model.plan import joins
 
 EVERY_LAW = [*laws.values(), *joins.LAWS]
@@ -56,3 +57,9 @@ def test_the_command_shows_the_kind_and_the_evidence(run):
     (record,) = run("laws", law.name, "--format=json").json
     assert (record["kind"], record["evidence"]) == ("derived", law.evidence)
     assert f"Kind derived Evidence {law.evidence}" in " ".join(run("laws", law.name).out.split())
+
+
+@pytest.mark.parametrize("law", joins.LAWS, ids=lambda law: law.name)
+def test_a_private_law_prints_with_a_letter_for_each_variable(law):
+    letters = [variable.tex for variable in variables_of(law)]
+    assert len(letters) == len(set(letters))

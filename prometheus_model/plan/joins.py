@@ -13,15 +13,17 @@ each = Variable("each", "k", "", "A number for each")
 part = Variable("part", "m", "", "Some of those things", NON_NEGATIVE)
 swing_limit = Variable("swing_limit", r"\Delta P_0", "MW", "Largest swing that the grid allows")
 gpu_price, switch_price, optic_price = (
-    Variable(f"{thing}_price", "c", "", f"Price of one {name}", NON_NEGATIVE)
+    Variable(f"{thing}_price", rf"c_\mathrm{{{thing}}}", "", f"Price of one {name}", NON_NEGATIVE)
     for thing, name in (("gpu", "GPU with its share of a rack"), ("switch",) * 2, ("optic",) * 2)
 )
-storage_price = Variable("storage_price", "c", "/kWh", "Price of storage", NON_NEGATIVE)
+storage_price = Variable(
+    "storage_price", r"c_\mathrm{store}", "/kWh", "Price of storage", NON_NEGATIVE
+)
 energy_price = Variable("energy_price", "c", "/kWh", "Price of energy", NON_NEGATIVE)
 rental_price = Variable("rental_price", "c", "/GPU-hour", "Rent of a GPU", NON_NEGATIVE)
 
 
-@law("n", "", COUNT, kind="definition")
+@law("n'", "", COUNT, kind="definition")
 def portion() -> Expr:
     """A share of some things, rounded up.
 
@@ -33,7 +35,7 @@ def portion() -> Expr:
     return ceiling(share * count)
 
 
-@law("n", "", COUNT, kind="definition")
+@law("n'", "", COUNT, kind="definition")
 def groups() -> Expr:
     """Groups that hold some things.
 
@@ -45,7 +47,7 @@ def groups() -> Expr:
     return ceiling(count / each)
 
 
-@law("n", "", NON_NEGATIVE, kind="definition")
+@law("n'", "", NON_NEGATIVE, kind="definition")
 def product() -> Expr:
     """So many for each.
 
@@ -57,7 +59,7 @@ def product() -> Expr:
     return count * each
 
 
-@law("n", "", NON_NEGATIVE, kind="definition")
+@law("n'", "", NON_NEGATIVE, kind="definition")
 def remainder() -> Expr:
     """What is left.
 
@@ -69,7 +71,7 @@ def remainder() -> Expr:
     return count - part
 
 
-@law("n", "", NON_NEGATIVE, kind="definition")
+@law("n'", "", NON_NEGATIVE, kind="definition")
 def fewer() -> Expr:
     """The smaller of two numbers.
 
@@ -118,7 +120,7 @@ def gradient_size() -> Expr:
 
 
 @law(
-    "T",
+    "T'",
     "s",
     requires=[(v.micro_steps >= 1, "the batch is too small to give every replica a micro-batch")],
     valid=[(v.peak_memory <= v.hbm_capacity, "the layout seems not to fit in memory")],
@@ -182,7 +184,7 @@ _recovery = v.wide_share * v.restart_time + (1 - v.wide_share) * v.stall_time
 
 
 @law(
-    "R",
+    "R'",
     "s",
     NON_NEGATIVE,
     valid=[
@@ -206,7 +208,7 @@ def blind_time() -> Expr:
     return Min(_recovery, v.job_mtbi / 3)
 
 
-@law(r"\mu", "h", kind="derived", evidence="A simulation of GPUs that fail independently")
+@law(r"\mu'", "h", kind="derived", evidence="A simulation of GPUs that fail independently")
 def scaled_mtbf() -> Expr:
     """Mean time between the job's faults, from that of a job of another size.
 
