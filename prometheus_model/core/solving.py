@@ -57,18 +57,24 @@ def scan(function: Function, allowed: Range, whole: bool = False) -> tuple[Any, 
     return x, function(x)
 
 
+def _moves(y: Any) -> tuple[Any, Any]:
+    """Where the values change by more than rounding, and in which direction."""
+    rise = np.diff(y)
+    places = np.flatnonzero(np.abs(rise) > _TOLERANCE * np.abs(y[1:]))
+    return places, np.sign(rise[places])
+
+
 def _peaks(function: Function, x: Any, y: Any, most: int) -> Any:
     """The peak or trough at each of the first `most` places where the values turn."""
-    rise = np.diff(y)
-    moving = np.flatnonzero(np.abs(rise) > _TOLERANCE * np.abs(y[1:]))
-    turns = np.flatnonzero(np.diff(np.sign(rise[moving])))[:most]
+    moving, directions = _moves(y)
+    turns = np.flatnonzero(np.diff(directions))[:most]
     if not len(turns):
         return []
-    before, each = moving[turns], np.arange(len(turns))
-    low, high = x[before], x[moving[turns + 1] + 1]
+    each = np.arange(len(turns))
+    low, high = x[moving[turns]], x[moving[turns + 1] + 1]
     for _ in range(12):
         near = np.linspace(low, high, 33)
-        peak = np.nan_to_num(np.sign(rise[before]) * function(near), nan=-np.inf).argmax(axis=0)
+        peak = np.nan_to_num(directions[turns] * function(near), nan=-np.inf).argmax(axis=0)
         low, high = near[np.maximum(peak - 1, 0), each], near[np.minimum(peak + 1, 32), each]
     return near[peak, each]
 
@@ -161,9 +167,8 @@ def edges(
 
 
 def _is_monotone(y: Any) -> bool:
-    y = y[~np.isnan(y)]
-    rise = np.diff(y)
-    return len(np.unique(np.sign(rise[np.abs(rise) > _TOLERANCE * np.abs(y[1:])]))) < 2
+    _, directions = _moves(y[~np.isnan(y)])
+    return not np.diff(directions).any()
 
 
 def _around(centres: Any) -> Any:

@@ -1,7 +1,7 @@
 """An event simulation of a pipeline's schedule. It shares no formula with the laws."""
 
 from collections import deque
-from itertools import accumulate, chain, zip_longest
+from itertools import accumulate, chain, pairwise, zip_longest
 from typing import NamedTuple
 
 
@@ -26,7 +26,7 @@ def schedule(stage: int, stages: int, chunks: int, batches: int) -> list[Pass]:
     """
     count = max(1, batches // stages)
     edges = [-(-batches * index // count) for index in range(count + 1)]
-    groups = [range(low, high) for low, high in zip(edges, edges[1:], strict=False)]
+    groups = [range(low, high) for low, high in pairwise(edges)]
     order = [(batch, chunk) for group in groups for chunk in range(chunks) for batch in group]
     forwards = [Pass(batch, chunk, False) for batch, chunk in order]
     backwards = [Pass(batch, chunks - 1 - chunk, True) for batch, chunk in order]
