@@ -87,7 +87,7 @@ def test_kinds_and_readings_decide_the_verdict(write):
         "discrepant",
         "reinterpreted",
     ]
-    assert "guess of 1.5 to 2.5 kW" in checks.a.explanation
+    assert "guess fell to 1.49 kW or rose to 2.51 kW" in checks.a.explanation
     assert '"both racks"' in checks.d.explanation
 
 
@@ -188,6 +188,7 @@ def test_an_unused_column_is_reported(write):
         ("900 GB/s", "130 TB/s", "72 * each", "one direction for two"),
         ("37656", "13%", "each / 32768 - 1", "a share of the new total"),
         ("37656", "14.9%", "1 - 32768 / each", "a share of what is left"),
+        ("100000", "1563", "each / 64", "rounding to a whole number"),
         ("1200 W", "173 kW", "72 * each", None),
         ("192 GB", "20 TB", "72 * each", None),
     ],

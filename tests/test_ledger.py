@@ -1,51 +1,51 @@
 """The verdicts on Prometheus, and proof that each could have gone the other way."""
 
 import csv
-import math
 import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+from sentences import assert_true, recheck
 
-from prometheus_model import InputError, data, figures, verify
-from prometheus_model.audit.checks import Check, attempt
-from prometheus_model.audit.formulas import read_formula
+from prometheus_model import InputError, data, figures, laws, show, verify
+from prometheus_model.audit import summary
 from prometheus_model.audit.ledger import audit
-from prometheus_model.core.intervals import Interval
-from prometheus_model.core.wording import read_printed
 
 PINNED = {
-    "discrepant": "san_miguel_hbm_bandwidth",
-    "reinterpreted": """example_overhead example_slice_overhead interruptions_reduction
-        catalina_hbm_total catalina_fp8 catalina_fp4""",
-    "plausible": """zr_threshold catalina_power clemente_power power_swing power_step
-        rack_reserve goodput_pretraining goodput_rl firmware_fleet_time
-        clemente_performance_gain
-        bag_bandwidth fibre_length switch_count optics_count""",
-    "reproduced": """scale_site_power blast_radius_gain spare_gpus example_racks
-        example_provisioned_gpus example_slice_share mtbi_target nvlink_pairs nvlink_pair_rate
-        catalina_gpus_per_rack catalina_io_per_gpu h100_io_per_gpu stock_gb200_io_per_gpu
-        catalina_hbm_per_gpu catalina_nvlink catalina_hbm_bandwidth clemente_hbm_per_gpu
-        clemente_hbm_gain clemente_fp4_gain clemente_softmax_gain clemente_io_per_gpu
-        clemente_hbm_total clemente_fp4 clemente_nvlink_per_gpu clemente_nvlink
+    ("discrepant", "arithmetic"): "san_miguel_hbm_bandwidth",
+    ("reinterpreted", "arithmetic"): "example_overhead example_slice_overhead",
+    ("reinterpreted", "specification"): "catalina_hbm_total",
+    ("plausible", "model"): "mtbi_training zr_rate zr_threshold catalina_power clemente_power",
+    ("weak", "model"): """power_swing power_step rack_reserve goodput_pretraining goodput_rl
+        firmware_fleet_time clemente_performance_gain bag_bandwidth fibre_length switch_count
+        optics_count""",
+    ("weak", "arithmetic"): "scale_site_power example_slice_share",
+    ("weak", "measurement"): "scale_current_gpus",
+    ("reproduced", "measurement"): "prometheus_capacity",
+    ("reproduced", "arithmetic"): """blast_radius_gain spare_gpus example_racks
+        example_provisioned_gpus mtbi_target catalina_gpus_per_rack catalina_io_per_gpu
+        catalina_nvlink clemente_hbm_gain clemente_hbm_total clemente_nvlink san_miguel_nvlink
+        block_gpus region_gpus""",
+    ("reproduced", "specification"): """nvlink_pairs nvlink_pair_rate catalina_compute_trays
+        h100_io_per_gpu stock_gb200_io_per_gpu catalina_hbm_per_gpu catalina_fp16 catalina_fp8
+        catalina_fp4 catalina_hbm_bandwidth clemente_hbm_per_gpu clemente_fp4_gain
+        clemente_softmax_gain clemente_io_per_gpu clemente_fp4 clemente_nvlink_per_gpu
         san_miguel_hbm_per_gpu san_miguel_hbm_bandwidth_per_gpu san_miguel_fp4 san_miguel_fp8
-        san_miguel_nvlink_per_gpu san_miguel_nvlink switch_capacity""",
+        san_miguel_nvlink_per_gpu dsf_gpus switch_capacity fr4_lite_rate""",
 }
 CHECKED = [id for id, check in verify().items() if check.attempts]
+HOLDING = [id for id in CHECKED if verify()[id].reading]
 
 
-def verdict_if(id, printed):
-    figure = replace(figures[id], printed=printed)
-    formulas = [("as worded", figure.formula), *figure.readings]
-    return Check(
-        figure, tuple(attempt(figure, name, read_formula(text, figures)) for name, text in formulas)
-    ).verdict
+def verdict_if(id, **changes):
+    return recheck(figures[id], changes).verdict
 
 
 def test_the_verdicts():
-    expected = {id: verdict for verdict, ids in PINNED.items() for id in ids.split()}
-    assert {id: verify()[id].verdict for id in CHECKED} == expected
+    expected = {id: kind for kind, ids in PINNED.items() for id in ids.split()}
+    assert {id: (summary.outcome(verify()[id]), verify()[id].test) for id in CHECKED} == expected
 
 
 @pytest.mark.parametrize(
@@ -54,9 +54,6 @@ def test_the_verdicts():
         ("example_overhead", 100 * 4888 / 32768, 100 * 4888 / 37656),
         ("example_slice_overhead", 12.5, 100 / 9),
         ("catalina_hbm_total", 13.824, 13.392),
-        ("catalina_fp8", 360, 720),
-        ("catalina_fp4", 720, 1440),
-        ("interruptions_reduction", 100 - 8000 * 24 / 47000 / 10, 99),
         ("san_miguel_hbm_bandwidth", 1382.4, None),
     ],
 )
@@ -65,29 +62,122 @@ def test_the_findings(id, worded, other):
     assert (row["computed"], row["reading_computed"]) == pytest.approx((worded, other))
 
 
-@pytest.mark.parametrize("id", [id for id in CHECKED if verify()[id].reading])
-def test_a_figure_that_holds_fails_when_moved_to_the_wrong_side(id):
-    printed, attempts = figures[id].printed, verify()[id].attempts
-    highest = max(tried.interval.high for tried in attempts) * 1.001
-    lowest = min(tried.interval.low for tried in attempts) * 0.999
-    moves = [
-        Interval(highest, highest + printed.interval.high - printed.interval.low)
-    ] * math.isfinite(highest)
-    moves += [Interval(0, lowest)] * (lowest > 0 and math.isfinite(printed.interval.high))
-    assert moves
-    for moved in moves:
-        assert verdict_if(id, replace(printed, interval=moved, face=moved.low)) == "discrepant"
+def test_one_slip_is_one_finding():
+    assert [[c.figure.id for c in rows] for rows in summary.findings(verify().values())] == [
+        ["san_miguel_hbm_bandwidth"],
+        ["example_overhead", "example_slice_overhead"],
+        ["catalina_hbm_total"],
+    ]
 
 
-@pytest.mark.parametrize("id", [id for id in CHECKED if not verify()[id].as_worded.holds])
-def test_a_figure_that_fails_holds_when_set_to_the_computed_value(id):
-    corrected = read_printed(f"{verify()[id].computed:.6f} {figures[id].printed.unit.text}")
-    assert verdict_if(id, corrected) == "reproduced"
+@pytest.mark.parametrize(
+    ("id", "own", "other"),
+    [
+        ("catalina_fp8", "gb200_fp8_sparse", "5,000 TFLOPS"),
+        ("catalina_fp4", "gb200_fp4_sparse", "10,000 TFLOPS"),
+        ("san_miguel_fp4", "rubin_fp4", "50,000 TFLOPS"),
+    ],
+)
+def test_the_platforms_flops_hold_on_different_bases(id, own, other):
+    assert figures[id].basis == figures[own].basis == ("sparse" if "catalina" in id else "dense")
+    assert verdict_if(id, **{own: other}) == "discrepant"
+
+
+def test_the_fall_in_interruptions_is_no_mismatch():
+    assert verify().interruptions_reduction.verdict == "given"
+    assert "99.6%" in verify().interruptions_reduction.explanation
+
+
+@pytest.mark.parametrize("id", CHECKED)
+def test_a_row_is_true_as_it_stands_and_with_its_figure_moved_to_either_side(id):
+    check, unit = verify()[id], figures[id].printed.unit.text
+    assert_true(check)
+    lowest = min(tried.interval.low for tried in check.attempts)
+    highest = max(tried.interval.high for tried in check.attempts)
+    for moved in (lowest / 1.5, highest * 1.5):
+        failing = recheck(figures[id], {id: show(moved, unit, 5)})
+        assert (failing.was, failing.verdict) == (check.verdict, "discrepant")
+        assert_true(failing)
+    corrected = recheck(figures[id], {id: check.as_worded.value})
+    assert corrected.verdict in ("reproduced", "plausible")
+    assert_true(corrected)
+
+
+@pytest.mark.parametrize("id", CHECKED)
+def test_a_row_is_true_when_any_input_moves(id):
+    for figure in verify()[id].as_worded.formula.inputs:
+        for factor in (0.7, 1.3):
+            changes = {figure.id: float(f"{figure.value * factor:.3g}")}
+            assert_true(recheck(figures[id], changes), changes)
+
+
+@pytest.mark.parametrize("id", HOLDING)
+def test_a_row_that_holds_says_what_else_would_pass_and_what_would_fail_it(id):
+    assert re.search(r"would pass.*would fail if \w+ (fell|rose) to", verify()[id].explanation)
+
+
+def test_a_rows_own_words_hold_no_number_and_no_verdict():
+    numbers = r"\b(?<!Llama )(?!20\d\d)\d|\b(two|four|eight|sixty|seventy|twice|million)"
+    verdicts = r"\b(holds?|fails?(?! independently)|agrees?|exactly|also lists|fairly|only if)\b"
+    for check in verify().values():
+        words = re.sub(r"\{.*?\}", "", check.figure.explanation)
+        assert not re.search(f"{numbers}|{verdicts}", re.sub("(The|of) two", "", words), re.I), (
+            check
+        )
+        assert ("{check}" in (check.figure.explanation or "{check}")) == bool(check.attempts)
+        assert re.fullmatch(r"[A-Z][^{}]{25,700}\.", check.explanation), check
+
+
+@pytest.mark.parametrize("id", [id for id in HOLDING if verify()[id].support is not None])
+def test_support_is_the_share_of_assumed_values_at_which_a_run_holds(id):
+    check, random = verify()[id], np.random.default_rng(1)
+    assumed = check.reading.assumptions
+    held = [
+        check.reading.over(
+            instead={f.id: (x, x) for f, x in zip(assumed, draw, strict=True)}
+        ).meets(check.reading.target)
+        for draw in random.uniform(
+            *np.array([f.printed.interval for f in assumed]).T, (300, len(assumed))
+        )
+    ]
+    assert check.support == pytest.approx(np.mean(held), abs=0.08)
+
+
+def test_the_two_racks_power_cannot_be_swapped():
+    assert verdict_if("clemente_power", clemente_power="about 120 kW") == "discrepant"
+    swapped = recheck(figures.catalina_power, {"catalina_power": "about 135 kW"})
+    assert swapped.support < verify().catalina_power.support
+
+
+def test_catalina_at_its_gpus_rating_is_what_meta_gave_earlier():
+    changes = {"gb200_provisioned_power": figures.gb200_power.printed.text}
+    assert verdict_if("catalina_power", **changes) == "discrepant"
+    changes["catalina_power"] = figures.catalina_earlier_power.printed.text
+    assert verdict_if("catalina_power", **changes) == "plausible"
+
+
+def test_the_assumed_ranges_end_where_their_sources_do():
+    value = {id: figure.value for id, figure in figures.items()}
+    rest = [
+        value[rack] / value["domain_gpus"] - value["gb200_power"]
+        for rack in ("stock_gb200_power", "stock_gb200_estimate")
+    ]
+    assert figures.host_power.printed.interval == pytest.approx(rest, abs=0.5)
+    second = value["split_gb200_estimate"] - value["stock_gb200_estimate"]
+    assert figures.second_rack_power.printed.interval.low == pytest.approx(second)
+    llama = laws.observed_mtbi(
+        **data.values(
+            active_gpus="llama3_gpus", span="llama3_span", interruptions="llama3_interruptions"
+        )
+    )
+    ends = value["sparing_tray_mtbf"], llama / value["sparing_tray_gpus"]
+    assert figures.tray_mtbf.printed.interval == pytest.approx(ends, rel=1e-4)
+    assert figures.run_gpus.printed.interval == figures.job_gpus.printed.interval
 
 
 def test_an_exact_count_is_not_excused_by_a_vague_input():
     assert verify().example_racks.as_worded.interval == (520, 525)
-    assert verdict_if("example_racks", read_printed("524")) == "discrepant"
+    assert verdict_if("example_racks", example_racks="524") == "discrepant"
 
 
 @pytest.mark.parametrize("id", CHECKED)
@@ -108,20 +198,9 @@ def test_a_cycle_in_the_ledger_would_be_refused():
 
 
 def test_a_plausible_figure_says_where_it_stops_holding():
-    low, high = verify().catalina_power.as_worded.limit("host_power")
-    assert (low, high) == pytest.approx((114e3 / 72 - 1200.5, 126e3 / 72 - 1199.5), abs=0.1)
-
-
-def test_every_row_has_one_finished_sentence():
-    for check in verify().values():
-        assert re.fullmatch(r"[A-Z0-9][^{}]{30,280}\.", check.explanation), check
-        assert ". " not in check.explanation, check
-
-
-def test_flops_rows_state_their_basis():
-    for id in ("catalina_fp8", "catalina_fp4", "clemente_fp4", "san_miguel_fp8", "san_miguel_fp4"):
-        assert figures[id].basis == ("sparse" if "catalina" in id else "dense")
-        assert figures[id].basis in verify()[id].explanation
+    narrower = recheck(figures.clemente_power, {"host_power": "200 to 800 W"})
+    limit = narrower.as_worded.limit("host_power")
+    assert limit == pytest.approx((128_250 / 72 - 1400.5, 141_750 / 72 - 1399.5), abs=0.1)
 
 
 def test_every_value_has_its_source_and_evidence_mark():

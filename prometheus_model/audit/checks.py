@@ -2,64 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 
-from ..core.errors import InputError
 from ..core.figure import Figure
-from ..core.intervals import Interval
-from ..core.solving import last_true
-from ..core.units import describe
-from .formulas import Formula
+from . import worth
+from .attempts import Attempt
 
 Verdict = Literal["reproduced", "plausible", "reinterpreted", "discrepant", "given"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """One reading of a figure, computed. Values are in base units."""
-
-    figure: Figure
-    name: str
-    formula: Formula
-    value: float
-    interval: Interval
-
-    @property
-    def gap(self) -> float:
-        """How far the computed lies above (+) or below (-) what the figure allows."""
-        if not self.figure.printed.is_plain_count:
-            return self.interval.gap(self.figure.printed.interval)
-        return Interval(self.value, self.value).gap(self.figure.printed.interval)
-
-    @property
-    def holds(self) -> bool:
-        return self.gap == 0
-
-    @property
-    def assumptions(self) -> list[Figure]:
-        return [figure for figure in self.formula.inputs if figure.kind == "assumed"]
-
-    def limit(self, assumption: str) -> Interval | None:
-        """The part of an assumed range in which the figure holds, with the rest at face value."""
-        at_face = {figure.id: figure.value for figure in self.assumptions}
-        low, high = next(f for f in self.assumptions if f.id == assumption).printed.interval
-        if self.figure.printed.is_plain_count or not 0 < high - low < math.inf:
-            return None
-
-        def holds(value: float) -> bool:
-            reached = self.formula.interval(at_face | {assumption: value}, refine=False)
-            return reached.gap(self.figure.printed.interval) == 0
-
-        grid = np.linspace(low, high, 17)
-        if (first := next((i for i in range(17) if holds(grid[i])), None)) is None:
-            return None
-        last = next((i for i in range(16, first, -1) if holds(grid[i])), first)
-        edges = [(first, max(first - 1, 0)), (last, min(last + 1, 16))]
-        close = (high - low) * 1e-4
-        return Interval(*(last_true(holds, grid[i], grid[j], resolution=close) for i, j in edges))
+MISMATCHES: tuple[Verdict, ...] = ("discrepant", "reinterpreted")
 
 
 @dataclass(frozen=True)
@@ -71,6 +25,7 @@ class Check:
     explanation: str = ""
     supports: tuple[str, ...] = ()  # the checks that take this figure as an input
     hint: str = ""  # a usual slip that would explain a discrepancy
+    _unchanged: "Check | None" = None  # the same check before any change that touches it
 
     @property
     def as_worded(self) -> Attempt | None:
@@ -89,7 +44,28 @@ class Check:
             return "discrepant"
         if self.reading is not self.as_worded:
             return "reinterpreted"
-        return "plausible" if self.reading.assumptions else "reproduced"
+        is_conditional = self.reading.assumptions or self.reading.is_stretched
+        return "plausible" if is_conditional else "reproduced"
+
+    @property
+    def was(self) -> Verdict:
+        """The verdict without the `changes` that were passed to `verify`."""
+        return (self._unchanged or self).verdict
+
+    @property
+    def test(self) -> worth.Test | None:
+        """The kind of test: arithmetic, specification, model or measurement. None if given."""
+        return worth.kind_of_test(self.reading or self.attempts[0]) if self.attempts else None
+
+    @cached_property
+    def support(self) -> float | None:
+        """The share of the assumed ranges over which it holds. None if nothing is assumed."""
+        return worth.support(self.reading or self.attempts[0]) if self.attempts else None
+
+    @cached_property
+    def weak(self) -> bool:
+        """Whether it holds, and half or twice the figure would hold too."""
+        return self.reading is not None and worth.is_weak(self.reading)
 
     @property
     def computed(self) -> float | None:
@@ -128,17 +104,17 @@ class Check:
                 for name in ("statement", "subject", "basis", "kind", "source", "evidence")
             },
             "hint": self.hint or None,
+            "test": self.test,
+            "support": self.support,
+            "weak": self.weak,
+            "was": self.was,
+            "readings": "; ".join(f"{name}: {formula}" for name, formula in figure.readings),
         }
 
     def __repr__(self) -> str:
         return f"<{self.figure.id}: {self.figure.printed.text}, {self.verdict}>"
 
+    def _repr_html_(self) -> str:
+        from .display import ledger_table
 
-def attempt(figure: Figure, name: str, formula: Formula) -> Attempt:
-    if formula.dimension != figure.printed.unit.dimension:
-        raise InputError(
-            f"the formula gives {describe(formula.dimension)}, "
-            f"but {figure.printed.text!r} is {describe(figure.printed.unit.dimension)}"
-        )
-    value, (low, high) = formula.at_face(), formula.interval()
-    return Attempt(figure, name, formula, value, Interval(min(low, value), max(high, value)))
+        return ledger_table([self])

@@ -1,26 +1,171 @@
-"""The sentence that goes with a verdict. Its numbers are computed, never typed."""
+"""The sentences that go with a verdict. They are written from the result, so they follow it."""
 
+import math
 import re
 from collections.abc import Callable
 
+import numpy as np
+
 from ..core.errors import InputError
 from ..core.figure import Figure
+from ..core.intervals import Interval
 from ..core.printing import show, show_range
-from ..core.units import describe, read_unit
-from .checks import Attempt, Check
+from ..core.units import Unit, describe, read_unit
+from . import worth
+from .attempts import Attempt
+from .breaking import breaking
+from .checks import Check
 from .formulas import Formula
 
 _PLACEHOLDER = re.compile(
-    r"\{(?:(published|computed|reading|limits(?: \w+)?)|([^{}|]+)\|([^{}|]*))\}"
+    r"\{(?:(check|published|computed|reading|limits(?: \w+)?)|([^{}|]+)\|([^{}|]*))\}"
 )
-_SENTENCES = {
-    "given": "No formula tests {published}, so it is taken as given.",
-    "reproduced": "The inputs give {computed}, which agrees with {published}.",
-    "plausible": "The inputs give {computed}, and {published} holds on assumed values",
-    "reinterpreted": "As worded the inputs give {computed}, not {published}; "
-    "it holds, at {reading}, under the reading",
-    "discrepant": "The inputs give {computed}, which {published} does not allow.",
-}
+_NO_VALUE = "no value"
+
+
+def _digits(size: float, difference: float, least: int) -> int:
+    """Enough significant digits for a `difference` to show in a number of this size."""
+    if not 0 < abs(difference) < abs(size) < math.inf:
+        return least
+    return min(12, max(least, 2 + math.floor(math.log10(abs(size / difference)))))
+
+
+def computed_text(attempt: Attempt, least_digits: int = 3) -> str:
+    """The value from the inputs at face value. A near miss never prints as what it misses."""
+    if attempt.problem:
+        return _NO_VALUE
+    digits = _digits(attempt.value, attempt.gap, least_digits)
+    return show(attempt.value, attempt.figure.printed.unit.text, digits)
+
+
+def interval_text(attempt: Attempt, interval: Interval) -> str:
+    """An interval in the figure's unit, with the digits that show whether it meets the other."""
+    printed, digits = attempt.figure.printed, _digits(attempt.value, attempt.gap, 4)
+    if interval == printed.interval and not printed.hedge:
+        digits = _digits(printed.face, printed.step, digits)
+    return show_range(*interval, printed.unit.text, digits)
+
+
+def support_text(support: float) -> str:
+    """A share in whole percent, which is never rounded to all or none."""
+    if support == 1:
+        return "all"
+    return "under 1%" if support < 0.01 else "over 99%" if support > 0.99 else f"{support:.0%}"
+
+
+def _comparison(attempt: Attempt) -> str:
+    """What the inputs give, beside what the figure allows."""
+    printed, given = attempt.figure.printed, computed_text(attempt)
+    if attempt.problem:
+        return f"The inputs are impossible together ({attempt.problem})"
+    if printed.is_plain_count:
+        return f"At face value the inputs give {given}, and the count is exactly {printed.text}"
+    low, high = attempt.interval
+    if not attempt.holds and low < attempt.target.low <= attempt.target.high < high:
+        nearest = attempt.gap + (attempt.target.high if attempt.gap > 0 else attempt.target.low)
+        closest = interval_text(attempt, Interval(nearest, nearest))
+        given += (
+            f" (they can give more and less than the figure, but nothing nearer than {closest})"
+        )
+    elif low < high:
+        given += f" ({interval_text(attempt, attempt.interval)})"
+    allowed = interval_text(attempt, attempt.target)
+    return f'The inputs give {given}, and "{printed.text}" allows {allowed}'
+
+
+def _needs(attempt: Attempt) -> str:
+    return " and ".join(
+        f"{figure.id} were {show(value, figure.printed.unit.text)} "
+        f'(it is stated as "{figure.printed.text}")'
+        for figure, value in attempt.needed.items()
+    )
+
+
+def _terms(check: Check, reading: Attempt) -> str:
+    """The conditions on which a reading holds, if any."""
+    terms = []
+    if check.support is not None:
+        ranges = "ranges" if len(reading.assumptions) > 1 else "range"
+        terms.append(f" for {support_text(check.support)} of the assumed {ranges}")
+    if reading.is_stretched:
+        terms.append(f" only as it would if {_needs(reading)}")
+    return ", and".join(terms)
+
+
+def _outcome(check: Check, worded: Attempt) -> str:
+    """The comparison, and the verdict that follows from it."""
+    opening, reading = _comparison(worded), check.reading
+    if reading is worded:
+        return f"{opening}, so it holds{_terms(check, worded)}."
+    if reading:
+        return (
+            f"{opening}, so it fails as worded. Under the reading "
+            f'"{reading.name}" they give {computed_text(reading)}, '
+            f"and it holds{_terms(check, reading)}."
+        )
+    sentences = [f"{opening}, so it does not hold.", check.hint]
+    if worded.needed:
+        sentences.append(f"It would if {_needs(worded)}, which is more than a factor of two away.")
+    return " ".join(filter(None, sentences))
+
+
+def _rounded(value: float, unit: Unit, toward: Callable[[float], float]) -> float:
+    """To the digits that `show` prints, in the direction that keeps a claim about it true."""
+    number = float(unit.from_base(value))
+    if not 0 < abs(number) < math.inf:
+        return value
+    step = 10.0 ** (math.floor(math.log10(abs(number))) - 2)
+    step = min(step, 1) if abs(number) < 1e13 else step
+    return float(unit.to_base(toward(round(number / step, 6)) * step))
+
+
+def _other_values(reading: Attempt) -> str:
+    """Which figures would have passed in this one's place."""
+    printed, unit = reading.figure.printed, reading.figure.printed.unit.text
+    low, high, is_unbroken = worth.passing(reading)
+    if printed.hedge == "over":
+        return f"Any floor up to {show(_rounded(high, printed.unit, np.floor), unit)} would pass"
+    if printed.hedge == "under":
+        return f"Any ceiling down to {show(_rounded(low, printed.unit, np.ceil), unit)} would pass"
+    if not printed.step:
+        ranges = "Any such range that overlaps" if is_unbroken else "Some ranges that overlap"
+        inside = _rounded(low, printed.unit, np.ceil), _rounded(high, printed.unit, np.floor)
+        span = (
+            show_range(*inside, unit, 3) if inside[0] <= inside[1] else show_range(low, high, unit)
+        )
+        return f"{ranges} {span} would pass"
+    if low == high:
+        if reading.open_ended:
+            return "No other number, written this way, would hold on these terms"
+        return "No other number, written this way, would pass"
+    span = show_range(low, high, unit, _digits(max(-low, high), printed.step, 1))
+    numbers = "any number" if is_unbroken else "some numbers"
+    return f"Written this way, {numbers} from {span} would pass"
+
+
+def failing_input(reading: Attempt) -> str:
+    """The input that would fail a reading most easily, and at what value."""
+    if not (found := breaking(reading)):
+        return ""
+    moves = (("fell to", found.lower), ("rose to", found.higher))
+    return f"{found.input.id} " + " or ".join(f"{verb} {value}" for verb, value in moves if value)
+
+
+def worth_text(check: Check) -> str:
+    """For a figure that holds: which other values would have passed, and what would fail it."""
+    if not (reading := check.reading):
+        return ""
+    others = _other_values(reading) + (", and the check is weak." if check.weak else ".")
+    subject = "It" if reading is check.as_worded else "That reading"
+    if cause := failing_input(reading):
+        return f"{others} {subject} would fail if {cause}."
+    return f"{others} No one input was found that would fail it."
+
+
+def _standard(check: Check) -> str:
+    if not check.as_worded:
+        return f"No formula tests {check.figure.printed.text}, so it is taken as given."
+    return f"{_outcome(check, check.as_worded)} {worth_text(check)}".strip()
 
 
 def _limit(attempt: Attempt, assumption: Figure) -> str:
@@ -37,38 +182,43 @@ def _limit(attempt: Attempt, assumption: Figure) -> str:
     return show_range(low, high, printed.unit.text, 3)
 
 
-def explain(check: Check, read: Callable[[str], Formula]) -> str:
-    """Fill in the figure's own sentence, or the standard one for its verdict."""
-    printed, reading = check.figure.printed, check.reading
+def _named_part(check: Check, name: str) -> str:
+    reading = check.reading
+    if name == "check":
+        return _standard(check)
+    if name == "published":
+        return check.figure.printed.text
+    if name.startswith("limits"):
+        if not reading:
+            return "no assumed value"
+        wanted = [f for f in reading.assumptions if name.split()[1:] in ([], [f.id])]
+        return " and ".join(_limit(reading, f) for f in wanted) or "no assumed value"
+    if not check.attempts:
+        raise InputError(f"the explanation uses {{{name}}}, but there is no formula")
+    return computed_text(check.attempts[0] if name == "computed" else reading or check.attempts[-1])
+
+
+def explain(check: Check, read: Callable[[str], Formula], is_changed: bool = False) -> str:
+    """Fill in the figure's own explanation, which by default is `{check}`, the standard one."""
 
     def fill(found: re.Match[str]) -> str:
-        if found[1] == "published":
-            return printed.text
-        if found[1] and found[1].startswith("limits"):
-            assumed = reading.assumptions if reading else []
-            wanted = [f for f in assumed if found[1].split()[1:] in ([], [f.id])]
-            return " and ".join(_limit(reading, f) for f in wanted if reading) or "no assumed value"
         if found[1]:
-            attempts = [reading] if found[1] == "reading" and reading else check.attempts
-            shown = attempts[0 if found[1] == "computed" else -1] if attempts else None
-            if not shown:
-                raise InputError(f"the explanation uses {found[0]}, but there is no formula")
-            # Enough digits that a near miss does not print as the figure that it misses.
-            near_miss = not shown.holds and abs(shown.value - printed.face) < 0.002 * abs(
-                printed.face
-            )
-            return show(shown.value, printed.unit.text, 7 if near_miss else 3)
+            return _named_part(check, found[1])
         formula, unit = read(found[2]), read_unit(found[3])
         if formula.dimension != unit.dimension:
             raise InputError(f"{found[0]} is {describe(formula.dimension)}, not {unit.text}")
-        return show(formula.at_face(), unit.text)
+        try:
+            return show(formula.at_face(), unit.text)
+        except InputError:
+            if is_changed:
+                return _NO_VALUE
+            raise
 
-    sentence = _PLACEHOLDER.sub(fill, check.figure.explanation or _SENTENCES[check.verdict])
-    if check.hint and not check.figure.explanation:
-        return f"{sentence} {check.hint}"
-    if check.figure.explanation or not reading or check.verdict == "reproduced":
-        return sentence
-    if check.verdict == "reinterpreted":
-        return f'{sentence} "{reading.name}".'
-    spans = (f"{figure.id} of {_limit(reading, figure)}" for figure in reading.assumptions)
-    return f"{sentence}: {', '.join(spans)}."
+    return _PLACEHOLDER.sub(fill, check.figure.explanation or "{check}")
+
+
+def in_full(check: Check) -> str:
+    """The explanation, with the hint and the worth that a figure's own wording may leave out."""
+    if "{check}" in (check.figure.explanation or "{check}"):
+        return check.explanation
+    return " ".join(filter(None, [check.explanation, check.hint, worth_text(check)]))

@@ -10,14 +10,15 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
+import sympy
+from numpy.typing import ArrayLike
 
 from ..core.dimensions import common
 from ..core.errors import InputError, ValidityWarning, unknown
 from ..core.figure import Figure
 from ..core.functions import FUNCTIONS
-from ..core.intervals import Interval, bounds
 from ..core.law import Law
-from ..core.reading import read_quantity
+from ..core.press import read_claim
 from ..core.special import Special
 from ..core.units import DIMENSIONLESS, Dimension, describe
 from ..core.variable import Constant
@@ -53,6 +54,7 @@ class Formula:
     text: str
     inputs: tuple[Figure, ...]
     _term: _Term
+    is_model: bool = False  # it calls a law that is more than arithmetic
 
     @property
     def dimension(self) -> Dimension:
@@ -69,20 +71,30 @@ class Formula:
             )
         return value
 
-    def interval(self, fixed: Mapping[str, float] | None = None, refine: bool = True) -> Interval:
-        """Its range over all that its inputs allow, with any in `fixed` held at one value."""
-        ids, fixed = [figure.id for figure in self.inputs], fixed or {}
-        box = [
-            Interval(fixed[f.id], fixed[f.id]) if f.id in fixed else f.printed.interval
-            for f in self.inputs
-        ]
-        return bounds(
-            lambda *x: self._term.evaluate(dict(zip(ids, x, strict=True)), False), box, refine
-        )
+    def evaluate(self, *values: ArrayLike) -> ArrayLike:
+        """The result for arrays in the order of `inputs`, with NaN where they are impossible."""
+        by_id = {figure.id: x for figure, x in zip(self.inputs, values, strict=True)}
+        return np.asarray(self._term.evaluate(by_id, False))
+
+
+def _is_model(law: Law) -> bool:
+    """Whether a law is fitted, or takes more than sums, products and rounding."""
+    parts = [part for _, step in law.steps for part in step.atoms(sympy.Function, sympy.Pow)]
+    return law.kind == "fitted" or not all(
+        part.exp.is_Integer if part.is_Pow else part.func in (sympy.ceiling, sympy.floor)
+        for part in parts
+    )
 
 
 def _constant(value: float, dimension: Dimension) -> _Term:
     return _Term(dimension, lambda values, strict: np.float64(value), is_constant=True)
+
+
+def _quantity(text: str) -> _Term:
+    printed = read_claim(text)
+    if not (printed.step or printed.unit.logarithmic) or printed.is_bound:
+        raise InputError(f"{text!r} is a range, and one value is needed; give it a row of its own")
+    return _constant(printed.face, printed.unit.dimension)
 
 
 def _apply(function: Callable[..., Any], dimension: Dimension, terms: list[_Term]) -> _Term:
@@ -138,14 +150,14 @@ class _Parser:
     def __init__(self, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> None:
         self.figures, self.laws = figures, laws
         self.used: dict[str, Figure] = {}
+        self.is_model = False
 
     def term(self, node: ast.expr, depth: int = 0) -> _Term:
         if depth > MAX_DEPTH:
             raise InputError(f"the formula is nested more than {MAX_DEPTH} deep")
         match node:
             case ast.Constant(value=str() | int() | float() as value):
-                read = read_quantity(str(value))
-                return _constant(float(read.base), read.unit.dimension)
+                return _quantity(str(value))
             case ast.Name(id=name):
                 return self.name(name[1:])
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as op, operand=operand):
@@ -187,6 +199,7 @@ class _Parser:
 
     def call(self, name: str, terms: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
         if name in self.laws:
+            self.is_model |= _is_model(self.laws[name])
             return _call_law(self.laws[name], terms, named)
         if name not in (*_FUNCTIONS, "sqrt"):
             raise unknown("law or function", name, [*self.laws, *_FUNCTIONS, "sqrt"])
@@ -241,4 +254,4 @@ def read_formula(
         ) from None
     parser = _Parser(figures, laws)
     term = parser.term(tree.body)
-    return Formula(text, tuple(parser.used.values()), term)
+    return Formula(text, tuple(parser.used.values()), term, parser.is_model)

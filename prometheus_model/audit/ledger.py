@@ -1,8 +1,9 @@
 """Checking a whole set of figures against one another."""
 
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 from os import PathLike
 from pathlib import Path
@@ -10,18 +11,32 @@ from typing import TYPE_CHECKING
 
 from .. import data
 from ..core.catalogue import Catalogue
-from ..core.errors import InputError, blame
+from ..core.errors import InputError, ValidityWarning, blame
 from ..core.figure import Figure
 from ..core.law import Law
 from ..io.claims import claims_in, read_claims
 from ..models import laws
-from .checks import Check, attempt
+from .amounts import with_amounts
+from .attempts import attempt
+from .changes import Change, changed_figures
+from .checks import Check
+from .display import ledger_table, summary_table
 from .explaining import explain
 from .formulas import Formula, read_formula
 from .slips import hint
+from .summary import mismatches_first
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Reader = Callable[[str], Formula]
+
+
+class Ledger(Catalogue[Check]):
+    """The checks on some figures, by id. A notebook shows it as a table."""
+
+    def _repr_html_(self) -> str:
+        return summary_table(self.values()) + ledger_table(mismatches_first(self.values()))
 
 
 def _place(figure: Figure) -> str:
@@ -40,44 +55,79 @@ def _index(figures: Iterable[Figure]) -> Catalogue[Figure]:
     return Catalogue("figure", {figure.id: figure for figure in seen.values()})
 
 
-def _supports(figures: Catalogue[Figure], read: Callable[[str], Formula]) -> dict[str, list[str]]:
+def _users(rows: Catalogue[Figure], read: Reader) -> dict[str, list[str]]:
     """For each figure, the checks that rest on it. None may rest on its own figure."""
-    users: dict[str, list[str]] = {name: [] for name in figures}
-    for figure in figures.values():
+    users: dict[str, list[str]] = {name: [] for name in rows}
+    for figure in rows.values():
         with blame(_place(figure)):
             formulas = [read(text) for _, text in _readings(figure)]
         for name in dict.fromkeys(f.id for formula in formulas for f in formula.inputs):
-            users[name].append(figure.id)
+            users.setdefault(name, []).append(figure.id)
     try:
         TopologicalSorter(users).prepare()
     except CycleError as error:
         cycle = error.args[1]
         raise InputError(
-            f"{_place(figures[cycle[0]])}: a figure cannot be an input to its own check, "
+            f"{_place(rows[cycle[0]])}: a figure cannot be an input to its own check, "
             f"and this is a cycle: {' -> '.join(cycle[:12])}"
         ) from None
     return users
 
 
-def audit(figures: Iterable[Figure], own_laws: Iterable[Law] = ()) -> Catalogue[Check]:
-    known = _index(figures)
-    usable = Catalogue("law", {**laws, **{law.name.lower(): law for law in own_laws}})
-    read = cache(lambda text: read_formula(text, known, usable))
-    supports, checks = _supports(known, read), {}
-    for figure in known.values():
+def _check(figure: Figure, read: Reader, is_changed: bool = False) -> Check:
+    attempts = (attempt(figure, name, read(text), is_changed) for name, text in _readings(figure))
+    return Check(figure, tuple(attempts))
+
+
+def _usable(own_laws: Iterable[Law]) -> Catalogue[Law]:
+    return Catalogue("law", {**laws, **{law.name.lower(): law for law in own_laws}})
+
+
+def audit(
+    figures: Iterable[Figure],
+    own_laws: Iterable[Law] = (),
+    changes: Mapping[str, Change] | None = None,
+) -> Ledger:
+    """Check each figure. Formulas may cite the library's figures, where no row has the same id."""
+    rows, usable = _index(figures), _usable(own_laws)
+    known = Catalogue(
+        "figure", {**{k: f for k, f in data.figures.items() if k not in rows}, **rows}
+    )
+    changed = changed_figures(known, changes or {})
+    read_before = cache(partial(read_formula, figures=known, laws=usable))
+    now = Catalogue("figure", {**known, **changed})
+    read = cache(partial(read_formula, figures=now, laws=usable)) if changed else read_before
+    users = _users(rows, read)
+    if unused := [id for id in changed if id not in users]:
+        warnings.warn(f"no check uses {', '.join(unused)}", ValidityWarning, stacklevel=3)
+    touched = {*changed, *(user for id in changed for user in users.get(id, ()))}
+    checks = {}
+    for id, figure in rows.items():
         with blame(_place(figure)):
-            attempts = tuple(attempt(figure, name, read(text)) for name, text in _readings(figure))
-            check = Check(figure, attempts, supports=tuple(supports[figure.id]))
-            if check.verdict == "discrepant":
-                check = replace(check, hint=hint(attempts[0]))
-            checks[figure.id] = replace(check, explanation=explain(check, read))
-    return Catalogue("figure", checks)
+            check = _check(now[id], read, id in touched)
+            check = replace(
+                check,
+                supports=tuple(users[id]),
+                hint=hint(check.attempts[0]) if check.verdict == "discrepant" else "",
+                _unchanged=_check(figure, read_before) if id in touched else None,
+            )
+            checks[id] = replace(check, explanation=explain(check, read, bool(changed)))
+    return Ledger("figure", checks)
+
+
+def _published() -> list[Figure]:
+    return [figure for figure in data.figures.values() if figure.kind == "published"]
 
 
 @cache
-def _prometheus() -> Catalogue[Check]:
-    checks = audit(data.figures.values())
-    return Catalogue("figure", {k: c for k, c in checks.items() if c.figure.kind == "published"})
+def _prometheus() -> Ledger:
+    return audit(_published())
+
+
+def _audit_claims(
+    claims: list[Figure], own_laws: list[Law], changes: Mapping[str, Change] | None
+) -> Ledger:
+    return audit(with_amounts(_index(claims), data.figures, _usable(own_laws)), own_laws, changes)
 
 
 def verify(
@@ -85,19 +135,24 @@ def verify(
     *,
     sheet: str | None = None,
     laws: Iterable[Law] = (),
-) -> Catalogue[Check]:
+    changes: Mapping[str, Change] | None = None,
+) -> Ledger:
     """Check a file or a DataFrame of claims, or with none the figures published on Prometheus.
 
-    Its formulas may also use `laws` of your own.
+    Its formulas may also use `laws` of your own. `changes` gives other values to any figures for
+    this run, by id: text, a number in base units, or a (low, high) pair of them.
 
     >>> verify()["example_overhead"].verdict
     'reinterpreted'
+    >>> check = verify(changes={"host_power": "700 to 900 W"})["clemente_power"]
+    >>> check.was, check.verdict
+    ('plausible', 'discrepant')
     """
     if claims is None:
-        return _prometheus()
+        return audit(_published(), changes=changes) if changes else _prometheus()
     if not isinstance(claims, str | PathLike):
         from ..io.frames import table_from
 
-        return audit(claims_in(table_from(claims)), laws)
+        return _audit_claims(claims_in(table_from(claims)), list(laws), changes)
     with blame(str(claims)):
-        return audit(read_claims(Path(claims), sheet), laws)
+        return _audit_claims(read_claims(Path(claims), sheet), list(laws), changes)

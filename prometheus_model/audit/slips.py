@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..core.intervals import Interval
 from ..core.units import Unit
-from .checks import Attempt
+from .attempts import Attempt
 
 _PREFIXES = "KMGTP"
 _MOST_INPUTS = 12  # each is tried in turn, so a long formula would take too long
@@ -22,34 +22,34 @@ def _factors(unit: Unit) -> Iterator[tuple[str, float]]:
         yield "sparse FLOPS for dense", 2
 
 
-def _corrected(attempt: Attempt) -> Iterator[tuple[str, Interval]]:
-    """What the formula would give after each slip, in the figure itself or in one input."""
-    printed, formula = attempt.figure.printed, attempt.formula
-    low, high = (attempt.value,) * 2 if printed.is_plain_count else attempt.interval
-    for figure in (attempt.figure, *formula.inputs[:_MOST_INPUTS]):
+def _slips(attempt: Attempt) -> Iterator[tuple[str, bool]]:
+    """Each slip, in the figure itself or in one input, and whether the figure would then hold."""
+    printed, reach, (low, high) = attempt.figure.printed, attempt.reach, attempt.target
+    for figure in (attempt.figure, *attempt.formula.inputs[:_MOST_INPUTS]):
         for slip, size in _factors(figure.printed.unit):
             name = f"{slip} (a factor of {size:.4g})"
             for factor in (size, 1 / size):
                 if figure is attempt.figure:
-                    yield name, Interval(low * factor, high * factor)
+                    yield name, reach.meets(Interval(low * factor, high * factor))
                 else:
-                    yield name, formula.interval({figure.id: figure.value * factor}, refine=False)
-    if not printed.unit.dimension and not printed.is_plain_count:
+                    slipped = Interval(figure.value * factor, figure.value * factor)
+                    yield name, attempt.over(instead={figure.id: slipped}).meets(attempt.target)
+    if printed.is_plain_count:
+        is_rounded = attempt.value % 1 != 0 and abs(attempt.value - printed.face) < 1
+        yield "rounding to a whole number (use ceil or floor)", is_rounded
+    elif not printed.unit.dimension:
         other = "the other denominator"
-        if low > -1:
-            name = f"{other} (a share of the new total, not the old)"
-            yield name, Interval(low / (1 + low), 1 - 1 / (1 + high))
         if high < 1:
+            name = f"{other} (a share of the new total, not the old)"
+            yield name, reach.meets(Interval(1 / (1 - low) - 1, high / (1 - high)))
+        if low > -1:
             name = f"{other} (a share of what is left, not of the whole)"
-            yield name, Interval(1 / (1 - low) - 1, high / (1 - high))
+            yield name, reach.meets(Interval(low / (1 + low), 1 - 1 / (1 + high)))
 
 
 def hint(attempt: Attempt) -> str:
     """A sentence naming each slip that would make the figure hold, or nothing."""
-    allowed = attempt.figure.printed.interval
-    fitting = dict.fromkeys(
-        name
-        for name, reached in _corrected(attempt)
-        if reached.low <= reached.high and reached.gap(allowed) == 0
-    )
+    if attempt.problem:
+        return ""
+    fitting = dict.fromkeys(name for name, would_hold in _slips(attempt) if would_hold)
     return f"A slip that would explain it: {'; or '.join(fitting)}." if fitting else ""

@@ -1,42 +1,141 @@
 """The `verify` command."""
 
-import shutil
+import os
 import sys
 import textwrap
-from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from .output import format_option, print_csv, print_json, printable, sheet_option
+from ..core.errors import InputError
+from .output import (
+    format_option,
+    print_csv,
+    print_json,
+    print_table,
+    printable,
+    sheet_option,
+    terminal_width,
+)
+
+if TYPE_CHECKING:
+    from ..audit.checks import Check
+
+_HEADER = ["Figure", "Published", "Allows", "Computed", "Inputs allow", "Verdict", "Test"]
+
+
+def _read_changes(words: Sequence[str]) -> dict[str, str]:
+    changes = {}
+    for word in words:
+        id, equals, value = (part.strip() for part in word.partition("="))
+        if not (id and equals and value):
+            raise InputError(
+                f"{word!r} is not id=value; put quotes round a value that has spaces, "
+                "and name any file of claims first"
+            )
+        if id in changes:
+            raise InputError(f"{id} is changed twice")
+        changes[id] = value
+    return changes
+
+
+def _cells(check: "Check") -> list[str]:
+    """A row of the table. The intervals are in the unit of the value before them."""
+    from ..audit.display import worth_label
+    from ..audit.explaining import computed_text, interval_text
+
+    printed, allowed, computed, reached = check.figure.printed, "", "", ""
+    if worded := check.as_worded:
+        computed = computed_text(worded, 4)
+        allowed, reached = (
+            interval_text(worded, ends).removesuffix(f" {printed.unit.text}")
+            for ends in (worded.target, worded.reach.interval)
+        )
+        reached = "" if worded.problem else reached
+    verdict = check.verdict if check.was == check.verdict else f"{check.verdict} (was {check.was})"
+    return [check.figure.id, printed.text, allowed, computed, reached, verdict, worth_label(check)]
+
+
+def _print_rows(checks: "list[Check]") -> None:
+    """On a narrow terminal, each interval goes under its value."""
+    rows = [_HEADER, *map(_cells, checks)]
+    if (width := terminal_width()) and width < 150:
+        rows = [[row[0], *("\n".join(row[i : i + 2]).strip() for i in (1, 3, 5))] for row in rows]
+    print_table(rows[0], rows[1:])
+
+
+def _say(text: str, indent: str = "") -> None:
+    text, width = printable(text), terminal_width()
+    click.echo(textwrap.fill(text, width, subsequent_indent=indent) if width else text)
+
+
+def _print_ledger(checks: "Collection[Check]", is_changed: bool) -> None:
+    """The table, the sentences and the totals. With changes, only the rows that they touch."""
+    from ..audit import summary
+    from ..audit.explaining import in_full
+
+    shown = summary.mismatches_first(summary.touched(checks) if is_changed else checks)
+    if shown:
+        _print_rows(shown)
+        click.echo()
+    if explained := [check for check in shown if check.attempts or check.figure.explanation]:
+        for check in explained:
+            _say(f"{check.figure.id}: {in_full(check)}", "  ")
+        click.echo()
+    if counts := summary.tally(checks):
+        rows = ([test, *map(str, row)] for test, row in counts.items())
+        print_table([name.capitalize() for name in ("test", *summary.OUTCOMES)], rows)
+        click.echo()
+    _say(summary.totals(checks))
+    for finding in summary.findings(checks):
+        _say(f"  {finding[0].verdict}: {', '.join(check.figure.id for check in finding)}", "    ")
+    if is_changed:
+        _say(summary.moves(checks))
 
 
 @click.command()
 @click.argument("claims", required=False)
+@click.argument("changes", nargs=-1, metavar="[ID=VALUE]...")
 @click.option("--strict", is_flag=True, help="Exit with status 1 if a figure is discrepant.")
+@click.option(
+    "--report",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Also write one HTML page with the verdicts, working, sources and a chart.",
+)
 @sheet_option
 @format_option
-def verify(claims: str | None, strict: bool, sheet: str | None, style: str) -> None:
+def verify(
+    claims: str | None,
+    changes: tuple[str, ...],
+    strict: bool,
+    report: Path | None,
+    sheet: str | None,
+    style: str,
+) -> None:
     """Give a verdict on each published figure.
 
     With no file, check the figures published on Prometheus. CLAIMS is a CSV, xlsx or TOML file
-    with the columns id, published and formula.
+    with the columns id, published and formula. Each ID=VALUE replaces a figure for this run, as
+    in host_power="700 to 900 W", and the verdicts that move are listed.
     """
     from ..audit import verify
-    from ..audit.checks import VERDICTS
 
-    checks = verify(claims, sheet=sheet).values()
-    counts = Counter(check.verdict for check in checks)
+    if claims and "=" in claims and not os.path.exists(claims):
+        changes, claims = (claims, *changes), None
+    checks = verify(claims, sheet=sheet, changes=_read_changes(changes)).values()
+    if report:
+        from ..io.writing import write_whole
+        from ..report.audits import audit_report
+
+        title = f"Audit of {Path(claims).name if claims else 'the figures published on Prometheus'}"
+        html = audit_report(checks, title).encode(errors="replace")
+        write_whole(report, html, [Path(claims)] if claims else [])
     if style == "table":
-        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-        for c in checks:
-            words = c.explanation + f" {c.hint}" * (c.hint not in c.explanation)
-            said = textwrap.fill(
-                printable(words), width, initial_indent="  ", subsequent_indent="  "
-            )
-            click.echo(printable(f"{c.figure.id}: {c.figure.printed.text}, {c.verdict}\n") + said)
-        summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
-        click.echo(f"\n{len(checks)} figures: {summary}")
+        _print_ledger(checks, bool(changes))
     else:
         (print_json if style == "json" else print_csv)([check.to_dict() for check in checks])
-    if strict and counts["discrepant"]:
+    if strict and any(check.verdict == "discrepant" for check in checks):
         sys.exit(1)

@@ -1,8 +1,11 @@
 """Results on standard output, as a table, JSON or CSV. Users' text stays text in each."""
 
 import json
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,6 +16,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CHUNK = 5000
+_GUTTER = "  "
+_PIPED_WIDTH = 200
+_NARROWEST = 8
 
 format_option = click.option(
     "--format",
@@ -65,16 +71,35 @@ def csv_chunks(frame: "pd.DataFrame", advance: Callable[[float], None]) -> Itera
         advance(len(part) / len(frame))
 
 
+def terminal_width() -> int | None:
+    """Its columns, or None if the output goes to a pipe or a file."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    return [
+        part
+        for line in cell.split("\n")
+        for part in ([line] if len(line) <= width else textwrap.wrap(line, width))
+    ]
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """The first column is never wrapped, so that a name can be copied or searched for."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(header))
-    for index, title in enumerate(header):
-        table.add_column(title, no_wrap=index == 0, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 160).print(table)
+    table = [
+        [printable(cell) for cell in row] for row in ([header] if any(header) else []) + [*rows]
+    ]
+    widths = [
+        max(len(line) for cell in column for line in cell.split("\n"))
+        for column in zip_longest(*table, fillvalue="")
+    ]
+    room = (terminal_width() or _PIPED_WIDTH) - len(_GUTTER) * (len(widths) - 1)
+    while sum(widths) > room and (widest := max(widths[1:], default=0)) > _NARROWEST:
+        widths[widths.index(widest, 1)] -= max(1, (widest - room) // 2)
+    lines = []
+    for row in table:
+        for parts in zip_longest(*map(_wrapped, row, widths), fillvalue=""):
+            lines.append(_GUTTER.join(map(str.ljust, parts, widths)).rstrip())
+        if row is table[0] and any(header):
+            lines.append("-" * (sum(widths) + len(_GUTTER) * (len(widths) - 1)))
+    click.echo("\n".join(lines))

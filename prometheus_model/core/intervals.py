@@ -1,15 +1,21 @@
-"""The least and greatest values that a function takes while its inputs vary."""
+"""The values that a function really takes while its inputs vary."""
 
 import math
+import random
 from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-_GRID_POINTS = 4096
-_LINE_POINTS = 17
-_ZOOMS = 9
+Floats: TypeAlias = NDArray[np.float64]
+
+_ROUNDING = 1e-12  # two floats this close, as a share of their size, are the same number
+_SAMPLES = 256
+_PAIRS = 64
+_HALVINGS = 120
+_STRIDES = np.array([sign / 2**power for power in (0, 1, *range(2, 25, 2)) for sign in (-1, 1)])
 
 
 class Interval(NamedTuple):
@@ -20,13 +26,199 @@ class Interval(NamedTuple):
 
     def gap(self, other: "Interval") -> float:
         """How far this lies above (+) or below (-) `other`; zero where they overlap."""
-        for near, far, sign in ((self.low, other.high, 1), (other.low, self.high, -1)):
-            if near > far and not math.isclose(near, far, rel_tol=1e-12):
-                return sign * (near - far)
-        return 0.0
+        low, high = beyond(self, *other).tolist()
+        return float(max(low, 0) + min(high, 0))
 
 
-def _place(share: Any, interval: Interval) -> Any:
+def beyond(values: ArrayLike, low: ArrayLike, high: ArrayLike) -> Floats:
+    """How far each value lies above `high` (+) or below `low` (-); zero between them."""
+    values = np.asarray(values, float)
+    with np.errstate(all="ignore"):
+        edge = np.minimum(np.maximum(values, low), high)
+        is_same = (values == edge) | (np.abs(values - edge) <= _ROUNDING * np.abs(edge))
+        return np.where(is_same, 0.0, values - edge)
+
+
+@lru_cache(maxsize=64)
+def draws(count: int, inputs: int) -> Floats:
+    """Seeded points in the unit cube. Each input falls once in each of `count` equal parts."""
+    noise = np.frombuffer(random.Random(0).randbytes(4 * count * inputs), "<u4")
+    noise = noise.reshape(count, inputs)
+    return (noise.argsort(axis=0, kind="stable") + noise / 2**32) / count
+
+
+@lru_cache(maxsize=64)
+def _starts(inputs: int) -> Floats:
+    """The unit cube's centre, scattered points, and its corners or a sample of them."""
+    scattered = draws(_SAMPLES if inputs else 0, inputs)
+    if 2**inputs > _SAMPLES:
+        corners = scattered.round()
+    else:
+        corners = (np.arange(2**inputs)[:, None] >> np.arange(inputs)) % 2.0
+    return np.vstack([np.full((1, inputs), 0.5), scattered, corners])
+
+
+class Nearest(NamedTuple):
+    """A point, and how far its value lies above (+) or below (-) what was wanted."""
+
+    point: Floats
+    gap: float
+
+
+class Crossings(NamedTuple):
+    """For each of some lines: whether a point on it gives a wanted value, and that point."""
+
+    found: NDArray[np.bool_]
+    points: Floats
+    has_value: NDArray[np.bool_]  # at one end or both
+
+
+class Reach:
+    """What a vectorised function gives over a finite box of inputs. A point is a row of inputs.
+
+    Corners alone miss a peak, interval arithmetic is too wide where an input appears twice, and
+    the span between the least and the greatest value may have holes. So this searches, and each
+    value that it reports is one that some point gives. Points that give NaN are skipped.
+    """
+
+    def __init__(self, function: Callable[..., ArrayLike], box: Sequence[Interval]) -> None:
+        self._function = function
+        self.low, self.high = np.array(box, float).reshape(-1, 2).T
+        self._varied = np.flatnonzero(self.low < self.high)
+
+    def at(self, points: Floats) -> Floats:
+        """The function's value at each point."""
+        values = np.empty(len(points))
+        with np.errstate(all="ignore"):
+            values[:] = self._function(*points.T)
+        return values
+
+    @cached_property
+    def lowest(self) -> Floats:
+        """The point that gives the least value."""
+        return self._minimise(np.positive)
+
+    @cached_property
+    def highest(self) -> Floats:
+        """The point that gives the greatest value."""
+        return self._minimise(np.negative)
+
+    @cached_property
+    def interval(self) -> Interval:
+        return Interval(*self.at(np.array([self.lowest, self.highest])).tolist())
+
+    def meets(self, target: Interval) -> bool:
+        return self.nearest(target).gap == 0
+
+    def nearest(self, target: Interval) -> Nearest:
+        """A point that gives a value in `target`, or else the one that comes closest."""
+        points, values = self._samples
+        gaps = beyond(values, *target)
+        if len(self._varied) and not (gaps == 0).any():
+            ends = [] if (gaps < 0).any() else [self.lowest]
+            ends += [] if (gaps > 0).any() else [self.highest]
+            if ends:
+                points = np.vstack([points, *ends])
+                gaps = np.append(gaps, beyond(self.at(np.array(ends)), *target))
+        order = np.argsort(np.abs(gaps), kind="stable")
+        below, above = order[gaps[order] < 0], order[gaps[order] > 0]
+        if gaps[order[0]] == 0 or not (len(below) and len(above)):
+            return Nearest(points[order[0]], float(gaps[order[0]]))
+        pairs = points[np.resize(below, _PAIRS)], points[np.resize(above, _PAIRS)]
+        found, middles, _ = self.crossings(*pairs, *target)
+        if found.any():
+            return Nearest(middles[found.argmax()], 0.0)
+        point = self._minimise(lambda values: np.abs(beyond(values, *target)))
+        return Nearest(point, float(beyond(self.at(point[None]), *target)[0]))
+
+    def crossings(self, starts: Floats, ends: Floats, low: ArrayLike, high: ArrayLike) -> Crossings:
+        """Bisect each line for a value from `low` to `high`. The function may jump over them."""
+        low, high = np.full(len(starts), low), np.full(len(starts), high)
+        first, last = np.sign(beyond(self.at(np.vstack([starts, ends])).reshape(2, -1), low, high))
+        found = (first == 0) | (last == 0)
+        points = np.where((first == 0)[:, None], starts, ends)
+        rows = np.flatnonzero(first * last < 0)
+        starts, ends = starts[rows], ends[rows]
+        for _ in range(_HALVINGS):
+            if not len(rows):
+                break
+            points[rows] = middles = (starts + ends) / 2
+            side = np.sign(beyond(self.at(middles), low[rows], high[rows]))
+            found[rows] = side == 0
+            going = (np.abs(side) == 1) & (middles != starts).any(1) & (middles != ends).any(1)
+            like_start = (side == first[rows])[:, None]
+            starts = np.where(like_start, middles, starts)[going]
+            ends, rows = np.where(like_start, ends, middles)[going], rows[going]
+        return Crossings(found, points, ~(np.isnan(first) & np.isnan(last)))
+
+    def _placed(self, shares: Floats) -> Floats:
+        """Points from the share of its interval at which each varied input stands."""
+        points = self.low[None].repeat(len(shares), axis=0)
+        low, high = self.low[self._varied], self.high[self._varied]
+        points[:, self._varied] = low * (1 - shares) + high * shares
+        return np.asarray(points)
+
+    @cached_property
+    def _samples(self) -> tuple[Floats, Floats]:
+        """The points from which a search starts, with their values."""
+        shares = _starts(len(self._varied))
+        if 2 ** len(self._varied) > _SAMPLES:
+            shares = np.vstack([shares, self._likely_corners(shares[-_SAMPLES:])])
+        points = self._placed(shares)
+        return points, self.at(points)
+
+    def _likely_corners(self, corners: Floats) -> Floats:
+        """Corners with each input at the end that lowers the value, or at the end that raises it.
+
+        An input's effect is found by flipping it at sampled corners. Where a min or a max hides
+        it at them all, it is left as sampled, and looked for again from the corners so improved.
+        """
+        inputs = corners.shape[1]
+        corners = corners[: max(4, min(_PAIRS, 2**18 // inputs**2))]
+        effects = np.zeros(inputs)
+        for _ in range(3):
+            flipped = np.abs(corners[:, None] - np.eye(inputs)).reshape(-1, inputs)
+            rises = self.at(self._placed(flipped)).reshape(-1, inputs)
+            with np.errstate(all="ignore"):
+                rises = np.sign(rises - self.at(self._placed(corners))[:, None])
+            effects += np.nansum(rises * (1 - 2 * corners), axis=0)
+            toward = np.resize([-1, 1], len(corners))[:, None] * effects
+            corners = np.where(toward == 0, corners, toward > 0)
+            if effects.all():
+                break
+        return corners
+
+    def _minimise(self, score: Callable[[Floats], Floats]) -> Floats:
+        """Descend from the best sample, moving each input alone and then all of them together."""
+        points, values = self._samples
+        scores = np.fmin(score(values), np.inf)  # NaN becomes infinite
+        best, least = points[scores.argmin()], scores.min()
+        varied, inputs = self._varied, len(self._varied)
+        if not inputs:
+            return np.array(best)
+        low, high = self.low[varied, None], self.high[varied, None]
+        strides = (high - low) * _STRIDES
+        # A little aside, where no two inputs of a min or a max tie and hide each other's effect.
+        point = best + (points[1] - best) / 1000
+        rows, columns = np.arange(inputs * len(_STRIDES)), varied.repeat(len(_STRIDES))
+        for _ in range(200 + 2 * inputs):
+            places = np.minimum(np.maximum(point[varied, None] + strides, low), high)
+            moves = point[None].repeat(len(rows) + 1, axis=0)
+            moves[rows, columns] = places.ravel()
+            scores = np.fmin(score(self.at(moves)), np.inf)
+            here, lines = scores[-1], scores[:-1].reshape(places.shape)
+            helps = lines.min(axis=1) < here
+            if not helps.any():
+                break
+            moves[-1, varied[helps]] = places[helps, lines[helps].argmin(axis=1)]
+            if helps.sum() == 1 or score(self.at(moves[-1:]))[0] <= lines.min():
+                point = moves[-1]
+            else:
+                point = moves[lines.argmin()]
+        return np.array(point if here < least else best)
+
+
+def _stretched(share: Floats, interval: Interval) -> Floats:
     """Map 0..1 onto an interval, which may be open-ended."""
     low, high = interval
     if math.isinf(high):
@@ -36,54 +228,7 @@ def _place(share: Any, interval: Interval) -> Any:
     return low * (1 - share) + high * share
 
 
-def _lowest(function: Callable[[Any], Any], points: Any) -> float:
-    """Start at the best of `points`, then move one input at a time in ever finer steps."""
-    size = points.shape[1]
-    moves = np.kron(np.eye(size), np.linspace(-1, 1, _LINE_POINTS)[:, None])
-    best, zooms = math.inf, 0
-    for _ in range(200 + 2 * size):
-        values = np.fmin(function(points), np.inf)  # NaN becomes infinite
-        index = values.argmin()
-        if values[index] < best:
-            best, centre = float(values[index]), points[index]
-        elif zooms == _ZOOMS or best == math.inf:
-            break
-        else:
-            zooms += 1
-        points = np.clip(centre + moves / 8**zooms, 0, 1)
-    return best
-
-
-@cache
-def _grid(inputs: int) -> Any:
-    """The centre, and a grid with the corners if there are few enough inputs for one."""
-    points = np.full((1, inputs), 0.5)
-    if (side := min(65, int(_GRID_POINTS ** (1 / inputs)))) > 1:
-        axes = np.meshgrid(*[np.linspace(0, 1, side)] * inputs)
-        points = np.vstack([points, np.stack(axes, axis=-1).reshape(-1, inputs)])
-    return np.asfortranarray(points)  # each input's column is then contiguous
-
-
-def bounds(function: Callable[..., Any], box: Sequence[Interval], refine: bool = True) -> Interval:
-    """The range of a vectorised function over a box, skipping points where it is NaN.
-
-    Corners alone miss a peak, and interval arithmetic is too wide where an input appears twice.
-    So this searches a grid that includes the corners, then refines. Both ends are values that
-    the function takes, so the result is never too wide. Without `refine` it stops at the grid.
-    """
-    varied = [index for index, interval in enumerate(box) if interval.low < interval.high]
-
-    def at(shares: Any) -> Any:
-        inputs = [np.float64(interval.low) for interval in box]
-        for column, index in enumerate(varied):
-            inputs[index] = _place(shares[:, column], box[index])
-        return np.broadcast_to(function(*inputs), len(shares))
-
-    with np.errstate(all="ignore"):
-        if not varied:
-            return Interval(*at(np.empty((2, 0))).tolist())
-        points = _grid(len(varied))
-        if not refine and len(points) > 1:
-            values = at(points)
-            return Interval(float(np.fmin.reduce(values)), float(np.fmax.reduce(values)))
-        return Interval(_lowest(at, points), -_lowest(lambda shares: -at(shares), points))
+def bounds(function: Callable[..., ArrayLike], box: Sequence[Interval]) -> Interval:
+    """The least and greatest values of a vectorised function over a box, which may be open."""
+    shares = [Interval(0, float(interval.low < interval.high)) for interval in box]
+    return Reach(lambda *x: function(*map(_stretched, x, box)), shares).interval

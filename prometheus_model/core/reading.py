@@ -60,7 +60,7 @@ def _split_multiplier(rest: str, expected: Unit | None) -> tuple[int, str]:
     word, unit = re.findall(r"^\s*([A-Za-z]*)(.*)", rest)[0]
     if word.lower() in MULTIPLIERS:
         return MULTIPLIERS[word.lower()], unit
-    if word in ("G", "T") and not unit:  # how network engineers write a bit rate
+    if word in ("G", "T") and unit in ("", " per GPU", " a GPU"):  # how a bit rate is written
         in_bits = expected.text.endswith("b/s") if expected else word == "G"
         if in_bits:
             return 1, f"{word}b/s"

@@ -1,12 +1,13 @@
 """Units and dimensions, on Pint with this project's definitions only.
 
 Pint's stock registry reads `Gb` as gilberts and makes bytes dimensionless. The base units here
-are the second, metre, watt, byte, FLOP, decibel, kelvin and kilogram. Counts of things have no
-dimension, and a temperature is always a difference.
+are the second, metre, watt, byte, FLOP, decibel, kelvin and kilogram. Each currency is a dimension
+of its own, counts of things have none, and a temperature is always a difference.
 """
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
@@ -15,11 +16,12 @@ import numpy as np
 import pint
 from pint.util import UnitsContainer
 
-from .errors import InputError, unknown
+from .errors import InputError
 
 Dimension: TypeAlias = UnitsContainer
 
 _LARGE = {"k": "1e3", "M": "1e6", "G": "1e9", "T": "1e12", "P": "1e15", "E": "1e18"}
+_LARGE |= {"Z": "1e21", "Y": "1e24"}
 _SMALL = {"m": "1e-3", "u": "1e-6", "n": "1e-9", "p": "1e-12"}
 _BINARY = {"Ki": "2**10", "Mi": "2**20", "Gi": "2**30", "Ti": "2**40", "Pi": "2**50"}
 _COUNTS = "GPU rack domain node token parameter interruption failure fault pair exponential"
@@ -56,12 +58,17 @@ _UNITS: dict[str, tuple[str, list[str], str]] = {
     "bps": ("b / s", [*_LARGE], ""),
     "Bps": ("B / s", [*_LARGE], ""),
     "FLOPS": ("FLOP / s", [*_LARGE], ""),
+    "USD": ("[dollars]", [], "dollar"),
+    "EUR": ("[euros]", [], "euro"),
+    "GBP": ("[pounds]", [], ""),
+    "JPY": ("[yen]", [], "yen"),
+    "CNY": ("[yuan]", [], "yuan"),
     "percent": ("0.01", [], ""),
     "x": ("1", [], ""),
     **{count: ("1", [], count) for count in _COUNTS.split()},
 }
 _PREFIX_NAMES = {"m": "milli", "u": "micro", "k": "kilo", "M": "mega", "G": "giga", "T": "tera"}
-_PREFIX_NAMES |= {"P": "peta", "E": "exa"}
+_PREFIX_NAMES |= {"P": "peta", "E": "exa", "Z": "zetta", "Y": "yotta"}
 _SYNTAX = re.compile(r"(1(?=/)|[A-Za-z*/()]|\^-?\d(?![\d^]))*")
 
 
@@ -73,6 +80,10 @@ class Unit:
     scale: Fraction
     dimension: Dimension
     logarithmic: bool = False
+
+    @property
+    def is_percent(self) -> bool:
+        return not self.dimension and self.scale == Fraction(1, 100)
 
     def to_base(self, value: Any) -> Any:
         linear = 10 ** (value / 10) if self.logarithmic else value
@@ -102,7 +113,16 @@ def _spellings() -> dict[str, str]:
             for name in names.split() if prefix in ("", *_PREFIX_NAMES) else []:
                 spelled = _PREFIX_NAMES.get(prefix, "") + name
                 words[spelled] = words[spelled + "s"] = prefix + symbol
-    return words | {f"{_PREFIX_NAMES[p]}flops": f"{p}FLOPS" for p in "GTPE"}
+    for prefix in "GTPEZY":
+        name = _PREFIX_NAMES[prefix]
+        words |= {f"{name}flops": f"{prefix}FLOPS", f"{name}flop": f"{prefix}FLOPS"}
+    return words
+
+
+def nearest_word(word: str) -> str:
+    """The unit that a word is or is a slip for, if it is close to one."""
+    spelled = {spelling.lower(): spelling for spelling in _spellings()}
+    return "".join(spelled[near] for near in get_close_matches(word.lower(), spelled, 1, 0.8))
 
 
 def _symbol(word: str) -> str:
@@ -114,7 +134,8 @@ def _symbol(word: str) -> str:
     if len(matches) > 1:
         raise InputError(f"the unit {word!r} could be {' or '.join(matches)}; write one of them")
     if not matches or len(word) == 1:
-        raise unknown("unit", word, spellings)
+        near = nearest_word(word)
+        raise InputError(f"unknown unit {word!r}" + (f"; did you mean {near!r}?" if near else ""))
     return matches[0]
 
 

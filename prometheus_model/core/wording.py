@@ -4,6 +4,9 @@ import math
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any
+
+import numpy as np
 
 from .errors import InputError
 from .intervals import Interval
@@ -37,6 +40,30 @@ class Printed:
     face: float
     unit: Unit
     is_plain_count: bool = False
+    hedge: str = ""  # about, nearly, over or under
+    step: float = 0  # a unit of its last digit, if it is one number and not a bound
+
+    @property
+    def is_bound(self) -> bool:
+        return self.hedge in ("over", "under")
+
+    def around(self, number: float) -> Interval:
+        """What another number would allow, written in the same way."""
+        margin = 0 if self.is_plain_count else _margin(number, self.step, self.hedge == "about")
+        return Interval(number - margin, number + margin)
+
+    def numbers_meeting(self, values: Interval) -> Interval:
+        """The least and greatest numbers that, written in the same way, allow one of `values`."""
+        rounding = 0 if self.is_plain_count else self.step / 2
+        shares = [1 + _ABOUT, 1 - _ABOUT] if self.hedge == "about" else []
+        low = min([values.low - rounding, *(values.low / share for share in shares)])
+        high = max([values.high + rounding, *(values.high / share for share in shares)])
+        steps = np.ceil(low / self.step - 1e-9), np.floor(high / self.step + 1e-9)
+        return Interval(*(float(count * self.step) for count in steps))
+
+
+def _margin(number: Any, step: Any, about: bool) -> Any:
+    return max(step / 2, abs(number) * _ABOUT if about else 0)
 
 
 def _span(text: str, low: object, face: object, high: object, unit: Unit) -> Printed:
@@ -47,7 +74,7 @@ def _span(text: str, low: object, face: object, high: object, unit: Unit) -> Pri
 def _read_vague(text: str) -> Printed | None:
     """`several Pb/s`, `tens of thousands`, `millions of miles`, `hours`."""
     found = re.fullmatch(
-        rf"(?:({'|'.join(_VAGUE)}) )?(?:({'|'.join(MULTIPLIERS)})s?(?: of)?(?: |$))?(.*)",
+        rf"(?:({'|'.join(_VAGUE)})(?: |$))?(?:({'|'.join(MULTIPLIERS)})s?(?: of)?(?: |$))?(.*)",
         text,
         re.IGNORECASE,
     )
@@ -67,9 +94,9 @@ def _read_range(
 ) -> Printed:
     """`5-10%`, `2 km to 100 km`. A bare first number takes the words that follow the last."""
     high = read_quantity(last, expected, decimal_comma=decimal_comma)
-    if re.fullmatch(r"[-+\d.,' ]+", first):
+    if re.fullmatch(r"[-+\d.,' ]+([eE][-+]?\d+)?", first):
         first += _after_number(last)
-    elif high.unit.dimension and re.fullmatch(r"[\d.,]+ ?[kKM]", first):
+    elif high.unit.dimension and re.fullmatch(rf"[\d.,]+ ?([kKM]|{'|'.join(MULTIPLIERS)})", first):
         first += f" {high.unit.text}"
     low = read_quantity(first, high.unit, decimal_comma=decimal_comma)
     if low.base > high.base:
@@ -103,9 +130,10 @@ def _read_number(text: str, about: bool, expected: Unit | None, decimal_comma: b
     copies, number = (int(product[1]), product[2]) if product else (1, text)
     read = read_quantity(number, expected, decimal_comma=decimal_comma)
     exact = read.is_plain_count and not about
-    margin = 0 if exact else max(read.step / 2, abs(read.number) * _ABOUT * about)
+    margin = 0 if exact else _margin(read.number, read.step, about)
     low, face, high = (copies * (read.number + side * margin) for side in (-1, 0, 1))
-    return replace(_span(text, low, face, high, read.unit), is_plain_count=exact)
+    step = 0 if read.unit.logarithmic else float(read.unit.to_base(copies * read.step))
+    return replace(_span(text, low, face, high, read.unit), is_plain_count=exact, step=step)
 
 
 def read_printed(text: str, expected: Unit | None = None, decimal_comma: bool = False) -> Printed:
@@ -127,12 +155,11 @@ def read_printed(text: str, expected: Unit | None = None, decimal_comma: bool = 
     if expected and printed.unit.dimension != expected.dimension:
         raise InputError(f"{text!r} cannot be expressed in {expected.text or 'a pure number'}")
     if words["over"]:
-        return Printed(text, Interval(ends.low, math.inf), ends.low, printed.unit)
+        return Printed(text, Interval(ends.low, math.inf), ends.low, printed.unit, hedge="over")
     if words["under"]:
         lowest = 0.0 if ends.high > 0 else -math.inf
-        return Printed(text, Interval(lowest, ends.high), ends.high, printed.unit)
+        return Printed(text, Interval(lowest, ends.high), ends.high, printed.unit, hedge="under")
     if words["nearly"]:
-        return Printed(
-            text, Interval(*sorted((_NEARLY * ends.low, ends.high))), ends.high, printed.unit
-        )
-    return replace(printed, text=text)
+        interval = Interval(*sorted((_NEARLY * ends.low, ends.high)))
+        return Printed(text, interval, ends.high, printed.unit, hedge="nearly")
+    return replace(printed, text=text, hedge="about" if words["about"] else "")

@@ -1,21 +1,28 @@
 """A file of claims: figures, and the formulas that should give them."""
 
 import re
+import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from ..core.errors import InputError, blame, unknown
+from ..core.errors import InputError, ValidityWarning, blame, unknown
 from ..core.figure import Evidence, Figure, Kind
-from ..core.wording import read_printed
+from ..core.press import as_amount, read_claim
+from ..core.wording import Printed
 from .files import check_format_version, decode, parse_toml, read_bytes
 from .tables import Limits, Table, check_columns, key, read_table, uses_decimal_commas
+from .writing import from_cell
 
 FORMAT_VERSION = 1
 LIMITS = Limits(rows=5000, bytes=10**7)
 _SHARED_FIELDS = ("kind", "subject", "source", "evidence", "format_version")
 _TEXT_FIELDS = ("statement", "subject", "basis", "source", "formula", "explanation")
 _FIELDS = {"id", "published", "unit", "readings", *_SHARED_FIELDS, *_TEXT_FIELDS}
+_RESULTS = {"verdict", "computed", "explanation", "gap", "reading", "reading_computed", "hint"}
+_RESULTS |= {"published_low", "published_high", "computed_low", "computed_high", "inputs"}
+_RESULTS |= {"supports", "test", "support", "weak", "was"}
 
 Record = tuple[str, Mapping[str, Any]]  # its place in the file, and its fields
 
@@ -44,6 +51,25 @@ def _readings(fields: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
     return tuple((name.strip(), formula.strip()) for name, _, formula in parts)
 
 
+def _printed(published: str, unit: str, decimal_comma: bool) -> Printed:
+    """A figure with the unit from its own column, unless its words have that unit already."""
+    joined = f"{published} {unit}".strip()
+    if not unit or re.match(r"/|per |an? ", unit) or not re.search(r"[^-+\d\s.,']", published):
+        return read_claim(joined, decimal_comma)
+    try:
+        alone = read_claim(published, decimal_comma)
+        column = read_claim(f"1 {unit}").unit
+    except InputError:
+        return read_claim(joined, decimal_comma)
+    for printed in (alone, as_amount(alone)):
+        if (printed.unit.scale, printed.unit.dimension) == (column.scale, column.dimension):
+            return printed
+    is_bare = not alone.unit.dimension and alone.unit.scale == 1
+    if is_bare or re.search(r"\d ?[GTB]$", published):  # as in 800G, with b/s in the column
+        return read_claim(joined, decimal_comma)
+    raise InputError(f"{published!r} has a unit of its own, which is not {unit!r}")
+
+
 def _figure(place: str, fields: Mapping[str, Any], decimal_comma: bool) -> Figure:
     with blame(place):
         name = _text(fields, "id")
@@ -61,7 +87,7 @@ def _figure(place: str, fields: Mapping[str, Any], decimal_comma: bool) -> Figur
             raise InputError(f"if the value is {published},{texts['formula']}, put quotes round it")
         if (readings := _readings(fields)) and not texts["formula"]:
             raise InputError("other readings need a formula for the figure as worded")
-        printed = read_printed(f"{published} {_text(fields, 'unit')}".strip(), None, decimal_comma)
+        printed = _printed(published, _text(fields, "unit"), decimal_comma)
         kind, evidence = _choice(fields, "kind", Kind), _choice(fields, "evidence", Evidence)
     return Figure(
         name,
@@ -106,9 +132,24 @@ def read_claims(path: Path, sheet: str | None = None) -> list[Figure]:
     )
 
 
+def _without_results(table: Table) -> Table:
+    """The claims in a table that `verify` wrote. Its results are computed afresh."""
+    if any(table.columns.get("reading", ())) and "readings" not in table.columns:
+        message = "the table names other readings but lacks their formulas, so none is tried"
+        warnings.warn(message, ValidityWarning, stacklevel=2)
+    columns = {
+        name: [from_cell(cell) for cell in cells]
+        for name, cells in table.columns.items()
+        if name not in _RESULTS
+    }
+    return replace(table, columns=columns)
+
+
 def claims_in(table: Table) -> list[Figure]:
     if len(table) > LIMITS.rows:
         raise LIMITS.too_many_rows()
+    if table.columns.keys() >= {"verdict", "computed", "published_low"}:
+        table = _without_results(table)
     check_columns(table, _FIELDS)
     columns = {name: cells for name, cells in table.columns.items() if name in _FIELDS}
     records: list[Record] = [

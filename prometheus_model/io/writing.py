@@ -22,6 +22,11 @@ def as_cell(value: Any) -> Any:
     return "'" * bool(runs) + value
 
 
+def from_cell(cell: str) -> str:
+    """The text that `as_cell` was given."""
+    return cell[1:] if cell.startswith("'") and as_cell(cell[1:]) == cell else cell
+
+
 def csv_text(records: Sequence[Mapping[str, Any]]) -> str:
     writer = csv.writer(text := StringIO(), lineterminator="\n")
     writer.writerow(records[0])

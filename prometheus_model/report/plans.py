@@ -15,26 +15,8 @@ from ..plan.cluster.explaining import Explanation
 from ..plan.cluster.names import SECTIONS, result_named
 from ..plan.cluster.planner import Plan
 from ..plan.cluster.wording import describe, result_rows
-from .charts import HEIGHT, WIDTH, on_white, render
-
-_PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 48rem; margin: 2rem auto; padding: 0 1rem; color: #222; background: #fff; }}
-table {{ border-collapse: collapse; width: 100%; }}
-th, td {{ padding: .25rem .5rem; border-bottom: 1px solid #ddd; text-align: left; vertical-align: top; overflow-wrap: anywhere; }}
-th[colspan] {{ padding-top: 1rem; }}
-svg {{ max-width: 100%; height: auto; }}
-code, summary {{ overflow-wrap: anywhere; }}
-code {{ display: block; color: #555; }}
-details > :not(summary) {{ margin-left: 1rem; }}
-</style></head><body><main>
-<h1>{title}</h1>
-{body}
-</main></body></html>
-"""  # noqa: E501
+from .charts import HEIGHT, WIDTH
+from .page import page, picture
 
 
 def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
@@ -91,11 +73,6 @@ def _against_size(plan: Plan, field: str) -> alt.LayerChart:
     return chart.properties(width=WIDTH, height=HEIGHT * 2 // 3)
 
 
-def _figure(chart: Any, caption: str) -> str:
-    picture = render(on_white(chart), ".svg").decode()
-    return f"<figure>{picture}<figcaption>{escape(caption)}</figcaption></figure>"
-
-
 def _tree(part: Explanation) -> str:
     if not part.inputs:
         return f"<div>{escape(part.heading)}</div>"
@@ -128,10 +105,10 @@ def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
     )
     if not tornado.empty:
         yield "<h2>What matters most</h2>"
-        yield _figure(plot_tornado(tornado), "Each range in turn, with the others in the middle.")
+        yield picture(plot_tornado(tornado), "Each range in turn, with the others in the middle.")
     yield "<h2>At other sizes</h2>"
     for field in ("goodput", "site_power_w"):
-        yield _figure(
+        yield picture(
             _against_size(plan, field), f"{result_named(field).label}. The point is this plan."
         )
     yield "<h2>Inputs</h2>"
@@ -148,4 +125,4 @@ def plan_report(plan: Plan, *, assumptions: bool = False, seed: int = 0) -> str:
     '<!doctype html>'
     """
     body = "\n".join(_parts(plan, assumptions, seed))
-    return _PAGE.format(title=escape(plan["name"] or "A cluster"), body=body)
+    return page(plan["name"] or "A cluster", body)

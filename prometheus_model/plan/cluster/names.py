@@ -46,7 +46,7 @@ GROUPS: dict[str, dict[str, Input]] = {
         "slice_gpus": Input(v.slice_gpus),
     },
     "hardware": {name: Input(v[name]) for name in (*HARDWARE.values(), "peak_flops")}
-    | {"host_power": Input(v.host_power, "host_power")},
+    | {"host_power": Input(v.host_power, "any_host_power")},
     "recovery": {
         "gpu_mtbi": _like(
             v.gpu_mtbi, "GPU time between interruptions, on the wall clock", "mtbi_after_fixes"

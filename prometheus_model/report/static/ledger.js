@@ -7,7 +7,7 @@
     const words = form.elements.words.value.toLowerCase().split(/\s+/);
     for (const row of rows) {
       const text = row.textContent.toLowerCase();
-      const chosen = ["subject", "verdict"].every((name) => ["", row.dataset[name]].includes(form.elements[name].value));
+      const chosen = ["subject", "verdict", "test"].every((name) => ["", row.dataset[name]].includes(form.elements[name].value));
       row.hidden = !(chosen && words.every((word) => text.includes(word)));
     }
     for (const row of rows) row.closest("section").hidden = !row.parentElement.querySelector("tbody:not([hidden])");

@@ -1,0 +1,58 @@
+"""Whether each `FLOPs` in some claims is a rate or an amount. The formulas decide."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations
+
+from ..core.catalogue import Catalogue
+from ..core.errors import InputError
+from ..core.figure import Figure
+from ..core.law import Law
+from ..core.press import as_amount
+from .attempts import check_dimension
+from .formulas import read_formula
+
+_MOST_DOUBTS = 6  # in one formula, since every choice of them is tried
+_PASSES = 4  # what one formula settles can settle an earlier one
+
+
+def _choices(doubtful: list[Figure]) -> Iterator[dict[str, Figure]]:
+    """Each way to read some of the figures as amounts, with the fewest first."""
+    for size in range(len(doubtful) + 1):
+        for chosen in combinations(doubtful, size):
+            yield {f.id.lower(): replace(f, printed=as_amount(f.printed)) for f in chosen}
+
+
+def _fits(
+    id: str, figures: Mapping[str, Figure], library: Mapping[str, Figure], laws: Mapping[str, Law]
+) -> bool:
+    named = {word: library[word] for word in _words(figures[id]) if word in library}
+    try:
+        formula = read_formula(figures[id].formula, Catalogue("figure", named | {**figures}), laws)
+        check_dimension(figures[id], formula)
+    except InputError:
+        return False
+    return True
+
+
+def _words(figure: Figure) -> list[str]:
+    return list(dict.fromkeys([figure.id.lower(), *re.findall(r"\w+", figure.formula.lower())]))
+
+
+def with_amounts(
+    rows: Mapping[str, Figure], library: Mapping[str, Figure], laws: Mapping[str, Law]
+) -> list[Figure]:
+    """The figures, with `FLOPs` read as an amount wherever a formula fails on it as a rate."""
+    figures = {id.lower(): figure for id, figure in rows.items()}
+    for _ in range(_PASSES):
+        before = dict(figures)
+        for id in (id for id, figure in before.items() if figure.formula):
+            named = {word: figures[word] for word in _words(figures[id]) if word in figures}
+            doubtful = [f for f in named.values() if as_amount(f.printed) is not f.printed]
+            if 0 < len(doubtful) <= _MOST_DOUBTS:
+                fitting = (c for c in _choices(doubtful) if _fits(id, named | c, library, laws))
+                figures |= next(fitting, {})
+        if figures == before:
+            break
+    return list(figures.values())

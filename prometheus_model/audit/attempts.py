@@ -1,0 +1,182 @@
+"""One reading of a figure: what its formula can give, and whether the figure is among that."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.errors import InputError
+from ..core.figure import Figure
+from ..core.intervals import Floats, Interval, Reach
+from ..core.solving import last_true
+from ..core.units import describe
+from .formulas import Formula
+
+STRETCH = 2  # how far an open-ended input may move into its open side
+_FAR = 1e9  # how far it is followed, to say what a failing figure would need
+
+
+def _open_side(figure: Figure, factor: float) -> Interval:
+    """From the x of `over x` or `up to x`, as far as `factor` into its open side."""
+    x, pick = figure.value, max if figure.printed.hedge == "over" else min
+    end = pick(x * factor, x / factor)
+    if figure.printed.unit.is_percent and x < 1:
+        end = min(end, 1)
+    return Interval(min(x, end), max(x, end))
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One reading of a figure, computed. Values are in base units."""
+
+    figure: Figure
+    name: str
+    formula: Formula
+    value: float  # from the inputs at face value
+    problem: str = ""  # why there is no value, if changed inputs are impossible together
+
+    @property
+    def target(self) -> Interval:
+        return self.figure.printed.interval
+
+    @property
+    def assumptions(self) -> list[Figure]:
+        return [figure for figure in self.formula.inputs if figure.kind == "assumed"]
+
+    @cached_property
+    def open_ended(self) -> list[Figure]:
+        return [figure for figure in self.formula.inputs if figure.printed.is_bound]
+
+    def over(
+        self,
+        stretch: float = 1,
+        *,
+        at_face: bool | None = None,
+        instead: Mapping[str, Interval] | None = None,
+    ) -> Reach:
+        """What the formula gives while each input varies, or stands `at_face` as for a count.
+
+        Open-ended inputs move by up to `stretch`. Those named in `instead` have that interval.
+        """
+        at_face = self.figure.printed.is_plain_count if at_face is None else at_face
+
+        def interval(figure: Figure) -> Interval:
+            if instead and figure.id in instead:
+                return instead[figure.id]
+            if figure.printed.is_bound:
+                return _open_side(figure, stretch)
+            return Interval(figure.value, figure.value) if at_face else figure.printed.interval
+
+        return Reach(self.formula.evaluate, [interval(f) for f in self.formula.inputs])
+
+    @cached_property
+    def _as_stated(self) -> Reach:
+        return self.over()
+
+    @cached_property
+    def widest(self) -> Reach:
+        """All that the inputs may give, with the open-ended ones moved as far as they may be."""
+        return self.over(STRETCH) if self.open_ended else self._as_stated
+
+    @cached_property
+    def is_stretched(self) -> bool:
+        """Whether it holds only with an open-ended input moved into its open side."""
+        return bool(self.open_ended) and self.holds and not self._as_stated.meets(self.target)
+
+    @property
+    def reach(self) -> Reach:
+        """What the inputs give on the terms that decide the verdict."""
+        return self.widest if self.is_stretched else self._as_stated
+
+    @cached_property
+    def holds(self) -> bool:
+        reaches = dict.fromkeys([self._as_stated, self.widest])
+        return not self.problem and any(reach.meets(self.target) for reach in reaches)
+
+    @cached_property
+    def gap(self) -> float:
+        """How far the computed lies above (+) or below (-) what the figure allows."""
+        if self.problem:
+            return math.nan
+        return 0.0 if self.holds else self.reach.nearest(self.target).gap
+
+    @cached_property
+    def interval(self) -> Interval:
+        """The least and greatest values that the inputs allow."""
+        reach = self.reach
+        if self.figure.printed.is_plain_count:
+            reach = self.over(STRETCH if self.is_stretched else 1, at_face=False)
+        low, high = reach.interval
+        return Interval(min(self.value, low), max(self.value, high))
+
+    @cached_property
+    def needed(self) -> dict[Figure, float]:
+        """The values that open-ended inputs would need, if the figure fails at the stated ones."""
+        if self.problem or not self.open_ended or self._as_stated.meets(self.target):
+            return {}
+        printed, stretch = self.figure.printed, STRETCH if self.holds else _FAR
+        aim = printed.face if printed.step else float(np.clip(self.value, *self.target))
+
+        def moving(figures: Collection[Figure], at_face: bool | None) -> Reach:
+            still = {f.id: _open_side(f, 1) for f in self.open_ended if f not in figures}
+            return self.over(stretch, at_face=at_face, instead=still)
+
+        for figures in [*([figure] for figure in self.open_ended[:12]), self.open_ended]:
+            for at_face, goal in ((True, Interval(aim, aim)), (None, self.target)):
+                if (reach := moving(figures, at_face)).meets(goal):
+                    point = dict(zip(self.formula.inputs, reach.nearest(goal).point, strict=True))
+                    return {figure: float(point[figure]) for figure in figures}
+        return {}
+
+    def holds_with(
+        self, reach: Reach, columns: NDArray[np.intp], values: Floats
+    ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Whether it holds, and has a value at all, with the inputs at `columns` set to each row.
+
+        The other inputs may take any value in `reach`, between its lowest and highest points.
+        """
+        ends = np.array([reach.lowest, reach.highest])[:, None].repeat(len(values), axis=1)
+        ends[:, np.arange(len(values))[:, None], columns] = values
+        crossings = reach.crossings(ends[0], ends[1], *self.target)
+        return crossings.found, crossings.has_value
+
+    def limit(self, assumption: str) -> Interval | None:
+        """The part of an assumed range in which the figure holds, with the rest at face value."""
+        others = {f.id: Interval(f.value, f.value) for f in self.assumptions if f.id != assumption}
+        reach = self.over(STRETCH if self.is_stretched else 1, instead=others)
+        column = np.array([[figure.id for figure in self.formula.inputs].index(assumption)])
+        low, high = reach.low[column[0]], reach.high[column[0]]
+        if low == high or not reach.meets(self.target):
+            return None
+
+        def holds(values: Floats) -> NDArray[np.bool_]:
+            return self.holds_with(reach, column, np.reshape(values, (-1, 1)))[0]
+
+        witness = reach.nearest(self.target).point[column]
+        grid = np.sort(np.concatenate([np.linspace(low, high, 65), witness]))
+        inside = np.flatnonzero(holds(grid) | (grid == witness))
+        edges = [(inside[0], max(inside[0] - 1, 0)), (inside[-1], min(inside[-1] + 1, 65))]
+        close = (high - low) * 1e-4
+        return Interval(*(last_true(holds, grid[i], grid[j], resolution=close) for i, j in edges))
+
+
+def check_dimension(figure: Figure, formula: Formula) -> None:
+    if formula.dimension != figure.printed.unit.dimension:
+        raise InputError(
+            f"the formula gives {describe(formula.dimension)}, "
+            f"but {figure.printed.text!r} is {describe(figure.printed.unit.dimension)}"
+        )
+
+
+def attempt(figure: Figure, name: str, formula: Formula, is_changed: bool = False) -> Attempt:
+    """Compute a reading. Impossible inputs are an error, unless a change has made them so."""
+    check_dimension(figure, formula)
+    try:
+        return Attempt(figure, name, formula, formula.at_face())
+    except InputError as error:
+        if not is_changed:
+            raise
+        return Attempt(figure, name, formula, math.nan, str(error))

@@ -1,0 +1,124 @@
+"""Which input would fail a figure that holds, and at what value."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.figure import Figure
+from ..core.intervals import Floats
+from ..core.printing import attach
+from ..core.reading import MULTIPLIERS
+from ..core.wording import read_printed
+from .attempts import Attempt
+
+_MOST_INPUTS = 24  # each is moved in turn, so a long formula would take too long
+# Shares of the way along a ray at which the figure is tried.
+_STEPS = np.concatenate([np.geomspace(1e-3, 0.1, 10), np.linspace(0.15, 1, 18)])
+
+
+class Breaking(NamedTuple):
+    """An input, with a lower value and a higher one that would each fail the figure, as text."""
+
+    input: Figure
+    lower: str
+    higher: str
+
+
+class _Ray(NamedTuple):
+    """One input, followed from a value at which the figure holds to `end`, in its own unit."""
+
+    column: int
+    figure: Figure
+    start: float
+    end: float
+
+    def printable(self, shares: Floats) -> tuple[Floats, Floats]:
+        """Values along it, rounded outward to three digits, and the size of each last digit."""
+        start, end, outward = self.start, self.end, np.sign(self.end - self.start)
+        values = (
+            start * (end / start) ** shares if start * end > 0 else start + (end - start) * shares
+        )
+        steps = 10 ** (np.floor(np.log10(np.maximum(np.abs(values), 1e-90))) - 2)
+        if self.figure.printed.is_plain_count:
+            steps = np.maximum(steps, 1)
+        return outward * np.ceil(outward * values / steps - 1e-9) * steps, steps
+
+    def kindest(self, shares: Floats) -> Floats:
+        """In base units, the value nearest the start that each of those allows."""
+        (values, steps), printed = self.printable(shares), self.figure.printed
+        printed_steps = np.where(np.abs(values) < 1e6, np.minimum(steps, 1), steps)
+        rounding = 0 if printed.is_plain_count else printed_steps / 2
+        nearest = np.clip(self.start, values - rounding, values + rounding)
+        return np.asarray(printed.unit.to_base(nearest))
+
+
+def _rays(attempt: Attempt, witness: Floats, factor: float | None) -> Iterator[_Ray]:
+    """Each input down and up by `factor`, or with none each assumption across its own range."""
+    for column, figure in enumerate(attempt.formula.inputs[:_MOST_INPUTS]):
+        start, in_unit = witness[column], figure.printed.unit.from_base
+        if factor:
+            ends = (start / factor, start * factor) if start else (-factor, factor)
+        elif figure.kind == "assumed" and not figure.printed.is_bound:
+            ends = figure.printed.interval
+        else:
+            continue
+        yield from (_Ray(column, figure, in_unit(start), in_unit(x)) for x in ends if x != start)
+
+
+def _fails(attempt: Attempt, rays: list[_Ray], shares: Floats) -> NDArray[np.bool_]:
+    """For each ray, whether the figure seems to fail at each share of the way along it."""
+    columns = np.repeat([ray.column for ray in rays], len(shares))[:, None]
+    values = np.concatenate([ray.kindest(shares) for ray in rays])[:, None]
+    holds, is_possible = attempt.holds_with(attempt.widest, columns, values)
+    return (is_possible & ~holds).reshape(len(rays), -1)
+
+
+def _as_text(value: float, step: float, unit: str) -> str:
+    """A value with all three of its digits, so that it allows no more when it is read again."""
+    if not 1e-7 <= step < 1e13:
+        return attach(f"{value:.2e}", unit)
+    sizes = [(f" {word}", size) for word, size in MULTIPLIERS.items() if 1e6 <= size <= abs(value)]
+    word, size = sizes[-1] if sizes else ("", 1)
+    return attach(f"{value / size:,.{max(0, -round(math.log10(step / size)))}f}{word}", unit)
+
+
+def _first_failure(attempt: Attempt, ray: _Ray, step: int) -> str:
+    """The failing value nearest the ray's start, if a full search with that change confirms it."""
+    shares = np.linspace(_STEPS[step - 1] if step else 0, _STEPS[step], 32)
+    (values, steps), first = ray.printable(shares), _fails(attempt, [ray], shares)[0].argmax()
+    text = _as_text(values[first], steps[first], ray.figure.printed.unit.text)
+    inputs = list(attempt.formula.inputs)
+    inputs[ray.column] = replace(ray.figure, printed=read_printed(text))
+    changed = replace(attempt, formula=replace(attempt.formula, inputs=tuple(inputs)))
+    return "" if changed.holds else text
+
+
+def breaking(attempt: Attempt) -> Breaking | None:
+    """The input that would fail a figure with the least change, while the others vary as before.
+
+    An assumption that can fail it from within its own range comes first, and an exact count last.
+    """
+    witness = attempt.reach.nearest(attempt.target).point
+    for factor in (None, 2, 10, 1000):
+        if not (rays := list(_rays(attempt, witness, factor))):
+            continue
+        failing = sorted(
+            (ray.figure.printed.is_plain_count, int(fails.argmax()), index)
+            for index, (ray, fails) in enumerate(
+                zip(rays, _fails(attempt, rays, _STEPS), strict=True)
+            )
+            if fails.any()
+        )
+        for figure in dict.fromkeys(rays[index].figure for *_, index in failing):
+            found = {
+                rays[index].end > rays[index].start: _first_failure(attempt, rays[index], step)
+                for _, step, index in failing
+                if rays[index].figure is figure
+            }
+            if any(found.values()):
+                return Breaking(figure, found.get(False, ""), found.get(True, ""))
+    return None

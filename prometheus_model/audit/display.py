@@ -1,0 +1,139 @@
+"""Checks as HTML tables, for the book, a notebook and a report. All text is escaped."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from html import escape
+
+from .. import data
+from ..core.figure import Figure
+from ..core.printing import show
+from .checks import Check
+from .explaining import computed_text, in_full, interval_text, support_text
+from .summary import OUTCOMES, moves, tally, totals, touched
+
+# A notebook would otherwise set the text between two prices as mathematics.
+_AS_TEXT = "tex2jax_ignore mathjax_ignore"
+_sources = cache(data.sources)
+
+
+def row(cells: Iterable[str], tag: str = "td") -> str:
+    return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
+
+
+def html_table(header: Sequence[str], body: Iterable[str], style: str) -> str:
+    head = row(map(escape, header), "th")
+    html = "\n".join([f'<table class="pm-table {style}"><thead>{head}</thead>', *body, "</table>"])
+    return f'<div class="pm-scroll" tabindex="0">{html}</div>'
+
+
+def small(text: str) -> str:
+    return f"<div><small>{escape(text)}</small></div>" if text else ""
+
+
+def badge(verdict: str) -> str:
+    return f'<span class="pm-verdict pm-{verdict}">{verdict}</span>'
+
+
+def stated_value(figure: Figure) -> str:
+    return escape(figure.printed.text) + small(f"basis: {figure.basis}" if figure.basis else "")
+
+
+def citation(figure: Figure) -> str:
+    """A link to one of the library's sources, or a user's own words for theirs."""
+    if not (source := _sources().get(figure.source)):
+        return escape(figure.source)
+    name, authors = source["author"].strip("{}"), source["author"].split(" and ")
+    if "{" not in source["author"]:
+        name = authors[0].split()[-1] + (" et al." if len(authors) > 1 else "")
+    return (
+        f'<a href="{escape(source["url"])}">{escape(name)}</a>' if "url" in source else escape(name)
+    )
+
+
+def _provenance(figure: Figure, in_book: bool) -> str:
+    kind: str = figure.kind
+    if kind == "assumed" and in_book:
+        kind = f'<a href="assumptions.html#{figure.id}">assumed</a>'
+    evidence = "" if figure.evidence == "assumed" else figure.evidence
+    return ", ".join(filter(None, [kind, citation(figure), evidence]))
+
+
+def _working(check: Check, in_book: bool) -> str:
+    """The formulas, the inputs with their sources, and the checks that rest on this figure."""
+    items = [f"This figure: {_provenance(check.figure, in_book)}."]
+    for attempt in check.attempts:
+        items.append(
+            f"{escape(attempt.name[:1].upper() + attempt.name[1:])}: "
+            f"<code>{escape(attempt.formula.text)}</code> "
+            f"gives {escape(computed_text(attempt, 4))}, "
+            f"and the figure {'holds' if attempt.holds else 'fails'}."
+        )
+    for figure in dict.fromkeys(f for attempt in check.attempts for f in attempt.formula.inputs):
+        items.append(
+            f"<code>{escape(figure.id)}</code> is {escape(figure.printed.text)} "
+            f"({_provenance(figure, in_book)})."
+        )
+    if check.supports:
+        links = (f'<a href="ledger.html#{id}">{id}</a>' for id in check.supports)
+        names = links if in_book else map(escape, check.supports)
+        items.append(f"Checks that rest on it: {', '.join(names)}.")
+    listed = "".join(f"<li>{item}</li>" for item in items)
+    summary = f"<summary><code>{escape(check.figure.id)}</code></summary>"
+    return f"<details>{summary}<ul>{listed}</ul></details>"
+
+
+def worth_label(check: Check) -> str:
+    """The kind of test, whether it is weak, and its support, in a few words."""
+    parts = [check.test, "weak" if check.weak else ""]
+    if check.support is not None and check.reading:
+        parts.append(f"support {support_text(check.support).replace('all', '100%')}")
+    return ", ".join(filter(None, parts))
+
+
+def _cells(check: Check) -> list[str]:
+    """The published figure and the computed one, each with its interval, and the verdict."""
+    figure, worded = check.figure, check.as_worded
+    claimed, computed = stated_value(figure), "–"
+    if worded:
+        computed = escape(computed_text(worded, 4))
+        if not figure.printed.is_plain_count:
+            claimed += small(f"allows {interval_text(worded, worded.target)}")
+            if worded.interval.low < worded.interval.high:
+                computed += small(interval_text(worded, worded.interval))
+        if abs(worded.gap) > 0 and not figure.printed.unit.logarithmic:
+            gap = show(worded.gap, figure.printed.unit.text, 2)
+            gap = gap.replace("%", " point" if gap.lstrip("-") == "1%" else " points")
+            computed += small(f"gap +{gap}" if worded.gap > 0 else f"gap {gap}")
+    was = f"was {check.was}" if check.was != check.verdict else ""
+    return [claimed, computed, badge(check.verdict) + small(was) + small(worth_label(check))]
+
+
+def _check_rows(check: Check, working: bool, in_book: bool) -> str:
+    figure, attributes = check.figure, ""
+    title, text = escape(figure.statement or figure.id), escape(in_full(check))
+    if working:
+        text += _working(check, in_book)
+    if working and in_book:
+        title += f'<a class="pm-link" href="#{figure.id}" aria-label="Link to {figure.id}">#</a>'
+        attributes = (
+            f' id="{figure.id}" data-subject="{figure.subject}" data-verdict="{check.verdict}"'
+            f' data-test="{check.test or ""}"'
+        )
+    below = f'<tr><td colspan="4" style="text-align: left">{text}</td></tr>'
+    return f"<tbody{attributes}>{row([title, *_cells(check)])}{below}</tbody>"
+
+
+def ledger_table(checks: Iterable[Check], *, working: bool = True, in_book: bool = False) -> str:
+    """Two rows a check. `in_book` gives the library's own rows their anchors and links."""
+    rows = (_check_rows(check, working, in_book) for check in checks)
+    header = ["Figure", "Published", "Computed", "Verdict"]
+    return html_table(header, rows, f"pm-ledger {_AS_TEXT}")
+
+
+def summary_table(checks: Collection[Check]) -> str:
+    """The totals, and the checks counted by kind of test, with the weak ones apart."""
+    text = totals(checks) + (f" {moves(checks)}" if touched(checks) else "")
+    rows = [row([test.capitalize(), *map(str, counts)]) for test, counts in tally(checks).items()]
+    header = ["Test", *(name.capitalize() for name in OUTCOMES)]
+    table = html_table(header, rows, "pm-numbers") if rows else ""
+    return f'<p class="{_AS_TEXT}">{escape(text)}</p>{table}'

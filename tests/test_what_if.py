@@ -1,0 +1,146 @@
+"""Changing figures for one run, citing the library's, and opening results again as claims."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from prometheus_model import InputError, ValidityWarning, figures, verify
+
+CLAIMS = "id,published,formula\ngpus,72,\neach,192 GB,\ntotal,13.4 TB,gpus * each\n"
+VERDICT = ("id", "published", "verdict", "computed", "computed_low", "test", "support", "weak")
+
+
+def moved(rows):
+    return {r["id"]: (r["was"], r["verdict"]) for r in rows if r["was"] != r["verdict"]}
+
+
+def verdicts(rows):
+    return [[row[field] for field in VERDICT] for row in rows]
+
+
+def test_a_change_moves_the_verdicts_that_rest_on_it_and_lasts_one_run(run):
+    rows = run("verify", "host_power=700 to 900 W", "--format", "json").json
+    expected = dict.fromkeys(["catalina_power", "clemente_power"], ("plausible", "discrepant"))
+    assert moved(rows) == expected
+    assert rows == [c.to_dict() for c in verify(changes={"HOST_POWER": "700 to 900 W"}).values()]
+    assert moved(run("verify", "--format", "json").json) == {}
+    assert figures.host_power.printed.text == "467 to 517 W"
+
+
+def test_the_table_lists_what_moved(run):
+    out = run("verify", "host_power=700 to 900 W").out
+    assert "moved 2 verdicts: catalina_power from plausible to discrepant" in out
+    assert "nvlink_pairs" not in out
+    assert "moved no verdicts" in run("verify", "host_power=480 W").out
+
+
+def test_strict_judges_the_changed_verdicts(run):
+    assert run("verify", "--strict", "san_miguel_hbm_bandwidth=about 1,400 TB/s").status == 0
+
+
+def test_claims_may_be_changed_too(run, write):
+    path = write(CLAIMS, "a=b.csv")
+    assert moved(run("verify", path, "each=186 GB", "--format", "json").json) == {
+        "total": ("discrepant", "reproduced")
+    }
+
+
+@pytest.mark.parametrize(
+    ("value", "low", "high"), [(800, 158.4, 158.4), ((700, 900), 151.2, 165.6)]
+)
+def test_a_number_is_exact_and_in_base_units(value, low, high):
+    row = verify(changes={"host_power": value}).clemente_power.to_dict()
+    assert (row["computed_low"], row["computed_high"]) == pytest.approx((low, high), abs=0.04)
+
+
+def test_a_change_that_makes_inputs_impossible_fails_only_their_checks():
+    checks = verify(changes={"catalina_power": "12 kW", "slice_gpus": 128})
+    assert checks.spare_gpus.verdict == checks.power_swing.verdict == "discrepant"
+    assert "impossible together" in checks.power_swing.explanation
+    assert checks.nvlink_pairs.verdict == "reproduced"
+    assert "nan" not in json.dumps([c.to_dict() for c in checks.values()], allow_nan=False).split()
+    assert "nan" not in checks._repr_html_().replace("provenance", "")
+
+
+def test_a_changed_figure_no_longer_has_its_source():
+    row = verify(changes={"catalina_power": "about 125 kW"}).catalina_power.to_dict()
+    assert (row["source"], row["evidence"]) == ("changed from about 120 kW", "")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["host_pwer=1 W"], "did you mean 'host_power'"),
+        (["host_power=700"], "must be power"),
+        (["host_power=5 km"], "must be power"),
+        (["host_power=lots"], "host_power: 'lots' is not a number"),
+        (["host_power=-5 W"], "below zero"),
+        (["rack_reserve=5"], "write it with a % sign"),
+        (["host_power="], "not id=value"),
+        (["host_power=700", "to", "900", "W"], "put quotes round"),
+        (["host_power=1 W", "host_power=2 W"], "changed twice"),
+        (["host_power=1 W", "Host_Power=2 W"], "changed twice"),
+    ],
+)
+def test_a_bad_change_is_refused(run, words, message):
+    result = run("verify", *words)
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+
+
+@pytest.mark.parametrize("value", [None, float("nan"), True, (1, 2, 3), ("1 W", "2 W")])
+def test_a_change_from_python_is_text_or_numbers(value):
+    with pytest.raises(InputError, match="host_power: a change is"):
+        verify(changes={"host_power": value})
+
+
+def test_a_change_that_no_check_uses_is_reported():
+    with pytest.warns(ValidityWarning, match="no check uses site_pue"):
+        verify(changes={"site_pue": "1.5"})
+
+
+def test_claims_may_cite_the_library_and_their_own_ids_come_first(write):
+    rows = "id,published,formula\nsite,70 MW,100000 * h100_power\n"
+    checks = verify(write(rows))
+    assert (list(checks), checks.site.verdict) == (["site"], "reproduced")
+    assert checks.site.test == "specification"
+    assert verify(write(rows), changes={"h100_power": "350 W"}).site.verdict == "discrepant"
+    assert verify(write(rows + "H100_Power,350 W")).site.computed == 35
+
+
+@pytest.mark.parametrize("style", ["csv", "json"])
+def test_the_ledger_opens_again_as_claims(run, write, style):
+    path = write(run("verify", "--format", style).out, f"ledger.{style}")
+    again = run("verify", path, "--format", "json")
+    assert verdicts(again.json) == verdicts(check.to_dict() for check in verify().values())
+    assert again.err == ""
+
+
+def test_a_frame_of_results_opens_again_as_claims():
+    rows = [check.to_dict() for check in verify().values()]
+    assert verdicts(c.to_dict() for c in verify(pd.DataFrame(rows)).values()) == verdicts(rows)
+
+
+@pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
+def test_users_results_open_again_whole(run, write):
+    first = write(
+        "id;published;unit;formula;statement;readings\n"
+        "a;-3 to 3 dBm;;;=SUM(A1)\nb;13,4;TB\nc;-2;;=-2^2 + 2\nd;$40 billion\ne;500,000 chips\n"
+        "f;3,8e25 FLOPs;;'1e25 FLOP' * 3.8\ng;5%\nh;6,7 TB;;b;;\"half: b / 2; twice: 2 * b\"\n"
+    )
+    written = run("verify", first, "--format", "csv").out
+    assert run("verify", write(written, "again.csv"), "--format", "csv").out == written
+
+
+def test_an_edited_result_gets_a_new_sentence(run, write):
+    written = run("verify", write(CLAIMS), "--format", "csv").out
+    check = verify(write(written.replace("total,13.4 TB", "total,13.8 TB"))).total
+    assert check.verdict == "reproduced"
+    assert "13.4" not in check.explanation
+
+
+def test_results_without_their_readings_say_so(write):
+    header = "id,published,formula,verdict,computed,published_low,reading\n"
+    with pytest.warns(ValidityWarning, match="lacks their formulas"):
+        verify(write(header + "a,2,1,reinterpreted,1,2,doubled"))
