@@ -54,6 +54,16 @@ def test_the_readme_gives_every_mismatch_as_computed():
             assert show(check.computed) in computed_column
 
 
+def test_the_readme_counts_the_checks_as_the_ledger_does():
+    checks = verify().values()
+    tested = [check for check in checks if check.attempts]
+    holding = [check for check in tested if check.as_worded.holds]
+    strong = [check.test in ("arithmetic", "specification") for check in holding if not check.weak]
+    counts = [len(checks), len(tested), len(holding), sum(strong), strong.count(False)]
+    paragraph = re.search(r"Of \d+ figures.*?weak check", PAGES[0].read_text("utf-8"), re.S)[0]
+    assert list(map(int, re.findall(r"\d+", paragraph))) == [*counts, len(holding) - len(strong)]
+
+
 def test_the_readme_gives_the_limits_at_scale_as_the_front_page_computes_them():
     front, readme = (ROOT / "book/index.ipynb").read_text("utf-8"), PAGES[0].read_text("utf-8")
     found = re.search(r"up to about (\S+) GPUs, and a million\s.* rated at (.+ GW)", readme)

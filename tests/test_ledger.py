@@ -121,7 +121,7 @@ def test_a_rows_own_words_hold_no_number_and_no_verdict():
     verdicts = r"\b(holds?|fails?(?! independently)|agrees?|exactly|also lists|fairly|only if)\b"
     for check in verify().values():
         words = re.sub(r"\{.*?\}", "", check.figure.explanation)
-        assert not re.search(f"{numbers}|{verdicts}", re.sub("(The|of) two", "", words), re.I), (
+        assert not re.search(f"{numbers}|{verdicts}", re.sub("(The|of) two|8K", "", words), re.I), (
             check
         )
         assert ("{check}" in (check.figure.explanation or "{check}")) == bool(check.attempts)

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -44,7 +45,7 @@ def draws(count: int, inputs: int) -> Floats:
     """Seeded points in the unit cube. Each input falls once in each of `count` equal parts."""
     noise = np.frombuffer(random.Random(0).randbytes(4 * count * inputs), "<u4")
     noise = noise.reshape(count, inputs)
-    return (noise.argsort(axis=0, kind="stable") + noise / 2**32) / count
+    return np.asarray((noise.argsort(axis=0, kind="stable") + noise / 2**32) / count, float)
 
 
 @lru_cache(maxsize=64)
@@ -54,7 +55,7 @@ def _starts(inputs: int) -> Floats:
     if 2**inputs > _SAMPLES:
         corners = scattered.round()
     else:
-        corners = (np.arange(2**inputs)[:, None] >> np.arange(inputs)) % 2.0
+        corners = np.array([*product((0.0, 1.0), repeat=inputs)])
     return np.vstack([np.full((1, inputs), 0.5), scattered, corners])
 
 
