@@ -64,8 +64,8 @@ def assert_true(check, changes=None, others=()):
         assert True not in map(holds_at, (face - step, face + step)), text
     if found := re.search(r"Any (floor up|ceiling down) to (.*?) would pass", text):
         assert holds(figure.id, f"{'over' if 'floor' in found[1] else 'under'} {found[2]}"), text
-    if found := re.search(rf"would fail if (\w+) (.*?){_END}", text):
-        for value in re.split(r"(?:^| or )(?:fell|rose) to ", found[2])[1:]:
+    if found := re.search(rf"would fail if (\w+) were (.*?){_END}", text):
+        for value in re.split(r"(?:^| or )as (?:low|high) as ", found[2])[1:]:
             try:
                 assert not holds(found[1], value), text
             except InputError as error:

@@ -37,7 +37,7 @@ def test_the_table_fits_a_narrow_terminal(run, monkeypatch):
 def test_a_figures_own_sentence_is_followed_by_its_worth(run, write):
     path = write("id,published,formula,explanation\na,2.0\nb,4.0,2 * a,Mine.")
     assert verify(path).b.explanation == "Mine."
-    assert re.search(r"b: Mine\. .*would fail if a fell", run("verify", path).out)
+    assert re.search(r"b: Mine\. .*would fail if a were as low", run("verify", path).out)
 
 
 def assert_only_text(html):

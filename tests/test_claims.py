@@ -87,7 +87,7 @@ def test_kinds_and_readings_decide_the_verdict(write):
         "discrepant",
         "reinterpreted",
     ]
-    assert "guess fell to 1.49 kW or rose to 2.51 kW" in checks.a.explanation
+    assert "guess were as low as 1.49 kW or as high as 2.51 kW" in checks.a.explanation
     assert '"both racks"' in checks.d.explanation
 
 

@@ -134,7 +134,7 @@ def test_the_clocks_convert_both_ways():
     assert laws.mtbf_from_wall_clock(job_mtbi=wall, restart_time=[0, 1, 300, 990]) == pytest.approx(
         1000
     )
-    with pytest.raises(InputError, match="no rate of faults"):
+    with pytest.raises(InputError, match="cannot be under 2.72 times"):
         laws.mtbf_from_wall_clock(job_mtbi="18 min", restart_time="10 min")
 
 

@@ -113,7 +113,7 @@ def test_a_row_is_true_when_any_input_moves(id):
 
 @pytest.mark.parametrize("id", HOLDING)
 def test_a_row_that_holds_says_what_else_would_pass_and_what_would_fail_it(id):
-    assert re.search(r"would pass.*would fail if \w+ (fell|rose) to", verify()[id].explanation)
+    assert re.search(r"would pass.*would fail if \w+ were as (low|high)", verify()[id].explanation)
 
 
 def test_a_rows_own_words_hold_no_number_and_no_verdict():
@@ -121,9 +121,9 @@ def test_a_rows_own_words_hold_no_number_and_no_verdict():
     verdicts = r"\b(holds?|fails?(?! independently)|agrees?|exactly|also lists|fairly|only if)\b"
     for check in verify().values():
         words = re.sub(r"\{.*?\}", "", check.figure.explanation)
-        assert not re.search(f"{numbers}|{verdicts}", re.sub("(The|of) two|8K", "", words), re.I), (
-            check
-        )
+        assert not re.search(
+            f"{numbers}|{verdicts}", re.sub("(The|of) two|8K|ConnectX-7", "", words), re.I
+        ), check
         assert ("{check}" in (check.figure.explanation or "{check}")) == bool(check.attempts)
         assert re.fullmatch(r"[A-Z][^{}]{25,700}\.", check.explanation), check
 

@@ -65,6 +65,19 @@ SAME = {
     "3.8 × 10^25 FLOP": "3.8e25 FLOP",
     "1.5×10⁶": "1.5e6",
     "2 × 10⁻³": "2e-3",
+    "1.3m GPUs": "1.3 million",
+    "2m GPU-hours": "2 million h",
+    "5m H100 chips": "5 million",
+    "30 m a GPU": "30 m",
+    "$5 MM": "5e6 USD",
+    "$40 bln": "40e9 USD",
+    "twice a day": "2 per day",
+    "once a week": "1 per week",
+    "every 3 hours": "3 h",
+    "about one in five": "about 20%",
+    "one point five GW": "1.5 GW",
+    "not more than 1 GW": "up to 1 GW",
+    "500,000 to 1 million GPUs": "500k to 1M",
 }
 
 
@@ -93,6 +106,12 @@ def test_the_press_means_what_the_plain_form_does(text):
         ("C$5", "not a number"),
         ("2 GW each year", "unknown unit 'each'"),
         ("5 gb", "could be GB or Gb"),
+        ("5m cables", "metres or a million"),
+        ("100s of MW", "seconds or a plural"),
+        ("¥100 billion", "JPY or CNY"),
+        ("2 quarters", "write the figure in yr"),
+        ("1 million square feet", r"write the figure in m\^2"),
+        ("5 to 2 million", "from high to low"),
     ],
 )
 def test_what_is_unclear_is_refused_with_a_hint_that_makes_sense_or_none(text, message):

@@ -93,7 +93,9 @@ def test_an_open_ended_input_is_taken_at_its_number(gpus, published, verdict, ne
     check = claims(published, "gpus * '1 kW'", gpus=gpus)
     assert check.verdict == verdict
     assert (
-        f"gpus were {needed} " in check.explanation if needed else "were" not in check.explanation
+        f"gpus were {needed} " in check.explanation
+        if needed
+        else "stated as" not in check.explanation
     )
 
 
@@ -205,3 +207,16 @@ def test_weak_checks_are_counted_apart(write):
     checks = verify(write("id,published,formula,kind\n" + rows)).values()
     assert summary.tally(checks) == {"arithmetic": [1, 0, 0, 0, 1], "model": [0, 0, 1, 0, 0]}
     assert summary.totals(checks) == "5 figures: 3 tested and 2 given, with 1 finding."
+
+
+def test_a_divisor_that_can_be_zero_gives_any_large_value():
+    assert claims("about 5e11", "1 / a", a="-1 to 2").verdict == "reproduced"
+
+
+def test_support_is_not_all_if_a_corner_fails():
+    inputs = dict.fromkeys("abcdef", ("0 to 1 h", "assumed"))
+    assert 0.99 < claims("over 0.1 h", " + ".join(inputs), **inputs).support < 1
+
+
+def test_the_other_denominator_is_offered_only_for_a_share():
+    assert not claims("about 5e8", "a", a="1.0").hint

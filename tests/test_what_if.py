@@ -1,6 +1,7 @@
 """Changing figures for one run, citing the library's, and opening results again as claims."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -144,3 +145,17 @@ def test_results_without_their_readings_say_so(write):
     header = "id,published,formula,verdict,computed,published_low,reading\n"
     with pytest.warns(ValidityWarning, match="lacks their formulas"):
         verify(write(header + "a,2,1,reinterpreted,1,2,doubled"))
+
+
+def test_inputs_that_are_impossible_only_at_face_value_can_still_give_the_figure():
+    check = verify(changes={"hsdp_restart_time": "90 min"}).goodput_pretraining
+    assert (check.verdict, check.computed) == ("plausible", None)
+    assert 0 < check.support < 0.5
+    assert "no value at face value" in check.explanation
+    witness = check.as_worded.reach.nearest(check.as_worded.target).point
+    exact = {f.id: float(x) for f, x in zip(check.as_worded.formula.inputs, witness, strict=True)}
+    assert verify(changes=exact).goodput_pretraining.computed >= 85
+
+
+def test_both_sides_are_given_where_an_assumption_can_fail_on_both():
+    assert re.search("as low as .*% or as high as", verify().rack_reserve.explanation)

@@ -36,7 +36,7 @@ class Attempt:
     name: str
     formula: Formula
     value: float  # from the inputs at face value
-    problem: str = ""  # why there is no value, if changed inputs are impossible together
+    problem: str = ""  # why there is none, if changed inputs are impossible at face value
 
     @property
     def target(self) -> Interval:
@@ -92,14 +92,19 @@ class Attempt:
         return self.widest if self.is_stretched else self._as_stated
 
     @cached_property
+    def is_impossible(self) -> bool:
+        """Whether the inputs give no value at all, anywhere in their intervals."""
+        return bool(self.problem) and not np.isfinite(self._as_stated.interval).any()
+
+    @cached_property
     def holds(self) -> bool:
         reaches = dict.fromkeys([self._as_stated, self.widest])
-        return not self.problem and any(reach.meets(self.target) for reach in reaches)
+        return not self.is_impossible and any(reach.meets(self.target) for reach in reaches)
 
     @cached_property
     def gap(self) -> float:
         """How far the computed lies above (+) or below (-) what the figure allows."""
-        if self.problem:
+        if self.is_impossible:
             return math.nan
         return 0.0 if self.holds else self.reach.nearest(self.target).gap
 
@@ -110,15 +115,16 @@ class Attempt:
         if self.figure.printed.is_plain_count:
             reach = self.over(STRETCH if self.is_stretched else 1, at_face=False)
         low, high = reach.interval
-        return Interval(min(self.value, low), max(self.value, high))
+        return Interval(float(np.fmin(self.value, low)), float(np.fmax(self.value, high)))
 
     @cached_property
     def needed(self) -> dict[Figure, float]:
         """The values that open-ended inputs would need, if the figure fails at the stated ones."""
-        if self.problem or not self.open_ended or self._as_stated.meets(self.target):
+        if self.is_impossible or not self.open_ended or self._as_stated.meets(self.target):
             return {}
         printed, stretch = self.figure.printed, STRETCH if self.holds else _FAR
-        aim = printed.face if printed.step else float(np.clip(self.value, *self.target))
+        nearest = float(np.clip(np.nan_to_num(self.value), *self.target))
+        aim = printed.face if printed.step else nearest
 
         def moving(figures: Collection[Figure], at_face: bool | None) -> Reach:
             still = {f.id: _open_side(f, 1) for f in self.open_ended if f not in figures}

@@ -87,14 +87,16 @@ def _as_text(value: float, step: float, unit: str) -> str:
 
 
 def _first_failure(attempt: Attempt, ray: _Ray, step: int) -> str:
-    """The failing value nearest the ray's start, if a full search with that change confirms it."""
+    """The failing value nearest the ray's start that a full search with that change confirms."""
     shares = np.linspace(_STEPS[step - 1] if step else 0, _STEPS[step], 32)
-    (values, steps), first = ray.printable(shares), _fails(attempt, [ray], shares)[0].argmax()
-    text = _as_text(values[first], steps[first], ray.figure.printed.unit.text)
-    inputs = list(attempt.formula.inputs)
-    inputs[ray.column] = replace(ray.figure, printed=read_printed(text))
-    changed = replace(attempt, formula=replace(attempt.formula, inputs=tuple(inputs)))
-    return "" if changed.holds else text
+    first = shares[_fails(attempt, [ray], shares)[0].argmax()]
+    for value, digit in zip(*ray.printable(np.append(first, _STEPS[step:][:3])), strict=True):
+        text = _as_text(value, digit, ray.figure.printed.unit.text)
+        inputs = list(attempt.formula.inputs)
+        inputs[ray.column] = replace(ray.figure, printed=read_printed(text))
+        if not replace(attempt, formula=replace(attempt.formula, inputs=tuple(inputs))).holds:
+            return text
+    return ""
 
 
 def breaking(attempt: Attempt) -> Breaking | None:

@@ -56,11 +56,15 @@ def support_text(support: float) -> str:
 def _comparison(attempt: Attempt) -> str:
     """What the inputs give, beside what the figure allows."""
     printed, given = attempt.figure.printed, computed_text(attempt)
-    if attempt.problem:
+    if attempt.is_impossible:
         return f"The inputs are impossible together ({attempt.problem})"
     if printed.is_plain_count:
         return f"At face value the inputs give {given}, and the count is exactly {printed.text}"
     low, high = attempt.interval
+    if attempt.problem:
+        given += " at face value, but some within their intervals"
+    elif low < high:
+        given = computed_text(attempt, 4)  # as many digits as the interval, or it may fall outside
     if not attempt.holds and low < attempt.target.low <= attempt.target.high < high:
         nearest = attempt.gap + (attempt.target.high if attempt.gap > 0 else attempt.target.low)
         closest = interval_text(attempt, Interval(nearest, nearest))
@@ -147,19 +151,24 @@ def failing_input(reading: Attempt) -> str:
     """The input that would fail a reading most easily, and at what value."""
     if not (found := breaking(reading)):
         return ""
-    moves = (("fell to", found.lower), ("rose to", found.higher))
-    return f"{found.input.id} " + " or ".join(f"{verb} {value}" for verb, value in moves if value)
+    sides = (("as low as", found.lower), ("as high as", found.higher))
+    values = " or ".join(f"{side} {value}" for side, value in sides if value)
+    return f"{found.input.id} were {values}"
 
 
 def worth_text(check: Check) -> str:
     """For a figure that holds: which other values would have passed, and what would fail it."""
     if not (reading := check.reading):
         return ""
-    others = _other_values(reading) + (", and the check is weak." if check.weak else ".")
+    others = _other_values(reading)
+    if check.weak:
+        is_coarse = others.startswith("No other")
+        others += ", but it is so coarse that" if is_coarse else ", and"
+        others += " the check is weak"
     subject = "It" if reading is check.as_worded else "That reading"
     if cause := failing_input(reading):
-        return f"{others} {subject} would fail if {cause}."
-    return f"{others} No one input was found that would fail it."
+        return f"{others}. {subject} would fail if {cause}."
+    return f"{others}. No one input was found that would fail it."
 
 
 def _standard(check: Check) -> str:

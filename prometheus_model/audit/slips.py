@@ -37,7 +37,7 @@ def _slips(attempt: Attempt) -> Iterator[tuple[str, bool]]:
     if printed.is_plain_count:
         is_rounded = attempt.value % 1 != 0 and abs(attempt.value - printed.face) < 1
         yield "rounding to a whole number (use ceil or floor)", is_rounded
-    elif not printed.unit.dimension:
+    elif printed.unit.is_percent or (not printed.unit.dimension and abs(printed.face) < 1):
         other = "the other denominator"
         if high < 1:
             name = f"{other} (a share of the new total, not the old)"
@@ -52,4 +52,5 @@ def hint(attempt: Attempt) -> str:
     if attempt.problem:
         return ""
     fitting = dict.fromkeys(name for name, would_hold in _slips(attempt) if would_hold)
-    return f"A slip that would explain it: {'; or '.join(fitting)}." if fitting else ""
+    slips = "; or ".join(fitting)
+    return f"A slip would explain it, though perhaps by chance: {slips}." if slips else ""

@@ -40,7 +40,12 @@ def support(attempt: Attempt) -> float | None:
         if not figure.printed.is_bound:
             low[i], high[i] = figure.printed.interval
     drawn = low + (high - low) * draws(_DRAWS, len(columns))
-    return float(attempt.holds_with(attempt.reach, columns, drawn)[0].mean())
+    share = float(attempt.holds_with(attempt.reach, columns, drawn)[0].mean())
+    # Draws seldom reach a corner, and "all" must include the corners.
+    extremes = np.array([attempt.reach.lowest, attempt.reach.highest])[:, columns]
+    if share == 1 and not attempt.holds_with(attempt.reach, columns, extremes)[0].all():
+        return 1 - 1 / _DRAWS
+    return share
 
 
 def _halved_and_doubled(printed: Printed) -> list[Interval]:

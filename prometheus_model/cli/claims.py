@@ -53,7 +53,7 @@ def _cells(check: "Check") -> list[str]:
             interval_text(worded, ends).removesuffix(f" {printed.unit.text}")
             for ends in (worded.target, worded.reach.interval)
         )
-        reached = "" if worded.problem else reached
+        reached = "" if worded.is_impossible else reached
     verdict = check.verdict if check.was == check.verdict else f"{check.verdict} (was {check.was})"
     return [check.figure.id, printed.text, allowed, computed, reached, verdict, worth_label(check)]
 

@@ -198,7 +198,7 @@ class Reach:
         if not inputs:
             return np.array(best)
         low, high = self.low[varied, None], self.high[varied, None]
-        strides = (high - low) * _STRIDES
+        strides, is_zoomed = (high - low) * _STRIDES, False
         # A little aside, where no two inputs of a min or a max tie and hide each other's effect.
         point = best + (points[1] - best) / 1000
         rows, columns = np.arange(inputs * len(_STRIDES)), varied.repeat(len(_STRIDES))
@@ -210,7 +210,11 @@ class Reach:
             here, lines = scores[-1], scores[:-1].reshape(places.shape)
             helps = lines.min(axis=1) < here
             if not helps.any():
-                break
+                if is_zoomed or not (lines > here + abs(here) / 1000).all(axis=1).any():
+                    break
+                # Even the least stride matters, as it does beside a zero divisor.
+                strides, is_zoomed = strides * _STRIDES[-1], True
+                continue
             moves[-1, varied[helps]] = places[helps, lines[helps].argmin(axis=1)]
             if helps.sum() == 1 or score(self.at(moves[-1:]))[0] <= lines.min():
                 point = moves[-1]

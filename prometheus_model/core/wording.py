@@ -94,7 +94,9 @@ def _read_range(
 ) -> Printed:
     """`5-10%`, `2 km to 100 km`. A bare first number takes the words that follow the last."""
     high = read_quantity(last, expected, decimal_comma=decimal_comma)
-    if re.fullmatch(r"[-+\d.,' ]+([eE][-+]?\d+)?", first):
+    if re.fullmatch(r"\d{2,3},\d{3}", first) and re.match(r"\d{1,3}(\.\d+)? million", last):
+        first += f" {high.unit.text}"  # `500,000 to 1 million`
+    elif re.fullmatch(r"[-+\d.,' ]+([eE][-+]?\d+)?", first):
         first += _after_number(last)
     elif high.unit.dimension and re.fullmatch(rf"[\d.,]+ ?([kKM]|{'|'.join(MULTIPLIERS)})", first):
         first += f" {high.unit.text}"

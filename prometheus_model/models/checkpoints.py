@@ -169,7 +169,7 @@ def wall_clock_mtbi() -> Expr:
 @law(
     r"\hat{\mu}",
     "h",
-    requires=[(E * restart_time <= _job_mtbi, "no rate of faults gives an MTBI under e restarts")],
+    requires=[(E * restart_time <= _job_mtbi, "the MTBI cannot be under 2.72 times the restart")],
     kind="derived",
     evidence=SIMULATED,
 )
