@@ -78,6 +78,8 @@ SAME = {
     "one point five GW": "1.5 GW",
     "not more than 1 GW": "up to 1 GW",
     "500,000 to 1 million GPUs": "500k to 1M",
+    "5,000 to 1.2M": "5k to 1.2M",
+    "1,000 to 2,000 million": "1e9 to 2e9",
 }
 
 
@@ -117,6 +119,10 @@ def test_the_press_means_what_the_plain_form_does(text):
 def test_what_is_unclear_is_refused_with_a_hint_that_makes_sense_or_none(text, message):
     with pytest.raises(InputError, match=message):
         read_claim(text)
+
+
+def test_a_decimal_comma_does_not_make_a_range_start_in_full():
+    assert read_claim("12,500 to 20 million", decimal_comma=True).interval == (12.5e6, 20e6)
 
 
 def test_another_plural_is_a_count_with_a_warning():

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -94,13 +95,16 @@ def _read_range(
 ) -> Printed:
     """`5-10%`, `2 km to 100 km`. A bare first number takes the words that follow the last."""
     high = read_quantity(last, expected, decimal_comma=decimal_comma)
-    if re.fullmatch(r"\d{2,3},\d{3}", first) and re.match(r"\d{1,3}(\.\d+)? million", last):
-        first += f" {high.unit.text}"  # `500,000 to 1 million`
-    elif re.fullmatch(r"[-+\d.,' ]+([eE][-+]?\d+)?", first):
-        first += _after_number(last)
+    read = partial(read_quantity, expected=high.unit, decimal_comma=decimal_comma)
+    with_unit = f"{first} {high.unit.text}"
+    if re.fullmatch(r"[-+\d.,' ]+([eE][-+]?\d+)?", first):
+        low = read(first + _after_number(last))
+        if low.base > high.base and read(with_unit).number >= 1000:  # `500,000 to 1 million`
+            low = read(with_unit)
     elif high.unit.dimension and re.fullmatch(rf"[\d.,]+ ?([kKM]|{'|'.join(MULTIPLIERS)})", first):
-        first += f" {high.unit.text}"
-    low = read_quantity(first, high.unit, decimal_comma=decimal_comma)
+        low = read(with_unit)
+    else:
+        low = read(first)
     if low.base > high.base:
         raise InputError(f"the range {text!r} runs from high to low")
     interval = Interval(float(low.base), float(high.base))
