@@ -122,7 +122,7 @@ def test_a_rows_own_words_hold_no_number_and_no_verdict():
     for check in verify().values():
         words = re.sub(r"\{.*?\}", "", check.figure.explanation)
         assert not re.search(
-            f"{numbers}|{verdicts}", re.sub("(The|of) two|8K|ConnectX-7", "", words), re.I
+            f"{numbers}|{verdicts}", re.sub("of two|8K|ConnectX-7", "", words), re.I
         ), check
         assert ("{check}" in (check.figure.explanation or "{check}")) == bool(check.attempts)
         assert re.fullmatch(r"[A-Z][^{}]{25,700}\.", check.explanation), check

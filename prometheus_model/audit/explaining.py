@@ -123,10 +123,10 @@ def _rounded(value: float, unit: Unit, toward: Callable[[float], float]) -> floa
     return float(unit.to_base(toward(round(number / step, 6)) * step))
 
 
-def _other_values(reading: Attempt) -> str:
+def _other_values(reading: Attempt, passing: worth.Passing) -> str:
     """Which figures would have passed in this one's place."""
     printed, unit = reading.figure.printed, reading.figure.printed.unit.text
-    low, high, is_unbroken = worth.passing(reading)
+    low, high, is_unbroken = passing
     if printed.hedge == "over":
         return f"Any floor up to {show(_rounded(high, printed.unit, np.floor), unit)} would pass"
     if printed.hedge == "under":
@@ -160,9 +160,10 @@ def worth_text(check: Check) -> str:
     """For a figure that holds: which other values would have passed, and what would fail it."""
     if not (reading := check.reading):
         return ""
-    others = _other_values(reading)
+    passing = worth.passing(reading)
+    others = _other_values(reading, passing)
     if check.weak:
-        is_coarse = others.startswith("No other")
+        is_coarse = reading.figure.printed.step and passing.low == passing.high
         others += ", but it is so coarse that" if is_coarse else ", and"
         others += " the check is weak"
     subject = "It" if reading is check.as_worded else "That reading"
