@@ -17,10 +17,10 @@ from timing import Case, Work, row, seconds
 from prometheus_model import analyse_faults, analyse_trace, best_layouts, figures, laws
 from prometheus_model.data.example_jobs import EXAMPLE_JOBS
 from prometheus_model.data.recovery import recovery_settings
-from prometheus_model.measure.simulation import Faults, Pool, Recovery, simulate
-from prometheus_model.plan.gpus import known_gpus
-from prometheus_model.plan.runs import read_run
-from prometheus_model.plan.search import candidates
+from prometheus_model.simulate.job import Faults, Pool, Recovery, simulate
+from prometheus_model.training.gpus import known_gpus
+from prometheus_model.training.runs import read_run
+from prometheus_model.training.search import candidates
 
 DAY = 86400
 

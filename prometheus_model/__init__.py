@@ -11,27 +11,27 @@ _HOMES = {
     "symbols": "models",
     "figures": "data",
     "verify": "audit",
-    "analyse_faults": "measure.faults",
-    "plot_faults": "report.faults",
-    "analyse_trace": "measure.traces.analysis",
-    "plot_trace": "report.traces",
-    "count_model": "plan.training",
-    "predict": "plan.prediction",
-    "best_layouts": "plan.search",
-    "link_options": "plan.links",
-    "plan_cluster": "plan.cluster.planner",
-    "compare_plans": "plan.cluster.planner",
-    "plot_tornado": "report.plans",
-    "plan_report": "report.plans",
-    "calculator": "report.calculators",
-    "Slider": "report.calculators",
+    "analyse_faults": "faults.analysis",
+    "plot_faults": "faults.plots",
+    "analyse_trace": "traces.analysis",
+    "plot_trace": "traces.plots",
+    "count_model": "training.step",
+    "predict": "training.prediction",
+    "best_layouts": "training.search",
+    "link_options": "links",
+    "plan_cluster": "planner.plan",
+    "compare_plans": "planner.plan",
+    "plot_tornado": "planner.plots",
+    "plan_report": "planner.plots",
+    "calculator": "charts.calculators",
+    "Slider": "charts.calculators",
     "law": "core.declaring",
     "Law": "core.law",
     "Variable": "core.variable",
     "Range": "core.variable",
-    "quantity": "core.reading",
-    "convert": "core.reading",
-    "show": "core.printing",
+    "quantity": "core.text.quantities",
+    "convert": "core.text.quantities",
+    "show": "core.text.printing",
     "InputError": "core.errors",
     "UnreachableError": "core.errors",
     "ValidityWarning": "core.errors",
@@ -40,33 +40,33 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from .audit import verify as verify
+    from .charts.calculators import Slider as Slider
+    from .charts.calculators import calculator as calculator
     from .core.declaring import law as law
     from .core.errors import InputError as InputError
     from .core.errors import UnreachableError as UnreachableError
     from .core.errors import ValidityWarning as ValidityWarning
     from .core.law import Law as Law
-    from .core.printing import show as show
-    from .core.reading import convert as convert
-    from .core.reading import quantity as quantity
+    from .core.text.printing import show as show
+    from .core.text.quantities import convert as convert
+    from .core.text.quantities import quantity as quantity
     from .core.variable import Range as Range
     from .core.variable import Variable as Variable
     from .data import figures as figures
-    from .measure.faults import analyse_faults as analyse_faults
-    from .measure.traces.analysis import analyse_trace as analyse_trace
+    from .faults.analysis import analyse_faults as analyse_faults
+    from .faults.plots import plot_faults as plot_faults
+    from .links import link_options as link_options
     from .models import laws as laws
     from .models import symbols as symbols
-    from .plan.cluster.planner import compare_plans as compare_plans
-    from .plan.cluster.planner import plan_cluster as plan_cluster
-    from .plan.links import link_options as link_options
-    from .plan.prediction import predict as predict
-    from .plan.search import best_layouts as best_layouts
-    from .plan.training import count_model as count_model
-    from .report.calculators import Slider as Slider
-    from .report.calculators import calculator as calculator
-    from .report.faults import plot_faults as plot_faults
-    from .report.plans import plan_report as plan_report
-    from .report.plans import plot_tornado as plot_tornado
-    from .report.traces import plot_trace as plot_trace
+    from .planner.plan import compare_plans as compare_plans
+    from .planner.plan import plan_cluster as plan_cluster
+    from .planner.plots import plan_report as plan_report
+    from .planner.plots import plot_tornado as plot_tornado
+    from .traces.analysis import analyse_trace as analyse_trace
+    from .traces.plots import plot_trace as plot_trace
+    from .training.prediction import predict as predict
+    from .training.search import best_layouts as best_layouts
+    from .training.step import count_model as count_model
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from prometheus_model.plan.fitting import fit, held_out_steps, mean_errors, measured_runs
+from prometheus_model.training.fitting import fit, held_out_steps, mean_errors, measured_runs
 
 if __name__ == "__main__":
     result, runs = fit(), measured_runs()

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from prometheus_model import analyse_faults, figures
-from prometheus_model.measure.simulation import Faults
+from prometheus_model.simulate.job import Faults
 
 DATA = Path(__file__).parent.parent / "prometheus_model" / "data"
 DAY = 86400

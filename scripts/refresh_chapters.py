@@ -9,7 +9,7 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
-from prometheus_model.report.charts import MIME_TYPE
+from prometheus_model.report.captions import MIME_TYPE
 from prometheus_model.report.output import notices_in
 
 BOOK = Path(__file__).parent.parent / "book"

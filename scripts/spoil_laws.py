@@ -18,8 +18,7 @@ from _pytest.runner import runtestprotocol
 from prometheus_model import Law, laws
 from prometheus_model.core.latex import walk
 from prometheus_model.core.variable import Constant
-from prometheus_model.models import SUBJECTS
-from prometheus_model.plan import joins
+from prometheus_model.models import SUBJECTS, planning
 
 TESTS = Path(__file__).parent.parent / "tests"
 SPOIL = sympy.Rational(11, 10)
@@ -95,8 +94,8 @@ class Spoiler:
 
 
 if __name__ == "__main__":
-    groups = SUBJECTS | {"joins": joins.LAWS}
-    single = {law.name: [law] for law in [*laws.values(), *joins.LAWS]}
+    groups = SUBJECTS | {"joins": planning.LAWS}
+    single = {law.name: [law] for law in [*laws.values(), *planning.LAWS]}
     spoiler = Spoiler([law for name in sys.argv[1:] or groups for law in (single | groups)[name]])
     status = pytest.main(
         [str(TESTS), "-q", "-m", "evidence", f"--ignore={TESTS / 'browser'}"], [spoiler]

@@ -5,7 +5,7 @@ import warnings
 
 from prometheus_model import InputError
 from prometheus_model.audit.ledger import audit
-from prometheus_model.core.printing import attach
+from prometheus_model.core.text.printing import attach
 
 _NUMBER = r"-?[\d,.]*\d(?:e[-+]\d+)?"
 _END = r"(?=\. |\.$)"

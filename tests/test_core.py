@@ -20,9 +20,9 @@ from prometheus_model import (
     law,
     laws,
 )
+from prometheus_model.core.chunks import PIECE
 from prometheus_model.core.intervals import Interval, bounds
 from prometheus_model.core.latex import named
-from prometheus_model.core.pieces import PIECE
 
 x = Variable("x", "x", "", "A number", Range())
 y = Variable("y", "y", "", "Another", Range())

@@ -16,11 +16,12 @@ from prometheus_model import InputError, UnreachableError, laws
 from prometheus_model.core.functions import FUNCTIONS, STEPPED, WHOLE_ONLY
 from prometheus_model.core.law import substitute
 from prometheus_model.core.variable import Constant
-from prometheus_model.models import SUBJECTS, variables_of
-from prometheus_model.plan import joins
+from prometheus_model.models import SUBJECTS, planning, variables_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
-every_law = pytest.mark.parametrize("law", [*laws.values(), *joins.LAWS], ids=lambda law: law.name)
+every_law = pytest.mark.parametrize(
+    "law", [*laws.values(), *planning.LAWS], ids=lambda law: law.name
+)
 
 
 def typical(law, factors=None):
@@ -193,7 +194,7 @@ def test_vega_agrees_with_python():
     no_vega = [function for function, rule in FUNCTIONS.items() if rule.vega is None]
     cases = [
         (law, typical(law, [factor] * len(law.inputs)))
-        for law in [*laws.values(), *joins.LAWS]
+        for law in [*laws.values(), *planning.LAWS]
         for factor in (0.7, 1, 1.6)
         if not law.expression.has(*no_vega)
     ]

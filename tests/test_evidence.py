@@ -8,10 +8,9 @@ import pytest
 
 from prometheus_model import laws, show
 from prometheus_model.core.declaring import KINDS
-from prometheus_model.models import variables_of
-from prometheus_model.plan import joins
+from prometheus_model.models import planning, variables_of
 
-EVERY_LAW = [*laws.values(), *joins.LAWS]
+EVERY_LAW = [*laws.values(), *planning.LAWS]
 TESTED = {
     name
     for path in Path(__file__).parent.rglob("test_*.py")
@@ -59,7 +58,7 @@ def test_the_command_shows_the_kind_and_the_evidence(run):
     assert f"Kind derived Evidence {law.evidence}" in " ".join(run("laws", law.name).out.split())
 
 
-@pytest.mark.parametrize("law", joins.LAWS, ids=lambda law: law.name)
+@pytest.mark.parametrize("law", planning.LAWS, ids=lambda law: law.name)
 def test_a_private_law_prints_with_a_letter_for_each_variable(law):
     letters = [variable.tex for variable in variables_of(law)]
     assert len(letters) == len(set(letters))

@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 from prometheus_model import InputError, ValidityWarning, analyse_faults, data
-from prometheus_model.measure import survival
+from prometheus_model.faults import survival
 
 GENERATED = files("prometheus_model.data") / "generated_faults.csv"
 LOG = pd.read_csv(GENERATED, comment="#", parse_dates=["start", "end"])

@@ -12,15 +12,9 @@ import vega
 from scipy import optimize, stats
 
 from prometheus_model import InputError, ValidityWarning, convert, figures, laws, plan_cluster
-from prometheus_model.measure import sparing_study
-from prometheus_model.measure.simulation import (
-    Faults,
-    Pool,
-    Recovery,
-    confidence_interval,
-    simulate,
-)
-from prometheus_model.plan import joins
+from prometheus_model.models import planning
+from prometheus_model.report.studies import sparing_paper
+from prometheus_model.simulate.job import Faults, Pool, Recovery, confidence_interval, simulate
 
 NO_ROLLBACK = Recovery(interval=math.inf, save_time=0, restart_time=0, wide_share=0)
 
@@ -81,7 +75,7 @@ def test_the_chosen_interval_against_a_search_of_those_that_do_not_queue(flight)
     goodputs = laws.async_checkpoint_goodput(
         **job, interval=intervals, restart_time=100, flight_time=flight
     )
-    chosen = joins.chosen_interval(
+    chosen = planning.chosen_interval(
         optimal_checkpoint_interval=laws.optimal_checkpoint_interval(**job),
         flight_time=flight,
         save_time=60,
@@ -93,7 +87,7 @@ def test_the_chosen_interval_against_a_search_of_those_that_do_not_queue(flight)
 def test_rounding_never_makes_the_chosen_interval_queue():
     save, flight = np.random.default_rng(0).uniform([0, 50], [50, 500], (1000, 2)).T
     times = {"save_time": save, "flight_time": flight}
-    chosen = joins.chosen_interval(**times, optimal_checkpoint_interval=0)
+    chosen = planning.chosen_interval(**times, optimal_checkpoint_interval=0)
     laws.async_checkpoint_goodput(**times, interval=chosen, restart_time=100, job_mtbf=1000)
 
 
@@ -199,13 +193,13 @@ def test_llama_3s_mtbi():
 
 @pytest.mark.parametrize("gpus", [72, 36])
 def test_the_sparing_papers_best_reserves(gpus):
-    assert round(sparing_study.yields(gpus).idxmax(), 3) == pytest.approx(
+    assert round(sparing_paper.yields(gpus).idxmax(), 3) == pytest.approx(
         figures[f"sparing_best_{gpus}"].value
     )
 
 
 def test_the_papers_preference_for_64_of_72_does_not_follow_from_yield_alone():
-    assert sparing_study.yields(72, 8).max() < sparing_study.yields(72).max()
+    assert sparing_paper.yields(72, 8).max() < sparing_paper.yields(72).max()
 
 
 def test_a_rare_shortage_against_exact_fractions():
@@ -377,14 +371,14 @@ def test_the_blind_time_against_counting_faults_that_find_the_job_running():
     recoveries = np.where(random.random(len(faults)) < 0.25, 1000, 200)
     down_until = np.maximum.accumulate(faults + recoveries)
     gap = faults[-1] / np.sum(faults[1:] > down_until[:-1])
-    blind = joins.blind_time(wide_share=0.25, restart_time=1000, stall_time=200, job_mtbi=gap)
+    blind = planning.blind_time(wide_share=0.25, restart_time=1000, stall_time=200, job_mtbi=gap)
     assert laws.wall_clock_mtbi(job_mtbf=1000, restart_time=blind) == pytest.approx(gap, rel=0.01)
 
 
 @pytest.mark.evidence("blind_time")
 def test_the_blind_time_never_doubles_the_rate_of_faults():
     with pytest.warns(ValidityWarning, match="too little time"):
-        blind = joins.blind_time(wide_share=1, restart_time=1e6, stall_time=0, job_mtbi=1000)
+        blind = planning.blind_time(wide_share=1, restart_time=1e6, stall_time=0, job_mtbi=1000)
     assert 500 < laws.mtbf_from_wall_clock(job_mtbi=1000, restart_time=blind) < 1000
 
 

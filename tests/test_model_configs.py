@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from prometheus_model import InputError, count_model, laws
-from prometheus_model.io.model_types import TYPES, WRAPPERS
 from prometheus_model.models import SUBJECTS
-from prometheus_model.plan.shapes import presets, read_shape
-from prometheus_model.plan.training import apply
+from prometheus_model.training.model_shapes import presets, read_shape
+from prometheus_model.training.model_types import TYPES, WRAPPERS
+from prometheus_model.training.step import apply
 
 ROOT = Path(__file__).parents[1]
 # From scripts/make_model_counts.py.

@@ -12,7 +12,7 @@ from prometheus_model import (
     quantity,
 )
 from prometheus_model.data import values
-from prometheus_model.measure.hashing import path_loads
+from prometheus_model.simulate.flows import path_loads
 
 
 @pytest.mark.evidence("clos_capacity", "clos_tiers", "clos_links", "clos_switches")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from prometheus_model import laws, predict
-from prometheus_model.measure.pipeline import schedule, simulate_pipeline
-from prometheus_model.plan.training import apply
+from prometheus_model.simulate.pipeline import schedule, simulate_pipeline
+from prometheus_model.training.step import apply
 
 SHAPES = list(itertools.product([1, 2, 3, 4, 8], [1, 2, 3, 5], [1, 2, 3, 4, 6, 7, 8, 13, 16, 24]))
 PIPELINE = [

@@ -19,12 +19,12 @@ from prometheus_model import (
     plan_report,
     quantity,
 )
-from prometheus_model.data.platforms import specifications
-from prometheus_model.measure.simulation import Faults, Recovery, simulate
-from prometheus_model.plan.cluster.folding import as_law
-from prometheus_model.plan.cluster.names import INPUTS, RESULTS, WORDS, result_named
-from prometheus_model.plan.cluster.scenario import open_scenario, read_scenario
-from prometheus_model.plan.cluster.wiring import wire
+from prometheus_model.data.hardware import specifications
+from prometheus_model.planner.folding import as_law
+from prometheus_model.planner.names import INPUTS, RESULTS, WORDS, result_named
+from prometheus_model.planner.scenario import open_scenario, read_scenario
+from prometheus_model.planner.wiring import wire
+from prometheus_model.simulate.job import Faults, Recovery, simulate
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 ROOT = Path(__file__).parent.parent

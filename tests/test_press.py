@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prometheus_model import InputError, ValidityWarning, verify
-from prometheus_model.core.press import read_claim
-from prometheus_model.core.wording import read_printed
+from prometheus_model.core.text.hedges import read_printed
+from prometheus_model.core.text.press import read_claim
 
 SAME = {
     "500,000 chips": "500,000",

@@ -5,7 +5,8 @@ import sympy
 
 from prometheus_model import InputError, figures, laws, plan_cluster, verify
 from prometheus_model.data.citing import label, sources
-from prometheus_model.report import charts, figure, inputs, output, rounded
+from prometheus_model.report import captions as charts
+from prometheus_model.report import figure, inputs, output, rounded
 from prometheus_model.report.canvas import Canvas
 from prometheus_model.report.prose import fill
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prometheus_model import InputError, convert, quantity, show, symbols
-from prometheus_model.core.wording import read_printed
+from prometheus_model.core.text.hedges import read_printed
 
 
 @pytest.mark.parametrize(

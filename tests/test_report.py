@@ -12,7 +12,6 @@ from prometheus_model.report import (
     Slider,
     agrees,
     calculator,
-    charts,
     formulas,
     glue,
     pasting,
@@ -21,7 +20,8 @@ from prometheus_model.report import (
     stated,
     table,
 )
-from prometheus_model.report.charts import specification
+from prometheus_model.report import captions as charts
+from prometheus_model.report.captions import specification
 
 
 def test_a_wrong_derivation_is_refused():

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from prometheus_model import UnreachableError, best_layouts, laws, plan_cluster, predict
-from prometheus_model.plan.gpus import known_gpus
-from prometheus_model.plan.runs import read_run
-from prometheus_model.plan.search import candidates
-from prometheus_model.plan.training import evaluate
+from prometheus_model.training.gpus import known_gpus
+from prometheus_model.training.runs import read_run
+from prometheus_model.training.search import candidates
+from prometheus_model.training.step import evaluate
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 MODELS = ["Llama-3.2-1B", "Llama-3.1-70B", "Llama-3.1-405B", "Qwen3-235B-A22B", "DeepSeek-V3"]

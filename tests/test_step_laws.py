@@ -5,12 +5,12 @@ import pytest
 from toy import DENSE, LAYOUTS, NARROW, WIDE, by_law, matrices, pieces_on, place
 
 from prometheus_model import laws
-from prometheus_model.io.frames import table_from
 from prometheus_model.models import SUBJECTS
-from prometheus_model.plan.fitting import held_out_steps, mean_errors, measured_runs
-from prometheus_model.plan.gpus import known_gpus
-from prometheus_model.plan.runs import read_runs
-from prometheus_model.plan.training import evaluate, stored_fit
+from prometheus_model.tables.frames import table_from
+from prometheus_model.training.fitting import held_out_steps, mean_errors, measured_runs
+from prometheus_model.training.gpus import known_gpus
+from prometheus_model.training.runs import read_runs
+from prometheus_model.training.step import evaluate, stored_fit
 
 NETWORK = {"inner_bandwidth": 900.0, "outer_bandwidth": 70.0, "hop_latency": 3.0}
 EXPOSED = {"tensor_exposure": 1, "expert_exposure": 1}

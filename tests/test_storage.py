@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from prometheus_model import figures, laws, quantity
-from prometheus_model.measure.smoothing import Job, Store, pass_through, pass_through_all
+from prometheus_model.simulate.storage import Job, Store, pass_through, pass_through_all
 
 JOB = Job(60e6, 40e6, 25e6, period=2, duty=0.7, start=20, save=(300, 310), crash=500)
 STEP = 0.02

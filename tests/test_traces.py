@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from prometheus_model import InputError, ValidityWarning, analyse_trace, laws, plot_trace
-from prometheus_model.core.pieces import PIECE
-from prometheus_model.core.reading import read_quantity
-from prometheus_model.core.units import read_unit
-from prometheus_model.io.tables import Limits, read_table
-from prometheus_model.io.traces import packed, reading
-from prometheus_model.io.traces.polls import Trace
-from prometheus_model.io.traces.shapes import Numbers
-from prometheus_model.measure.traces import limits as trace_limits
-from prometheus_model.measure.traces.samples import complete_samples
+from prometheus_model.core.chunks import PIECE
+from prometheus_model.core.text.quantities import read_quantity
+from prometheus_model.core.text.units import read_unit
+from prometheus_model.tables.table import Limits, read_table
+from prometheus_model.traces import limits as trace_limits
+from prometheus_model.traces import packed, trace_files
+from prometheus_model.traces.cells import Numbers
+from prometheus_model.traces.polls import Trace
+from prometheus_model.traces.samples import complete_samples
 
 # Four GPUs for 20 s at 10 Hz. Each is at 700.25 W for 1.4 s, and then at 200.75 W for 0.6 s.
 POLLS, GPUS = 200, 4
@@ -148,8 +148,8 @@ def test_a_trace_of_many_pieces_is_read_cell_for_cell(row, write, monkeypatch):
     )
     path = write("\n".join(["timestamp,index,power.draw,note", *rows]))
     monkeypatch.setattr(packed, "_from_table", pytest.fail)
-    options = reading.TraceOptions(None, None, None, [], None, None, reading.TimeOptions())
-    trace, _ = reading.read_trace(path, options)
+    options = trace_files.TraceOptions(None, None, None, [], None, None, trace_files.TimeOptions())
+    trace, _ = trace_files.read_trace(path, options)
     np.testing.assert_allclose(trace.times, np.arange(polls) / 10, rtol=1e-12)
     np.testing.assert_allclose(trace.watts, watts.sum(axis=1) / 100, rtol=1e-12)
 
@@ -336,7 +336,7 @@ def test_bad_input_names_its_cause(content, words, message, run, write):
 
 @pytest.mark.parametrize("limits", [Limits(10, 10**6), Limits(799, 10**6), Limits(10**6, 100)])
 def test_limits_on_size(limits, write, monkeypatch):
-    monkeypatch.setattr(reading, "LIMITS", limits)
+    monkeypatch.setattr(trace_files, "LIMITS", limits)
     with pytest.raises(InputError, match="the limit of"):
         analyse_trace(write(text(SMI)))
 

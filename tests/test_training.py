@@ -16,8 +16,8 @@ from prometheus_model import (
     predict,
 )
 from prometheus_model.data.example_jobs import EXAMPLE_JOBS
-from prometheus_model.plan.fitting import fit, held_out_steps, mean_errors, measured_runs
-from prometheus_model.plan.training import stored_fit
+from prometheus_model.training.fitting import fit, held_out_steps, mean_errors, measured_runs
+from prometheus_model.training.step import stored_fit
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*predictions extrapolate")
 RUN = {"model": "Llama-3.1-8B", "gpu": "H100", "gpus": 16, "seq": 8192, "global_batch": 128}

@@ -4,8 +4,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from prometheus_model.models import SUBJECTS
-from prometheus_model.plan.shapes import read_shape
-from prometheus_model.plan.training import apply
+from prometheus_model.training.model_shapes import read_shape
+from prometheus_model.training.step import apply
 
 DENSE = {"layers": 12, "hidden": 48, "heads": 8, "kv_heads": 4, "head_dim": 10, "ffn": 160}
 DENSE |= {"gated_mlp": 1, "vocab": 200, "tied": 0, "experts": 0, "top_k": 0, "expert_ffn": 0}

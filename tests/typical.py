@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 from prometheus_model import quantity, symbols
-from prometheus_model.plan.search import tuned
+from prometheus_model.training.search import tuned
 
 _RUN = tuned(
     model="DeepSeek-V3",

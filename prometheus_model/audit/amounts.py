@@ -9,7 +9,7 @@ from ..core.catalogue import Catalogue
 from ..core.errors import InputError
 from ..core.figure import Figure
 from ..core.law import Law
-from ..core.press import as_amount
+from ..core.text.press import as_amount
 from .attempts import check_dimension
 from .formulas import read_formula
 

@@ -12,7 +12,7 @@ from ..core.errors import InputError
 from ..core.figure import Figure
 from ..core.intervals import Floats, Interval, Reach
 from ..core.solving import last_true
-from ..core.units import describe
+from ..core.text.units import describe
 from .formulas import Formula
 
 STRETCH = 2  # how far an open-ended input may move into its open side

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ..core.figure import Figure
 from ..core.intervals import Floats
-from ..core.printing import attach
-from ..core.reading import MULTIPLIERS
-from ..core.wording import read_printed
+from ..core.text.hedges import read_printed
+from ..core.text.printing import attach
+from ..core.text.quantities import MULTIPLIERS
 from .attempts import Attempt
 
 _MOST_INPUTS = 24  # each is moved in turn, so a long formula would take too long

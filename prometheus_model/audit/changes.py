@@ -8,10 +8,10 @@ from numbers import Real
 from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
 from ..core.figure import Figure
-from ..core.press import as_amount, read_claim
-from ..core.printing import attach
-from ..core.units import describe
-from ..core.wording import Printed
+from ..core.text.hedges import Printed
+from ..core.text.press import as_amount, read_claim
+from ..core.text.printing import attach
+from ..core.text.units import describe
 
 Change = str | float | tuple[float, float]
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from html import escape
 
 from ..core.figure import Figure
-from ..core.printing import show
+from ..core.text.printing import show
 from ..data.citing import label, sources
 from .checks import Check
 from .explaining import computed_text, in_full, interval_text, support_text

@@ -9,8 +9,8 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.figure import Figure
 from ..core.intervals import Interval
-from ..core.printing import show, show_range
-from ..core.units import Unit, describe, read_unit
+from ..core.text.printing import show, show_range
+from ..core.text.units import Unit, describe, read_unit
 from . import worth
 from .attempts import Attempt
 from .breaking import breaking

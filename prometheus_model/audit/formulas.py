@@ -18,9 +18,9 @@ from ..core.errors import InputError, ValidityWarning, unknown
 from ..core.figure import Figure
 from ..core.functions import FUNCTIONS
 from ..core.law import Law
-from ..core.press import read_claim
 from ..core.special import Special
-from ..core.units import DIMENSIONLESS, Dimension, describe
+from ..core.text.press import read_claim
+from ..core.text.units import DIMENSIONLESS, Dimension, describe
 from ..core.variable import Constant
 from ..models import laws, symbols
 

@@ -14,7 +14,7 @@ from ..core.catalogue import Catalogue
 from ..core.errors import InputError, ValidityWarning, blame
 from ..core.figure import Figure
 from ..core.law import Law
-from ..io.claims import claims_in, read_claims
+from ..data.claims import claims_in, read_claims
 from ..models import laws
 from .amounts import with_amounts
 from .attempts import attempt
@@ -157,7 +157,7 @@ def verify(
     if claims is None:
         return audit(_published(), changes=changes) if changes else _prometheus()
     if not isinstance(claims, str | PathLike):
-        from ..io.frames import table_from
+        from ..tables.frames import table_from
 
         return _audit_claims(claims_in(table_from(claims)), list(laws), changes)
     with blame(str(claims)):

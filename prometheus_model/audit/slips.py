@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..core.intervals import Interval
-from ..core.units import Unit
+from ..core.text.units import Unit
 from .attempts import Attempt
 
 _PREFIXES = "KMGTP"

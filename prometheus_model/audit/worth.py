@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from ..core.intervals import Interval, draws
-from ..core.wording import Printed
+from ..core.text.hedges import Printed
 from .attempts import Attempt
 
 Test = Literal["arithmetic", "specification", "model", "measurement"]

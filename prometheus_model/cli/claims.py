@@ -127,8 +127,8 @@ def verify(
         changes, claims = (claims, *changes), None
     checks = verify(claims, sheet=sheet, changes=_read_changes(changes)).values()
     if report:
-        from ..io.writing import write_whole
-        from ..report.audits import audit_report
+        from ..audit.plots import audit_report
+        from ..tables.writing import write_whole
 
         title = f"Audit of {Path(claims).name if claims else 'the figures published on Prometheus'}"
         html = audit_report(checks, title).encode(errors="replace")

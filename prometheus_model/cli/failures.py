@@ -9,7 +9,7 @@ from .options import plot_option, save_plot, time_options
 from .output import format_option, print_csv, print_json, print_table, sheet_option
 
 if TYPE_CHECKING:
-    from ..measure.faults import FaultReport
+    from ..faults.analysis import FaultReport
 
 _ROWS = {
     "Faults": "{faults} on {nodes_with_faults} of {nodes} nodes in {span_days} days",
@@ -30,7 +30,7 @@ _ROWS = {
 def _print_summary(report: "FaultReport") -> None:
     from string import Formatter
 
-    from ..core.printing import show_number
+    from ..core.text.printing import show_number
 
     values = report.to_dict()
     shown = {
@@ -72,13 +72,13 @@ def failures(log: Path, plot: Path | None, style: str, **options: Any) -> None:
     LOG is CSV, JSON, JSON Lines or xlsx. It has a row for each fault (node, start, end), or a row
     for each start and each end (node, time, event).
     """
-    from ..io.fault_logs import ROLES
-    from ..measure.faults import analyse_faults
+    from ..faults.analysis import analyse_faults
+    from ..faults.logs import ROLES
 
     columns = {role: name for role in ROLES if (name := options.pop(role)) is not None}
     report = analyse_faults(log, columns=columns, **options)
     if plot:
-        from ..report.faults import plot_faults
+        from ..faults.plots import plot_faults
 
         save_plot(plot_faults(report), plot, log)
     if style == "json":

@@ -34,7 +34,7 @@ def read_assignments(words: Sequence[str]) -> dict[str, str]:
 def _express(
     values: list[float], variable: "Variable", unit: str | None
 ) -> tuple[list[float], str]:
-    from ..core.units import describe, read_unit
+    from ..core.text.units import describe, read_unit
 
     with blame("--unit"):
         wanted = variable.unit if unit is None else read_unit(unit)
@@ -52,7 +52,7 @@ def _express(
 
 
 def _print_answer(name: str, numbers: list[float], unit: str, style: str, json: Any) -> None:
-    from ..core.printing import attach, show_number
+    from ..core.text.printing import attach, show_number
 
     if style == "json":
         print_json(json)

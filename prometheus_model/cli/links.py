@@ -20,7 +20,7 @@ def optics(fields: tuple[str, ...], style: str) -> None:
     \b
     prometheus-model optics distance=5km connectors=6
     """
-    from ..plan.links import link_options
+    from ..links import link_options
 
     given = {name.lower(): value for name, value in read_assignments(fields).items()}
     for name in given.keys() - set(_NAMES):

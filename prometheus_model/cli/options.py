@@ -38,7 +38,7 @@ def time_options(command: Any) -> Any:
 
 
 def save_plot(chart: Any, path: Path, *sources: Path) -> None:
-    from ..io.writing import write_whole
-    from ..report.charts import render
+    from ..charts.rendering import render
+    from ..tables.writing import write_whole
 
     write_whole(path, render(chart, path.suffix.lower()), sources)

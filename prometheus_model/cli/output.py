@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..io.writing import as_cell, csv_text
+from ..tables.writing import as_cell, csv_text
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,7 +16,7 @@ from .training import calibrate_option, gpu_file_option
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..plan.cluster.planner import Plan
+    from ..planner.plan import Plan
 
 _SWEEP_SHOWS = ("provisioned_gpus", "site_power_w", "job_mtbi_s", "goodput", "days")
 
@@ -37,8 +37,8 @@ def _print_frame(frame: "pd.DataFrame", style: str) -> None:
 
 
 def _print_plan(plan: "Plan", tornado: "pd.DataFrame", spread: Any, style: str) -> None:
-    from ..plan.cluster.names import result_named
-    from ..plan.cluster.wording import describe, result_rows, shown
+    from ..planner.display import describe, result_rows, shown
+    from ..planner.names import result_named
 
     if style == "table":
         click.echo(printable(f"{plan['name']}: {describe(plan)}\n"))
@@ -77,8 +77,8 @@ def _print_explanation(plan: "Plan", result: str, style: str) -> None:
 
 
 def _print_comparison(first: "Plan", second: "Plan", style: str) -> None:
-    from ..plan.cluster.planner import compare_plans
-    from ..plan.cluster.wording import describe, result_rows
+    from ..planner.display import describe, result_rows
+    from ..planner.plan import compare_plans
 
     if style == "table":
         for place, plan in (("First", first), ("Second", second)):
@@ -91,9 +91,9 @@ def _print_comparison(first: "Plan", second: "Plan", style: str) -> None:
 def _sweep(
     plan: "Plan", words: Sequence[str], output: Path | None, kept: list[Path], style: str
 ) -> None:
-    from ..io.writing import write_whole
-    from ..plan.cluster.names import INPUTS, input_name, result_named
-    from ..plan.cluster.wording import shown
+    from ..planner.display import shown
+    from ..planner.names import INPUTS, input_name, result_named
+    from ..tables.writing import write_whole
     from .output import csv_chunks
     from .sweeps import progress, read_values
 
@@ -177,7 +177,7 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     for option, needs in (("free", "target"), ("output", "sweep")):
         if options[option] and not options[needs]:
             raise InputError(f"--{option.replace('free', 'for')} needs --{needs}")
-    from ..plan.cluster.planner import plan_cluster
+    from ..planner.plan import plan_cluster
 
     scenario, changes = _split(words)
     files = {name: options[name] for name in ("calibrate", "gpu_file")}
@@ -216,9 +216,9 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
 def _write_files(
     made: "Plan", tornado: "pd.DataFrame", kept: list[Path], options: dict[str, Any]
 ) -> None:
-    from ..io.writing import write_whole
-    from ..report.charts import on_white
-    from ..report.plans import plan_report, plot_tornado
+    from ..charts.rendering import on_white
+    from ..planner.plots import plan_report, plot_tornado
+    from ..tables.writing import write_whole
 
     if options["plot"]:
         save_plot(on_white(plot_tornado(tornado)), options["plot"], *kept)

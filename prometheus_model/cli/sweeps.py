@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError, blame
-from ..plan.cluster.names import INPUTS, WORDS, input_name
-from ..plan.cluster.reading import read_given
-from ..plan.cluster.sweeping import MAX_ROWS
+from ..data.given import read_given
+from ..planner.names import INPUTS, WORDS, input_name
+from ..planner.sweeps import MAX_ROWS
 
 _SPACED = re.compile(r"(.+) in (\d{1,9})( log)?(?: steps)?", re.IGNORECASE)
 _BARE = r"[-+\d.,' ]*\d(?:[eE][-+]?\d+)?"

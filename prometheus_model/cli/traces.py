@@ -10,12 +10,12 @@ from .options import plot_option, save_plot, time_options
 from .output import format_option, print_csv, print_json, print_table, sheet_option
 
 if TYPE_CHECKING:
-    from ..measure.traces.analysis import TraceReport
+    from ..traces.analysis import TraceReport
 
 
 def _summary(r: "TraceReport") -> Iterator[tuple[str, str]]:
-    from ..core.printing import show, show_scaled
-    from ..measure.traces.analysis import BAND
+    from ..core.text.printing import show, show_scaled
+    from ..traces.analysis import BAND
 
     def power(watts: Any) -> str:
         return show_scaled(watts, "W")
@@ -91,11 +91,11 @@ def power_trace(trace: Path, plot: Path | None, style: str, **options: Any) -> N
     TRACE is CSV, JSON, JSON Lines or xlsx. It has a row for each GPU at each time, as nvidia-smi
     writes, or a column for each GPU, or one column from a meter. GPUs are summed.
     """
-    from ..measure.traces.analysis import analyse_trace
+    from ..traces.analysis import analyse_trace
 
     report = analyse_trace(trace, **options)
     if plot:
-        from ..report.traces import plot_trace
+        from ..traces.plots import plot_trace
 
         save_plot(plot_trace(report), plot, trace)
     if style == "json":

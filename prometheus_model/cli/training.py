@@ -22,7 +22,7 @@ _SHOWN = ("step_s", "step_low_s", "step_high_s", "memory_gib", "saved_gib", "fit
 
 
 def _print(frame: "pd.DataFrame", first: Sequence[str], style: str) -> None:
-    from ..core.printing import show_number
+    from ..core.text.printing import show_number
 
     def cell(value: Any) -> str:
         if isinstance(value, bool):
@@ -51,7 +51,7 @@ def predict(
     RUNS is a table with a row for each run: gpu, gpus, seq, global_batch, the layout, and either
     a model or its shape.
     """
-    from ..plan.prediction import predict
+    from ..training.prediction import predict
 
     _print(predict(runs, gpu_file=gpu_file, sheet=sheet, calibrate=calibrate), ["id"], style)
 
@@ -72,8 +72,8 @@ def layout(
     \b
     prometheus-model layout model=Llama-3.1-70B gpu=GB200 gpus=512 seq=8192 global_batch=1024
     """
-    from ..io.tables import key
-    from ..plan.search import best_layouts
+    from ..tables.table import key
+    from ..training.search import best_layouts
 
     given: dict[str, Any] = {key(name): value for name, value in read_assignments(fields).items()}
     if misplaced := given.keys() & {"count", "calibrate", "gpu_file"}:

@@ -11,7 +11,7 @@ from .dimensions import dimension_of
 from .errors import InputError, blame, unknown
 from .latex import walk
 from .law import Condition, Law
-from .units import describe
+from .text.units import describe
 from .variable import POSITIVE, Constant, Range, Variable
 
 KINDS = ("definition", "derived", "fitted")

@@ -9,7 +9,7 @@ import sympy
 from .errors import InputError
 from .functions import FUNCTIONS
 from .latex import Named
-from .units import DIMENSIONLESS, Dimension, describe
+from .text.units import DIMENSIONLESS, Dimension, describe
 from .variable import Variable
 
 

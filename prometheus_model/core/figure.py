@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .wording import Printed
+from .text.hedges import Printed
 
 Kind = Literal["published", "outside", "assumed"]
 Evidence = Literal["read", "second-hand", "recalled", "derived", "assumed", ""]

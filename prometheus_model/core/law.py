@@ -14,13 +14,13 @@ import numpy as np
 import sympy
 
 from . import emit, solving
+from .chunks import in_pieces
 from .errors import InputError, UnreachableError, ValidityWarning, blame, unknown
 from .functions import STEPPED, WHOLE_ONLY
 from .intervals import Interval, bounds
 from .latex import equations, walk
-from .pieces import in_pieces
+from .text.hedges import read_printed
 from .variable import Constant, Variable
-from .wording import read_printed
 
 Condition = tuple[Any, str]  # a SymPy inequality, and what to say when it is false
 

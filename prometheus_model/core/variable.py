@@ -10,9 +10,9 @@ import numpy as np
 import sympy
 
 from .errors import InputError, blame
-from .printing import show
-from .reading import read_quantity
-from .units import Unit, read_unit
+from .text.printing import show
+from .text.quantities import read_quantity
+from .text.units import Unit, read_unit
 
 
 @dataclass(frozen=True)

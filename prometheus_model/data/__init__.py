@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from ..core.catalogue import Catalogue
 from ..core.figure import Figure
-from ..io.claims import Record, figures_from, toml_records
+from .claims import Record, figures_from, toml_records
 
 SUBJECTS = ("scale", "racks", "reliability", "compute", "network", "power")
 

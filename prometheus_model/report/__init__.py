@@ -4,8 +4,9 @@ The names below are stable. The submodules, such as `plots`, `diagrams` and `stu
 book and may change with it.
 """
 
-from .calculators import Slider, calculator
-from .charts import figure
+from ..audit import plots as audits  # noqa: F401
+from ..charts.calculators import Slider, calculator
+from .captions import figure
 from .derivations import agrees
 from .pasting import formulas, glue
 from .prose import load_ipython_extension as load_ipython_extension

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import Literal
 
-from .style import BLUE, INK
+from ..charts.style import BLUE, INK
 
 # As wide as a phone, so that text drawn here is never scaled below its size.
 WIDTH = 340

@@ -2,11 +2,11 @@
 
 import altair as alt
 
-from ..plan.cluster.folding import as_law
-from ..plan.cluster.names import result_named
-from ..plan.cluster.scenario import open_scenario, read_scenario
-from ..plan.cluster.wiring import wire
-from .calculators import Choice, Slider, calculator
+from ..charts.calculators import Choice, Slider, calculator
+from ..planner.folding import as_law
+from ..planner.names import result_named
+from ..planner.scenario import open_scenario, read_scenario
+from ..planner.wiring import wire
 
 _PLATFORMS = ("Catalina", "Clemente", "San Miguel")
 _RESULTS = ("goodput", "job_mtbi", "interruptions", "domains", "racks", "rack_power", "site_power")

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from ..core.variable import Constant, Variable
-from ..models import SUBJECTS, symbols, variables_of
-from ..plan import joins
+from ..models import SUBJECTS, planning, symbols, variables_of
 from .output import Output
 
 
@@ -32,7 +31,7 @@ def fitted(constants: Mapping[str, float]) -> Output:
 def reference(subject: str) -> Output:
     """Every law of a subject, or with "planner" the private ones that join a plan."""
     entries = []
-    for law in (SUBJECTS | {"planner": joins.LAWS})[subject]:
+    for law in (SUBJECTS | {"planner": planning.LAWS})[subject]:
         inputs = ", ".join(
             f"${v.tex}$ `{v.name}`"
             + (f" ({v.show(law.defaults[v.name], 3)})" if v.name in law.defaults else "")

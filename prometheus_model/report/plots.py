@@ -9,8 +9,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from ..core.units import read_unit
-from .style import INK, PALETTE
+from ..charts.style import INK, PALETTE
+from ..core.text.units import read_unit
 
 _ROW_HEIGHT = 28
 _ROW, _SERIES = alt.Tooltip("place:N", title="Row"), alt.Tooltip("series:N", title="Series")

@@ -15,8 +15,8 @@ from ..audit.checks import Check
 from ..core.errors import InputError, UnreachableError
 from ..core.figure import Figure
 from ..core.law import Law
-from ..core.printing import attach, show, show_number
-from ..core.units import read_unit
+from ..core.text.printing import attach, show, show_number
+from ..core.text.units import read_unit
 from ..data import figures
 from ..models import laws, symbols
 from .citations import with_links

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..audit import verify
-from ..io.writing import csv_text
+from ..tables.writing import csv_text
 
 _STATIC = Path(__file__).parent / "static"
 

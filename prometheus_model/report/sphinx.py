@@ -8,8 +8,8 @@ from typing import Any
 import vl_convert
 from docutils import nodes
 
-from .charts import MIME_TYPE, SVG
-from .style import INK, VERDICT_COLOURS
+from ..charts.style import INK, VERDICT_COLOURS
+from .captions import MIME_TYPE, SVG
 
 _CHART = '<div class="pm-chart"'
 

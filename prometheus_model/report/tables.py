@@ -21,7 +21,7 @@ from ..audit.display import (
 from ..audit.summary import totals
 from ..audit.worth import TESTS
 from ..core.figure import Figure
-from ..core.printing import show_number
+from ..core.text.printing import show_number
 from .output import Output
 
 

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from hosting import offline_page
 from prometheus_model.data.citing import sources
-from prometheus_model.report.charts import MIME_TYPE
+from prometheus_model.report.captions import MIME_TYPE
 
 SETTINGS = {
     "ServerApp.ip": "127.0.0.1",

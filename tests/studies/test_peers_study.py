@@ -2,8 +2,8 @@ import pytest
 
 from prometheus_model import figures, quantity, verify
 from prometheus_model.data.recovery import recovery_settings
-from prometheus_model.measure.simulation import Faults, Recovery, simulate
 from prometheus_model.report.studies import peers
+from prometheus_model.simulate.job import Faults, Recovery, simulate
 
 HOUR = 3600
 

@@ -4,8 +4,8 @@ import pytest
 from scipy.integrate import solve_ivp
 
 from prometheus_model import figures, verify
-from prometheus_model.measure.smoothing import Store, pass_through
 from prometheus_model.report.studies import power
+from prometheus_model.simulate.storage import Store, pass_through
 
 
 def test_the_parts_of_catalina_sum_to_the_ledgers_value_and_at_tdp_to_metas_earlier_one():

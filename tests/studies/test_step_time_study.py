@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from prometheus_model import figures
-from prometheus_model.plan.training import evaluate
 from prometheus_model.report.studies import step_time
+from prometheus_model.training.step import evaluate
 
 ARIEL = 100e9  # bytes a second
 

@@ -3,9 +3,9 @@ from itertools import pairwise
 import pytest
 
 from prometheus_model import figures
-from prometheus_model.measure.pipeline import simulate_pipeline
 from prometheus_model.report.diagrams import training as diagrams
 from prometheus_model.report.studies import training
+from prometheus_model.simulate.pipeline import simulate_pipeline
 
 SCHEDULES = [(4, 1, 8), (4, 2, 8), (4, 4, 2), (3, 2, 7), (1, 1, 3), (16, 4, 16)]
 

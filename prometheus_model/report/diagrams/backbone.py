@@ -2,12 +2,12 @@
 
 import math
 
+from ...charts.style import BLUE, GREEN, GREY, ORANGE
 from ...core.figure import Figure
-from ...core.printing import show
+from ...core.text.printing import show
 from ...data import figures
 from ...models import laws
 from ..canvas import WIDTH, Canvas
-from ..style import BLUE, GREEN, GREY, ORANGE
 
 _HUB_X, _HUB_WIDTH, _HUB_HEIGHT, _REGION_HEIGHT = WIDTH / 2, 96, 28, 48
 

@@ -1,9 +1,9 @@
 """What a dense and a sparse peak each count."""
 
-from ...core.printing import show
+from ...charts.style import BLUE, GREY
+from ...core.text.printing import show
 from ...data import figures
 from ..canvas import Canvas
-from ..style import BLUE, GREY
 
 _CELL, _GROUP, _TOP = 17, 4, 42
 # The places of the zeros in each group of four entries, for each row of the sparse matrix.

@@ -1,11 +1,11 @@
 """The two ways in which a rack's heat leaves its building."""
 
-from ...core.printing import show
+from ...charts.style import BLUE, GREEN, GREY, ORANGE
+from ...core.text.printing import show
 from ...data import figures
 from ...models import laws
 from ..canvas import Canvas
 from ..studies import cooling
-from ..style import BLUE, GREEN, GREY, ORANGE
 
 _BOX_HEIGHT, _RACK_LEFT, _RACK_RIGHT, _CDU_LEFT, _CDU_RIGHT = 76, 12, 88, 160, 224
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.printing import show
+from ...charts.style import BLUE, GREEN, GREY, ORANGE
+from ...core.text.printing import show
 from ...data import figures
 from ..canvas import WIDTH, Canvas, Point
-from ..style import BLUE, GREEN, GREY, ORANGE
 
 _LEFT, _HALF = 72, 2  # where the drawing starts, and half the ports of a switch that it draws
 _RADIX = 2 * _HALF

@@ -1,8 +1,8 @@
 """What one fault costs a job under each way of recovering."""
 
+from ...charts.style import AMBER, BLUE, GREEN, GREY, ORANGE, PINK
 from ...data.recovery import recovery_settings
 from ..canvas import Canvas
-from ..style import AMBER, BLUE, GREEN, GREY, ORANGE, PINK
 
 _LEFT, _RIGHT, _FAULT = 8.0, 332.0, 140.0
 _REPLICAS, _ROW, _PANEL = 3, 13, 104

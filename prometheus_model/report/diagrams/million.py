@@ -4,11 +4,11 @@ import math
 
 import pandas as pd
 
-from ...core.printing import show
+from ...charts.style import BLUE, GREY, ORANGE
+from ...core.text.printing import show
 from ...data import figures
-from ...plan.cluster.planner import Plan
+from ...planner.plan import Plan
 from ..canvas import Canvas
-from ..style import BLUE, GREY, ORANGE
 
 _LEFT, _WIDTH, _ACROSS, _GAP, _SIDE = 8, 324, 5, 6, 22
 

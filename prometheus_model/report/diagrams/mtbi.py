@@ -1,7 +1,7 @@
 """How rare faults of single GPUs add up to frequent interruptions of a job."""
 
+from ...charts.style import BLUE, GREY, ORANGE
 from ..canvas import Canvas
-from ..style import BLUE, GREY, ORANGE
 
 _LEFT, _RIGHT, _ROW, _RECOVERY = 56, 332, 18, 9
 # For each GPU, when it fails, as a share of the time drawn.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...core.printing import show
+from ...charts.style import BLUE, GREEN, GREY, ORANGE
+from ...core.text.printing import show
 from ...data import figures
 from ...models import laws, symbols
 from ..canvas import Canvas
-from ..style import BLUE, GREEN, GREY, ORANGE
 
 _CWDM_LANES = 4
 

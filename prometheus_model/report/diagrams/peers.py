@@ -1,9 +1,9 @@
 """The boundaries at which a cluster's power is quoted."""
 
-from ...core.printing import show
+from ...charts.style import BLUE, GREEN, ORANGE, PINK
+from ...core.text.printing import show
 from ..canvas import WIDTH, Canvas
 from ..studies import peers
-from ..style import BLUE, GREEN, ORANGE, PINK
 
 _LEFT, _ROW = 6, 48
 _LAYERS: dict[peers.Boundary, tuple[str, str, str]] = {

@@ -1,9 +1,9 @@
 """The way from the substation to a GPU, and the stores along it."""
 
-from ...core.printing import show
+from ...charts.style import BLUE, GREEN, GREY, ORANGE
+from ...core.text.printing import show
 from ...data import figures
 from ..canvas import Canvas
-from ..style import BLUE, GREEN, GREY, ORANGE
 
 _LEFT, _WIDE, _HIGH = 8, 140, 38
 _STORE_LEFT, _STORE_WIDE, _STORE_HIGH = 172, 160, 50

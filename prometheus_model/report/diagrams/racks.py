@@ -2,9 +2,9 @@
 
 import math
 
+from ...charts.style import BLUE, GREEN, GREY, ORANGE
 from ...data import figures
 from ..canvas import Canvas
-from ..style import BLUE, GREEN, GREY, ORANGE
 
 _TOP, _RACK_WIDTH, _ROW = 44, 78, 10
 

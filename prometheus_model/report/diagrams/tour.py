@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from itertools import product
 
-from ...core.printing import show
+from ...charts.style import AMBER, BLUE, GREEN, GREY, ORANGE, PINK
+from ...core.text.printing import show
 from ...data import figures
 from ..canvas import Canvas
 from ..prose import plain
-from ..style import AMBER, BLUE, GREEN, GREY, ORANGE, PINK
 
 # Each picture fills a cell of this size. Its one part in orange is the picture before it.
 _WIDE, _HIGH = 76, 56

@@ -1,9 +1,9 @@
 """A model split over GPUs, and the timeline of its pipeline."""
 
-from ...core.printing import show_number
+from ...charts.style import BLUE, GREEN, GREY, ORANGE, PINK
+from ...core.text.printing import show_number
 from ..canvas import Canvas
 from ..studies.training import job, timeline
-from ..style import BLUE, GREEN, GREY, ORANGE, PINK
 
 _REPLICA_WIDTH, _STAGE_PITCH, _STAGE_HEIGHT = 112, 52, 24
 _LEFT, _SPAN, _UPDATE, _ROW = 16, 296, 22, 19

@@ -8,9 +8,9 @@ import numpy as np
 from ...data import figures, values
 from ...data.example_jobs import EXAMPLE_JOBS
 from ...models import SUBJECTS, laws
-from ...plan.fields import Values
-from ...plan.search import tuned
-from ...plan.training import apply, evaluate
+from ...training.fields import Values
+from ...training.search import tuned
+from ...training.step import apply, evaluate
 
 _SCAN = 4000  # points in a search, which are under 1% apart
 

@@ -5,14 +5,14 @@ from typing import Any
 import pandas as pd
 
 from ...data import figures
-from ...data.platforms import platforms
-from ...io.frames import table_from
+from ...data.hardware import platforms
 from ...models import laws
-from ...plan.fitting import measured_runs
-from ...plan.gpus import known_gpus
-from ...plan.runs import read_runs
-from ...plan.search import tuned
-from ...plan.training import evaluate
+from ...tables.frames import table_from
+from ...training.fitting import measured_runs
+from ...training.gpus import known_gpus
+from ...training.runs import read_runs
+from ...training.search import tuned
+from ...training.step import evaluate
 from .step_time import JOBS
 
 Job = dict[str, Any]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...data import figures, values
-from ...data.platforms import platforms
+from ...data.hardware import platforms
 from ...models import laws
 
 

@@ -9,8 +9,8 @@ from ...core.errors import InputError
 from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
 from ...models import laws
-from ...plan.search import tuned
-from ...plan.training import evaluate
+from ...training.search import tuned
+from ...training.step import evaluate
 
 JOB_GPUS = 2048
 A40_RATING = 300

@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...data import figures
-from ...measure.hashing import path_loads
 from ...models import laws
+from ...simulate.flows import path_loads
 
 _TRIALS = 300
 

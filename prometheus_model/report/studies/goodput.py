@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.reading import quantity
+from ...core.text.quantities import quantity
 from ...data import figures, values
 from ...data.recovery import recovery_settings
-from ...measure.simulation import Faults, Recovery, confidence_interval, simulate
-from ...models import laws
-from ...plan import joins
+from ...models import laws, planning
+from ...simulate.job import Faults, Recovery, confidence_interval, simulate
 
 CONFIDENCE = 0.99
 
@@ -43,12 +42,12 @@ def job(gpus: Any, **changes: Any) -> dict[str, Any]:
     given: dict[str, Any] = settings() | changes
     counted = np.minimum(gpus, given.pop("counted"))
     wall = given.pop("gpu_mtbi") / counted
-    blind = joins.blind_time.apply(given | {"job_mtbi": wall})
+    blind = planning.blind_time.apply(given | {"job_mtbi": wall})
     gap = laws.mtbf_from_wall_clock(job_mtbi=wall, restart_time=blind) * counted / gpus
     best = laws.optimal_checkpoint_interval(
         save_time=given["save_time"], job_mtbf=gap / given["wide_share"]
     )
-    interval = joins.chosen_interval.apply(given | {"optimal_checkpoint_interval": best})
+    interval = planning.chosen_interval.apply(given | {"optimal_checkpoint_interval": best})
     return given | {"job_mtbf": gap, "interval": interval}
 
 

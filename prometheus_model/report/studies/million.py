@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...data import figures
 from ...models import laws
-from ...plan.cluster.planner import Plan, plan_cluster
+from ...planner.plan import Plan, plan_cluster
 from . import goodput
 
 PLATFORMS = ("Catalina", "Clemente", "San Miguel")

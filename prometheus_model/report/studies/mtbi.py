@@ -7,9 +7,9 @@ import pandas as pd
 
 from ...audit import verify
 from ...audit.checks import Check
-from ...core.reading import quantity
+from ...core.text.quantities import quantity
 from ...data import figures, read_text, values
-from ...measure.faults import FaultReport
+from ...faults.analysis import FaultReport
 from ...models import laws
 
 CONFIDENCE = 0.95

@@ -14,8 +14,8 @@ from ...core.errors import ValidityWarning
 from ...core.solving import last_true
 from ...data import figures, values
 from ...data.lines import coherent_line, gnpy_lines
+from ...links import link_options
 from ...models import laws, symbols
-from ...plan.links import link_options
 
 CONNECTORS = 4  # mated pairs on a link: a patch panel at each end, with a plug on both sides
 _SHORTEST, _LONGEST = 1.0, 1e6  # metres, between which a reach is searched for

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ...audit import summary, verify
-from ...core.printing import show_range
-from ...core.wording import read_printed
+from ...core.text.hedges import read_printed
+from ...core.text.printing import show_range
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ...data import figures, values
-from ...measure.smoothing import Job, Store, pass_through_all
 from ...models import laws
+from ...simulate.storage import Job, Store, pass_through_all
 from . import racks
 
 _TICKS = 100  # of the simulation, in one period of the swing

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...core.reading import quantity
+from ...core.text.quantities import quantity
 from ...data import figures, values
-from ...measure import sparing_study
-from ...measure.simulation import Faults, Pool, Recovery, confidence_interval, simulate
 from ...models import laws
+from ...simulate.job import Faults, Pool, Recovery, confidence_interval, simulate
+from . import sparing_paper
 
 
 def rules() -> dict[str, float]:
@@ -102,7 +102,7 @@ def designs() -> dict[str, tuple[int, int]]:
 
 def yields(block_gpus: int, spare_gpus: int = 0) -> "pd.Series[float]":
     """In the sparing paper's cluster, the GPU time that trains, by the share of spare blocks."""
-    return sparing_study.yields(block_gpus, spare_gpus)
+    return sparing_paper.yields(block_gpus, spare_gpus)
 
 
 def simulated_shortage(down: float, burst: float) -> tuple[float, float]:

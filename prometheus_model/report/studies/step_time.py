@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import UnreachableError
-from ...core.reading import convert
+from ...core.text.quantities import convert
 from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
-from ...io.frames import table_from
 from ...models import laws
-from ...plan.fields import Values
-from ...plan.fitting import held_out_steps, mean_errors, measured_runs
-from ...plan.gpus import known_gpus
-from ...plan.prediction import results
-from ...plan.runs import read_run, read_runs
-from ...plan.search import candidates, tuned
-from ...plan.training import apply, breakdown, evaluate, stored_fit
+from ...tables.frames import table_from
+from ...training.fields import Values
+from ...training.fitting import held_out_steps, mean_errors, measured_runs
+from ...training.gpus import known_gpus
+from ...training.prediction import results
+from ...training.runs import read_run, read_runs
+from ...training.search import candidates, tuned
+from ...training.step import apply, breakdown, evaluate, stored_fit
 
 JOBS = {"Dense": EXAMPLE_JOBS["Dense"], "MoE": EXAMPLE_JOBS["Mixture"]}
 # What is unknown of Meta's jobs: the least share of traffic through the NIC that is exposed, the

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...core.printing import show_number
+from ...core.text.printing import show_number
 from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
-from ...measure.pipeline import schedule, simulate_pipeline
-from ...plan.fields import Values
-from ...plan.gpus import known_gpus
-from ...plan.runs import read_run
-from ...plan.training import evaluate
+from ...simulate.pipeline import schedule, simulate_pipeline
+from ...training.fields import Values
+from ...training.gpus import known_gpus
+from ...training.runs import read_run
+from ...training.step import evaluate
 
 # Bytes kept for each parameter, as in the law `state_memory`, and for each activation.
 STATE_BYTES = {"parameter": 2, "gradient": 4, "optimiser": 12}

@@ -1,0 +1,1 @@
+"""The one style of chart, and charts as files, pages and calculators."""

@@ -1,0 +1,248 @@
+"""Slider calculators that run a law in the browser, from its Vega expression."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from ..core import emit
+from ..core.errors import InputError
+from ..core.law import Law
+from ..core.text.printing import attach
+from ..core.text.units import Unit, read_unit
+from ..core.variable import Variable
+
+_POINTS = 240
+_CHECKS = 6
+
+Results = Mapping[str, tuple[Law, str]]
+
+
+@dataclass(frozen=True)
+class Slider:
+    """An input of a calculator. Its ends and start are text with units, or numbers in base units.
+
+    `step` is in the unit shown. With none, the slider is logarithmic.
+    """
+
+    variable: Variable
+    label: str
+    low: str | float
+    high: str | float
+    start: str | float
+    step: float | None = None
+    unit: str | None = None
+
+    @property
+    def _shown_in(self) -> Unit:
+        return self.variable.unit if self.unit is None else read_unit(self.unit)
+
+    def _position(self, value: str | float) -> float:
+        shown = float(self._shown_in.from_base(self.variable.read(value)))
+        if not self.step and shown <= 0:
+            raise InputError(f"{self.label}: a slider that reaches zero needs a step")
+        return shown if self.step else math.log10(shown)
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        return self._position(self.low), self._position(self.high)
+
+    def _shown(self, position: str) -> str:
+        """A Vega expression for the value in the unit shown, from a position on the slider."""
+        value = position if self.step else f"pow(10, {position})"
+        return f"round({value})" if self.variable.range.whole else value
+
+    def _base(self, shown: str) -> str:
+        linear = f"pow(10, {shown} / 10)" if self._shown_in.logarithmic else shown
+        return f"({linear} * {float(self._shown_in.scale)!r})"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A menu, each of whose options sets some inputs, in base units."""
+
+    name: str
+    label: str
+    options: Mapping[str, Mapping[str, float]]
+
+    def inputs(self) -> dict[str, str]:
+        names = next(iter(self.options.values()))
+        tables = {n: {option: float(x[n]) for option, x in self.options.items()} for n in names}
+        return {name: f"({json.dumps(table)})[{self.name}]" for name, table in tables.items()}
+
+
+def _title(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
+
+
+def _text(label: str, number: str, unit: str) -> str:
+    digits = f"format({number}, abs({number}) >= 1000 ? ',.0f' : '.3~r')"
+    value = f"isFinite({number}) ? {digits} + {json.dumps(attach('', unit))} : 'not possible'"
+    return f"{json.dumps(label + ': ')} + ({value})"
+
+
+def _program(results: Results, inputs: Mapping[str, str], where: str) -> list[tuple[str, str]]:
+    """Named Vega expressions, a step at a time. `where` is how a name is read back."""
+    steps: dict[str, str] = {}
+    values = []
+
+    def refer(source: str) -> str:
+        return where + steps.setdefault(source, f"step_{len(steps)}")
+
+    for index, (law, shown_in) in enumerate(results.values()):
+        given = law.match({v.name: inputs[v.name] for v in law.inputs if v.name in inputs})
+        sources = {variable: given[variable.name] for variable in law.inputs}
+        value = emit.vega_steps(sources, law.steps, [test for test, _ in law.requires], refer)
+        unit = read_unit(shown_in)
+        value = f"{value} / {float(unit.scale)!r}"
+        values.append(
+            (f"result_{index}", f"10 * log({value}) / LN10" if unit.logarithmic else value)
+        )
+    return [(name, source) for source, name in steps.items()] + values
+
+
+def _checks(
+    results: Results, sliders: Sequence[Slider], fixed: Mapping[str, float], choice: Choice | None
+) -> Iterator[dict[str, Any]]:
+    """Settings, and what Python computes for each, for a browser to be compared with."""
+    random = np.random.default_rng(0)
+    for trial in range(_CHECKS):
+        signals: dict[str, Any] = {}
+        values = dict(fixed)
+        if choice:
+            signals[choice.name] = list(choice.options)[trial % len(choice.options)]
+            values |= choice.options[signals[choice.name]]
+        for slider in sliders:
+            position = signals[f"{slider.variable.name}_slider"] = float(
+                f"{random.uniform(*slider._ends):.6g}"
+            )
+            shown = position if slider.step else 10**position
+            whole = slider.variable.range.whole
+            values[slider.variable.name] = slider._shown_in.to_base(
+                round(shown) if whole else shown
+            )
+        found = {}
+        for index, (law, unit) in enumerate(results.values()):
+            inputs = (np.float64((dict(law.defaults) | values)[v.name]) for v in law.inputs)
+            value = float(read_unit(unit).from_base(law.where_allowed(*inputs)))
+            found[f"result_{index}"] = float(f"{value:.9g}") if math.isfinite(value) else None
+        yield {"signals": signals, "results": found}
+
+
+def _controls(sliders: Sequence[Slider], choice: Choice | None) -> Iterator[alt.Parameter]:
+    if choice:
+        menu = alt.binding_select(options=list(choice.options), name=choice.label)
+        yield alt.param(name=choice.name, value=next(iter(choice.options)), bind=menu)
+    for slider in sliders:
+        name, unit, (low, high) = slider.variable.name, slider._shown_in.text, slider._ends
+        label = _title(slider.label, unit if slider.step else f"log₁₀ {unit}".strip())
+        step = slider.step or (high - low) / 400
+        control = alt.binding_range(min=low, max=high, step=step, name=label)
+        yield alt.param(name=f"{name}_slider", value=slider._position(slider.start), bind=control)
+        yield alt.param(name=f"{name}_shown", expr=slider._shown(f"{name}_slider"))
+
+
+def _plot(curves: Results, across: Slider, inputs: Mapping[str, str], y: alt.Y) -> list[alt.Chart]:
+    """The curves along the first slider, and a marker at its setting."""
+    labels, (low, high) = list(curves), across._ends
+    ends = [end if across.step else 10**end for end in (low, high)]
+    x = alt.X(
+        "x:Q",
+        title=_title(across.label, across._shown_in.text),
+        scale=alt.Scale(type="linear" if across.step else "log", domain=ends, nice=False),
+        axis=alt.Axis(format=",~r" if ends[1] < 99_999 else "~s", tickCount=6),
+    )
+    colour = alt.Color("curve:N", sort=labels, legend=alt.Legend() if len(labels) > 1 else None)
+    tooltip = [
+        alt.Tooltip("x:Q", title=across.label, format=",.4~r"),
+        alt.Tooltip("y:Q", title="Value", format=",.3~r"),
+    ]
+    along = {**inputs, across.variable.name: across._base("datum.x")}
+    steps = [
+        *_program(curves, along, "datum."),
+        *((label, f"datum.result_{i}") for i, label in enumerate(labels)),
+    ]
+
+    def layer(data: Any, at: str) -> alt.Chart:
+        transform: list[Any] = [
+            {"calculate": source, "as": name} for name, source in [("x", at), *steps]
+        ]
+        transform.append({"fold": labels, "as": ["curve", "y"]})
+        chart: alt.Chart = alt.Chart(data, transform=transform).encode(
+            x, y, colour, tooltip=tooltip
+        )
+        return chart
+
+    position = f"({low:.10g} + {high - low:.10g} * datum.i / {_POINTS})"
+    return [
+        layer(alt.sequence(0, _POINTS + 1, as_="i"), across._shown(position)).mark_line(clip=True),
+        layer(alt.sequence(0, 1), f"{across.variable.name}_shown").mark_point(
+            size=150, clip=True, aria=False
+        ),
+    ]
+
+
+def calculator(
+    results: Results,
+    sliders: Sequence[Slider],
+    *,
+    curves: int = 1,
+    y_title: str | None = None,
+    y_scale: Mapping[str, Any] | None = None,
+    fixed: Mapping[str, Any] | None = None,
+    choice: Choice | None = None,
+) -> alt.LayerChart:
+    """Read out `results` (a label, then a law and a unit), and plot the first `curves` of them.
+
+    The first slider is the horizontal axis. `fixed` gives the inputs that have no slider.
+    `choice` serves the book, and may change.
+
+    >>> length = Slider(symbols.distance, "Length", "1 km", "1000 km", "100 km")
+    >>> delay = {"Round trip": (laws.round_trip_time, "ms")}
+    >>> chart = calculator(delay, [length], fixed={"group_index": 1.468})
+    >>> type(chart).__name__
+    'LayerChart'
+    """
+    if not results or not sliders:
+        raise InputError("a calculator needs at least one result and one slider")
+    variables = {v.name: v for law, _ in results.values() for v in law.inputs}
+    fixed = {n: variables[n].read(x) for n, x in (fixed or {}).items() if n in variables}
+    inputs = {name: repr(float(value)) for name, value in fixed.items()}
+    inputs |= choice.inputs() if choice else {}
+    inputs |= {s.variable.name: s._base(f"{s.variable.name}_shown") for s in sliders}
+    steps = [alt.param(name=name, expr=source) for name, source in _program(results, inputs, "")]
+    lines = [
+        _text(label, f"result_{i}", unit) for i, (label, (_, unit)) in enumerate(results.items())
+    ]
+    label, (_, unit) = next(iter(results.items()))
+    y = alt.Y(
+        "y:Q",
+        title=_title(y_title or label, unit),
+        scale=alt.Scale(**y_scale or {}),
+        axis=alt.Axis(format=",~r", tickCount=5),
+    )
+    layers = _plot(dict(list(results.items())[:curves]), sliders[0], inputs, y)
+    described = [
+        {
+            "name": s.variable.name,
+            "label": s.label,
+            "unit": attach("", s._shown_in.text),
+            "log": not s.step,
+        }
+        for s in sliders
+    ]
+    checks = list(_checks(results, sliders, fixed, choice))
+    return (
+        alt.LayerChart(layer=layers)
+        .add_params(*_controls(sliders, choice), *steps)
+        .properties(
+            title=alt.Title(alt.ExprRef(expr=f"[{', '.join(lines)}]")),
+            height=240,
+            usermeta={"sliders": described, "checks": checks}
+            | ({"choice": choice.name} if choice else {}),
+        )
+    )

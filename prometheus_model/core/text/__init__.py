@@ -1,0 +1,1 @@
+"""Units and numbers as text: how people type them, and how they are printed."""

@@ -1,0 +1,171 @@
+"""The interval that a printed figure allows. These rules decide every verdict."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..intervals import Interval
+from .quantities import MULTIPLIERS, read_quantity, tidy
+from .units import Unit, read_unit
+
+_ABOUT = Fraction(5, 100)
+_NEARLY = 0.9
+_VAGUE = {"several": (2, 10), "tens of": (20, 100), "hundreds of": (200, 1000)}
+# A bare plural runs up to the next named unit.
+_PLURALS = {"milliseconds": ("ms", 1000), "seconds": ("s", 60), "minutes": ("min", 60)}
+_PLURALS |= {"hours": ("h", 24), "days": ("d", 7)}
+_PHRASES = {"gigawatt scale": "1 to 10 GW", "most": "50 to 100%"}
+RANGE = re.compile(r"(.*?\d.*?)(?: to | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
+_PLUS_OR_MINUS = re.compile(r"([-+\d.,' ]*\d) ?(?:±|\+/-) ?(\d.*)")
+_QUALIFIER = re.compile(
+    r"(?:(?P<about>about |approximately |approx\.? ?|around |roughly |[~≈])"
+    r"|(?P<nearly>nearly |almost )"
+    r"|(?P<over>over |more than |at least |>=?|≥)"
+    r"|(?P<under>under |less than |at most |up to |<=?|≤))?\s*(?P<rest>.*)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A figure's words, with what they allow and their face value in base units."""
+
+    text: str
+    interval: Interval
+    face: float
+    unit: Unit
+    is_plain_count: bool = False
+    hedge: str = ""  # about, nearly, over or under
+    step: float = 0  # a unit of its last digit, if it is one number and not a bound
+
+    @property
+    def is_bound(self) -> bool:
+        return self.hedge in ("over", "under")
+
+    def around(self, number: float) -> Interval:
+        """What another number would allow, written in the same way."""
+        margin = 0 if self.is_plain_count else _margin(number, self.step, self.hedge == "about")
+        return Interval(number - margin, number + margin)
+
+    def numbers_meeting(self, values: Interval) -> Interval:
+        """The least and greatest numbers that, written in the same way, allow one of `values`."""
+        rounding = 0 if self.is_plain_count else self.step / 2
+        shares = [1 + _ABOUT, 1 - _ABOUT] if self.hedge == "about" else []
+        low = min([values.low - rounding, *(values.low / share for share in shares)])
+        high = max([values.high + rounding, *(values.high / share for share in shares)])
+        steps = np.ceil(low / self.step - 1e-9), np.floor(high / self.step + 1e-9)
+        return Interval(*(float(count * self.step) for count in steps))
+
+
+def _margin(number: Any, step: Any, about: bool) -> Any:
+    return max(step / 2, abs(number) * _ABOUT if about else 0)
+
+
+def _span(text: str, low: object, face: object, high: object, unit: Unit) -> Printed:
+    lowest, middle, highest = (float(unit.to_base(value)) for value in (low, face, high))
+    return Printed(text, Interval(lowest, highest), middle, unit)
+
+
+def _read_vague(text: str) -> Printed | None:
+    """`several Pb/s`, `tens of thousands`, `millions of miles`, `hours`."""
+    found = re.fullmatch(
+        rf"(?:({'|'.join(_VAGUE)})(?: |$))?(?:({'|'.join(MULTIPLIERS)})s?(?: of)?(?: |$))?(.*)",
+        text,
+        re.IGNORECASE,
+    )
+    assert found
+    vague, multiplier, unit = (found[1] or "").lower(), (found[2] or "").lower(), found[3]
+    if vague or multiplier:
+        low, high = (n * MULTIPLIERS.get(multiplier, 1) for n in _VAGUE.get(vague, (1, 1000)))
+    elif unit.lower() in _PLURALS:
+        low, (unit, high) = 1, _PLURALS[unit.lower()]
+    else:
+        return None
+    return _span(text, low, math.sqrt(low * high), high, read_unit(unit))
+
+
+def _read_range(
+    text: str, first: str, last: str, expected: Unit | None, decimal_comma: bool
+) -> Printed:
+    """`5-10%`, `2 km to 100 km`. A bare first number takes the words that follow the last."""
+    high = read_quantity(last, expected, decimal_comma=decimal_comma)
+    read = partial(read_quantity, expected=high.unit, decimal_comma=decimal_comma)
+    with_unit = f"{first} {high.unit.text}"
+    if re.fullmatch(r"[-+\d.,' ]+([eE][-+]?\d+)?", first):
+        low = read(first + _after_number(last))
+        if low.base > high.base and read(with_unit).number >= 1000:  # `500,000 to 1 million`
+            low = read(with_unit)
+    elif high.unit.dimension and re.fullmatch(rf"[\d.,]+ ?([kKM]|{'|'.join(MULTIPLIERS)})", first):
+        low = read(with_unit)
+    else:
+        low = read(first)
+    if low.base > high.base:
+        raise InputError(f"the range {text!r} runs from high to low")
+    interval = Interval(float(low.base), float(high.base))
+    middle = high.unit.to_base((high.unit.from_base(interval.low) + float(high.number)) / 2)
+    return Printed(text, interval, float(middle), high.unit)
+
+
+def _read_tolerance(text: str, found: re.Match[str], decimal_comma: bool) -> Printed:
+    """`13.8 ± 0.1 TB`."""
+    error = read_quantity(found[2], decimal_comma=decimal_comma)
+    if error.unit.text == "%":
+        raise InputError(f"{text!r} could mean points or a share; write it as a range")
+    middle = read_quantity(found[1] + _after_number(found[2]), decimal_comma=decimal_comma).number
+    return _span(text, middle - error.number, middle, middle + error.number, error.unit)
+
+
+def _after_number(text: str) -> str:
+    return re.sub(r"^[-+\d.,' ]*\d([eE][-+]?\d+)?", "", text)
+
+
+def _in_usual_words(text: str) -> str:
+    text = re.sub(r"(?i)^between (.+) and ", r"\1 to ", text)
+    return re.sub(r"^([\d.,]+[kKM]?)\+(?![\d/])", r"over \1", text)
+
+
+def _read_number(text: str, about: bool, expected: Unit | None, decimal_comma: bool) -> Printed:
+    """`13.4 TB`, `72`, `2x400 Gb/s`."""
+    product = re.fullmatch(r"(\d{1,3}) ?[x×] ?(\d[^^]*)", text)
+    copies, number = (int(product[1]), product[2]) if product else (1, text)
+    read = read_quantity(number, expected, decimal_comma=decimal_comma)
+    exact = read.is_plain_count and not about
+    margin = 0 if exact else _margin(read.number, read.step, about)
+    low, face, high = (copies * (read.number + side * margin) for side in (-1, 0, 1))
+    step = 0 if read.unit.logarithmic else float(read.unit.to_base(copies * read.step))
+    return replace(_span(text, low, face, high, read.unit), is_plain_count=exact, step=step)
+
+
+def read_printed(text: str, expected: Unit | None = None, decimal_comma: bool = False) -> Printed:
+    """Read a figure as published, such as `about 13%`, `over 7 h` or `tens of thousands`."""
+    words = _QUALIFIER.fullmatch(_in_usual_words(tidy(text)))
+    assert words
+    rest = _PHRASES.get(words["rest"].lower().replace("-", " "), words["rest"])
+    if vague := _read_vague(rest):
+        printed, ends = vague, vague.interval
+    elif found := _PLUS_OR_MINUS.fullmatch(rest):
+        printed = _read_tolerance(rest, found, decimal_comma)
+        ends = printed.interval
+    elif found := RANGE.fullmatch(rest):
+        printed = _read_range(rest, found[1], found[2], expected, decimal_comma)
+        ends = printed.interval
+    else:
+        printed = _read_number(rest, bool(words["about"]), expected, decimal_comma)
+        ends = Interval(printed.face, printed.face)
+    if expected and printed.unit.dimension != expected.dimension:
+        raise InputError(f"{text!r} cannot be expressed in {expected.text or 'a pure number'}")
+    if words["over"]:
+        return Printed(text, Interval(ends.low, math.inf), ends.low, printed.unit, hedge="over")
+    if words["under"]:
+        lowest = 0.0 if ends.high > 0 else -math.inf
+        return Printed(text, Interval(lowest, ends.high), ends.high, printed.unit, hedge="under")
+    if words["nearly"]:
+        interval = Interval(*sorted((_NEARLY * ends.low, ends.high)))
+        return Printed(text, interval, ends.high, printed.unit, hedge="nearly")
+    return replace(printed, text=text, hedge="about" if words["about"] else "")

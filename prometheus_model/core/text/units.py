@@ -1,0 +1,178 @@
+"""Units and dimensions, on Pint with this project's definitions only.
+
+Pint's stock registry reads `Gb` as gilberts and makes bytes dimensionless. The base units here
+are the second, metre, watt, byte, FLOP, decibel, kelvin and kilogram. Each currency is a dimension
+of its own, counts of things have none, and a temperature is always a difference.
+"""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+import pint
+from pint.util import UnitsContainer
+
+from ..errors import InputError
+
+Dimension: TypeAlias = UnitsContainer
+
+_LARGE = {"k": "1e3", "M": "1e6", "G": "1e9", "T": "1e12", "P": "1e15", "E": "1e18"}
+_LARGE |= {"Z": "1e21", "Y": "1e24"}
+_SMALL = {"m": "1e-3", "u": "1e-6", "n": "1e-9", "p": "1e-12"}
+_BINARY = {"Ki": "2**10", "Mi": "2**20", "Gi": "2**30", "Ti": "2**40", "Pi": "2**50"}
+_COUNTS = "GPU rack domain node token parameter interruption failure fault pair exponential"
+
+# Symbol: definition, prefixes, names. Listing the prefixes keeps `pflops` from meaning pico.
+_UNITS: dict[str, tuple[str, list[str], str]] = {
+    "s": ("[time]", [*_SMALL], "second sec"),
+    "m": ("[length]", ["k", *_SMALL], "metre meter"),
+    "W": ("[power]", ["m", *_LARGE], "watt"),
+    "B": ("[data]", [*_LARGE, *_BINARY], "byte"),
+    "FLOP": ("[arithmetic]", [*_LARGE], ""),
+    "dB": ("[level]", [], "decibel"),
+    "K": ("[temperature]", [], "kelvin"),
+    "kg": ("[mass]", [], "kilogram"),
+    "min": ("60 * s", [], "minute min"),
+    "h": ("60 * min", [], "hour hr"),
+    "d": ("24 * h", [], "day"),
+    "week": ("7 * d", [], "week"),
+    "month": ("yr / 12", [], "month"),
+    "GPUh": ("h", [], ""),
+    "yr": ("365.25 * d", [], "year yr"),
+    "mi": ("1609.344 * m", [], "mile"),
+    "L": ("m**3 / 1000", ["k", "M", "G"], "litre liter"),
+    "LPM": ("L / min", [], ""),
+    "CFM": ("0.3048**3 * m**3 / min", [], ""),
+    "Hz": ("1 / s", [*_LARGE], ""),
+    "Bd": ("1 / s", [*_LARGE], "baud"),
+    "J": ("W * s", [*_LARGE], "joule"),
+    "Wh": ("W * h", [*_LARGE], ""),
+    "Pa": ("J / m**3", ["k", "M"], "pascal"),
+    "psi": ("6894.757293168 * Pa", [], ""),
+    "b": ("B / 8", [*_LARGE], "bit"),
+    "bit": ("b", [*_LARGE], ""),
+    "bps": ("b / s", [*_LARGE], ""),
+    "Bps": ("B / s", [*_LARGE], ""),
+    "FLOPS": ("FLOP / s", [*_LARGE], ""),
+    "USD": ("[dollars]", [], "dollar"),
+    "EUR": ("[euros]", [], "euro"),
+    "GBP": ("[pounds]", [], ""),
+    "JPY": ("[yen]", [], "yen"),
+    "CNY": ("[yuan]", [], "yuan"),
+    "percent": ("0.01", [], ""),
+    "x": ("1", [], ""),
+    **{count: ("1", [], count) for count in _COUNTS.split()},
+}
+_PREFIX_NAMES = {"m": "milli", "u": "micro", "k": "kilo", "M": "mega", "G": "giga", "T": "tera"}
+_PREFIX_NAMES |= {"P": "peta", "E": "exa", "Z": "zetta", "Y": "yotta"}
+_SYNTAX = re.compile(r"(1(?=/)|[A-Za-z*/()]|\^-?\d(?![\d^]))*")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A unit as it was written, and its size in base units."""
+
+    text: str
+    scale: Fraction
+    dimension: Dimension
+    logarithmic: bool = False
+
+    @property
+    def is_percent(self) -> bool:
+        return not self.dimension and self.scale == Fraction(1, 100)
+
+    def to_base(self, value: Any) -> Any:
+        linear = 10 ** (value / 10) if self.logarithmic else value
+        if isinstance(linear, Fraction):
+            return linear * self.scale
+        return linear * float(self.scale.numerator) / float(self.scale.denominator)
+
+    def from_base(self, value: Any) -> Any:
+        linear = value * float(self.scale.denominator) / float(self.scale.numerator)
+        return 10 * np.log10(linear) if self.logarithmic else linear
+
+
+@cache
+def _registry() -> Any:
+    lines = [f"{prefix}- = {size}" for prefix, size in (_LARGE | _SMALL | _BINARY).items()]
+    lines += [f"{symbol} = {definition}" for symbol, (definition, _, _) in _UNITS.items()]
+    return pint.UnitRegistry(lines, non_int_type=Fraction)
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    """Every accepted word, and the symbol that it stands for."""
+    words = {}
+    for symbol, (_, prefixes, names) in _UNITS.items():
+        for prefix in ["", *prefixes]:
+            words[prefix + symbol] = prefix + symbol
+            for name in names.split() if prefix in ("", *_PREFIX_NAMES) else []:
+                spelled = _PREFIX_NAMES.get(prefix, "") + name
+                words[spelled] = words[spelled + "s"] = prefix + symbol
+    for prefix in "GTPEZY":
+        name = _PREFIX_NAMES[prefix]
+        words |= {f"{name}flops": f"{prefix}FLOPS", f"{name}flop": f"{prefix}FLOPS"}
+    return words
+
+
+def nearest_word(word: str) -> str:
+    """The unit that a word is or is a slip for, if it is close to one."""
+    spelled = {spelling.lower(): spelling for spelling in _spellings()}
+    return "".join(spelled[near] for near in get_close_matches(word.lower(), spelled, 1, 0.8))
+
+
+def _symbol(word: str) -> str:
+    """A word's symbol. Letter case is forgiven unless it decides the unit, as in Gb and GB."""
+    spellings = _spellings()
+    if word in spellings:
+        return spellings[word]
+    matches = sorted({s for spelled, s in spellings.items() if spelled.lower() == word.lower()})
+    if len(matches) > 1:
+        raise InputError(f"the unit {word!r} could be {' or '.join(matches)}; write one of them")
+    if not matches or len(word) == 1:
+        near = nearest_word(word)
+        raise InputError(f"unknown unit {word!r}" + (f"; did you mean {near!r}?" if near else ""))
+    return matches[0]
+
+
+@lru_cache(maxsize=1024)
+def read_unit(text: str) -> Unit:
+    """Read a unit such as `GPU-hours`, `dB/km`, `per day` or `ps/(nm km)`."""
+    text = text.strip()
+    if text.lower() == "dbm":
+        return Unit("dBm", Fraction(1, 1000), read_unit("W").dimension, logarithmic=True)
+    algebra = text.replace("%", "percent").replace("²", "^2").replace("×", "x")
+    algebra = algebra.replace("³", "^3").replace("°C", "K")
+    algebra = re.sub("[µμ]", "u", algebra)
+    algebra = re.sub(r"[A-Za-z]+(-[A-Za-z]+)+", r"(\g<0>)", algebra)  # as in per GPU-hour
+    algebra = re.sub(r"\s*(\bper\b|\ban?\s|/)\s*", "/", algebra)
+    algebra = re.sub(r"(?<=[\w)])(\s*[·*]\s*|-|\s+)(?=[A-Za-z(])", "*", algebra)
+    algebra = re.sub("^/", "1/", algebra)
+    unreadable = InputError(f"cannot read the unit {text[:60]!r}")
+    if len(text) > 60 or "**" in algebra or ")^" in algebra or not _SYNTAX.fullmatch(algebra):
+        raise unreadable
+    algebra = re.sub("[A-Za-z]+", lambda word: _symbol(word[0]), algebra)
+    try:
+        units = _registry().parse_units(algebra)
+    except Exception:  # Pint reports bad syntax through half a dozen unrelated types.
+        raise unreadable from None
+    scale, _ = _registry().get_root_units(units)
+    return Unit(text, Fraction(scale), units.dimensionality)
+
+
+DIMENSIONLESS = read_unit("").dimension
+
+
+def describe(dimension: Dimension) -> str:
+    """A dimension in words, such as `data / time`."""
+    powers: dict[str, Any] = dict(dimension)
+    terms = sorted(powers.items(), key=lambda term: (term[1] < 0, term[0]))
+    words = " ".join(
+        f"{'*' if power > 0 else '/'} {name.strip('[]')}" + f"^{abs(power)}" * (abs(power) != 1)
+        for name, power in terms
+    )
+    return re.sub("^/", "1 /", words.removeprefix("* ")) or "a pure number"

@@ -1,0 +1,159 @@
+"""A file of claims: figures, and the formulas that should give them."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+from ..core.errors import InputError, ValidityWarning, blame, unknown
+from ..core.figure import Evidence, Figure, Kind
+from ..core.text.hedges import Printed
+from ..core.text.press import as_amount, read_claim
+from ..tables.files import check_format_version, decode, parse_toml, read_bytes
+from ..tables.table import Limits, Table, check_columns, key, read_table, uses_decimal_commas
+from ..tables.writing import from_cell
+
+FORMAT_VERSION = 1
+LIMITS = Limits(rows=5000, bytes=10**7)
+_SHARED_FIELDS = ("kind", "subject", "source", "evidence", "format_version")
+_TEXT_FIELDS = ("statement", "subject", "basis", "source", "formula", "explanation")
+_FIELDS = {"id", "published", "unit", "readings", *_SHARED_FIELDS, *_TEXT_FIELDS}
+_RESULTS = {"verdict", "computed", "explanation", "gap", "reading", "reading_computed", "hint"}
+_RESULTS |= {"published_low", "published_high", "computed_low", "computed_high", "inputs"}
+_RESULTS |= {"supports", "test", "support", "weak", "was"}
+
+Record = tuple[str, Mapping[str, Any]]  # its place in the file, and its fields
+
+
+def _text(fields: Mapping[str, Any], name: str) -> str:
+    value = fields.get(name, "")
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InputError(f"{name} must be text")
+    return str(value).strip()
+
+
+def _choice(fields: Mapping[str, Any], name: str, choices: Any) -> Any:
+    value = _text(fields, name).lower()
+    if value and value not in get_args(choices):
+        raise unknown(name, value, filter(None, get_args(choices)))
+    return value
+
+
+def _readings(fields: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
+    """A TOML table, or `name: formula; name: formula` in one cell."""
+    if isinstance(table := fields.get("readings"), dict):
+        return tuple((name, _text(table, name)) for name in table)
+    parts = [part.rpartition(":") for part in _text(fields, "readings").split(";") if part.strip()]
+    if not all(name.strip() and formula.strip() for name, _, formula in parts):
+        raise InputError("write each reading as `name: formula`, with `;` between readings")
+    return tuple((name.strip(), formula.strip()) for name, _, formula in parts)
+
+
+def _printed(published: str, unit: str, decimal_comma: bool) -> Printed:
+    """A figure with the unit from its own column, unless its words have that unit already."""
+    joined = f"{published} {unit}".strip()
+    if not unit or re.match(r"/|per |an? ", unit) or not re.search(r"[^-+\d\s.,']", published):
+        return read_claim(joined, decimal_comma)
+    try:
+        alone = read_claim(published, decimal_comma)
+        column = read_claim(f"1 {unit}").unit
+    except InputError:
+        return read_claim(joined, decimal_comma)
+    for printed in (alone, as_amount(alone)):
+        if (printed.unit.scale, printed.unit.dimension) == (column.scale, column.dimension):
+            return printed
+    is_bare = not alone.unit.dimension and alone.unit.scale == 1
+    if is_bare or re.search(r"\d ?[GTB]$", published):  # as in 800G, with b/s in the column
+        return read_claim(joined, decimal_comma)
+    raise InputError(f"{published!r} has a unit of its own, which is not {unit!r}")
+
+
+def _figure(place: str, fields: Mapping[str, Any], decimal_comma: bool) -> Figure:
+    with blame(place):
+        name = _text(fields, "id")
+        if not name:
+            raise InputError("the id is empty")
+    with blame(f"{place} ({name})"):
+        for field in fields:
+            if field not in _FIELDS:
+                raise unknown("key", field, sorted(_FIELDS))
+        check_format_version(_text(fields, "format_version"), FORMAT_VERSION)
+        if not (published := _text(fields, "published")):
+            raise InputError("the published value is empty")
+        texts = {field: _text(fields, field) for field in _TEXT_FIELDS}
+        if re.fullmatch(r".*(?<![\d.])\d{1,3}\n\d{3}", f"{published}\n{texts['formula']}"):
+            raise InputError(f"if the value is {published},{texts['formula']}, put quotes round it")
+        if (readings := _readings(fields)) and not texts["formula"]:
+            raise InputError("other readings need a formula for the figure as worded")
+        printed = _printed(published, _text(fields, "unit"), decimal_comma)
+        kind, evidence = _choice(fields, "kind", Kind), _choice(fields, "evidence", Evidence)
+    return Figure(
+        name,
+        printed,
+        kind or "published",
+        evidence=evidence,
+        readings=readings,
+        origin=place,
+        **texts,
+    )
+
+
+def figures_from(records: list[Record], may_use_decimal_commas: bool = True) -> list[Figure]:
+    values = (str(fields.get("published")) for _, fields in records)
+    decimal_comma = may_use_decimal_commas and uses_decimal_commas(values)
+    return [_figure(place, fields, decimal_comma) for place, fields in records]
+
+
+def toml_records(text: str) -> list[Record]:
+    """`[[figure]]` tables. Keys above the first one apply to all of them."""
+    shared = {key(name): value for name, value in parse_toml(text).items()}
+    tables = shared.pop("figure", None)
+    for name in shared:
+        if name not in _SHARED_FIELDS:
+            raise unknown("key", name, ("figure", *_SHARED_FIELDS))
+    if not tables or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
+        raise InputError("found no [[figure]] tables")
+    if len(tables) > LIMITS.rows:
+        raise InputError(f"the file has more than the limit of {LIMITS.rows:,} figures")
+    return [
+        (f"figure {number}", shared | {key(name): value for name, value in table.items()})
+        for number, table in enumerate(tables, 1)
+    ]
+
+
+def read_claims(path: Path, sheet: str | None = None) -> list[Figure]:
+    if path.suffix.lower() == ".toml":
+        return figures_from(toml_records(decode(read_bytes(path, LIMITS.bytes))))
+    wanted = "the columns id and published"
+    return claims_in(
+        read_table(path, lambda names: {"id", "published"} <= {*names}, wanted, LIMITS, sheet)
+    )
+
+
+def _without_results(table: Table) -> Table:
+    """The claims in a table that `verify` wrote. Its results are computed afresh."""
+    if any(table.columns.get("reading", ())) and "readings" not in table.columns:
+        message = "the table names other readings but lacks their formulas, so none is tried"
+        warnings.warn(message, ValidityWarning, stacklevel=2)
+    columns = {
+        name: [from_cell(cell) for cell in cells]
+        for name, cells in table.columns.items()
+        if name not in _RESULTS
+    }
+    return replace(table, columns=columns)
+
+
+def claims_in(table: Table) -> list[Figure]:
+    if len(table) > LIMITS.rows:
+        raise LIMITS.too_many_rows()
+    if table.columns.keys() >= {"verdict", "computed", "published_low"}:
+        table = _without_results(table)
+    check_columns(table, _FIELDS)
+    columns = {name: cells for name, cells in table.columns.items() if name in _FIELDS}
+    records: list[Record] = [
+        (table.place(row), {name: cells[row] for name, cells in columns.items()})
+        for row in range(len(table))
+    ]
+    return figures_from(records, not table.numbers_are_typed)

@@ -1,0 +1,1 @@
+"""A fault log: reading it, what it says of MTBI and spares, and its charts."""

@@ -1,0 +1,197 @@
+"""A fault log, with a row a fault or a row an event, as arrays of starts and ends."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError, ValidityWarning, unknown
+from ..core.text.units import Unit
+from ..tables.columns import blank_missing, choose, matching
+from ..tables.table import Limits, Table, key, read_table
+from ..tables.times import UNIT_SUFFIX, TimeOptions, read_durations, read_times
+
+LIMITS = Limits(rows=3_000_000, bytes=400 * 10**6)
+
+_STARTS = "start|started|begin|began|down|fail|failed|failure|fault|open|opened|onset|detected|from"
+_ENDS = "end|ended|stop|up|repair|repaired|resolved|restored|recovered|recovery|fixed|close|closed"
+_ENDS += "|cleared|finish|finished|to|until"
+_WHEN = r"(_?(time|at|on|ts|date|datetime|timestamp|offset))*"
+_UNIT = rf"({UNIT_SUFFIX})?(_utc|_local)?"
+_OF_FAULT = r"((fault|failure|outage|incident|repair|event|down|downtime|time|t|date)_?)?"
+_NODE = r"(node|host|server|machine)_?(id|name|number|no)?"
+# For each role, patterns from the surest to the least sure.
+_PATTERNS = {
+    "node": [_NODE, r"(instance|device|asset|serial|unit|rack|gpu)_?(id|name|number)?"],
+    "start": [
+        f"{_OF_FAULT}(start|started|begin){_WHEN}{_UNIT}",
+        f"({_STARTS}|created)_(time|at|on|ts|date){_UNIT}",
+        f"(began|down|failed|opened|onset|detected|from){_UNIT}",
+    ],
+    "end": [
+        f"{_OF_FAULT}(end|ended){_WHEN}{_UNIT}",
+        f"(?!(repair|recovery|up)_?time|repair{UNIT_SUFFIX})({_ENDS}){_WHEN}{_UNIT}",
+    ],
+    "duration": [
+        f"({_OF_FAULT}duration|downtime|(repair|recovery)(_?time|(?={UNIT_SUFFIX}))|time_to_repair|m?ttr){_UNIT}"
+    ],
+    "time": [f"(event_?)?(time|timestamp|datetime|date_time|ts|date|t|when|offset){_UNIT}"],
+    "event": ["event(_?(type|kind|name))?", "state|status|action|transition|type|kind"],
+}
+ROLES = tuple(_PATTERNS)
+_DESCRIBES_FAULT = (
+    r".*(type|class|desc|description|cause|category|reason|component|ticket|fault_id|incident_id)"
+)
+_STILL_OPEN = ("open", "ongoing", "pending", "unresolved", "still open")
+
+
+@dataclass(frozen=True)
+class FaultLog:
+    """One entry a fault, in seconds. An open repair's end is NaN."""
+
+    nodes: Any  # whole numbers from 0
+    starts: Any
+    ends: Any | None  # None if the log records no repairs
+
+
+def open_log(path: Path, chosen: Mapping[str, str], sheet: str | None) -> Table:
+    def is_header(names: list[str]) -> bool:
+        found = {
+            role
+            for role in ROLES
+            if role in chosen and key(chosen[role]) in names or matching(names, _PATTERNS[role])
+        }
+        return len(found) > 1 and len(set(filter(None, names))) > 1
+
+    wanted = (
+        "a node column and a start or time column (name them with --node-column and --start-column)"
+    )
+    return read_table(path, is_header, wanted, LIMITS, sheet)
+
+
+def _join_dates_and_times(columns: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Spreadsheets often keep `start date` and `start time` apart."""
+    joined = dict(columns)
+    for name in columns:
+        clock = name.removesuffix("date") + "time"
+        if (
+            name.endswith("date")
+            and clock in columns
+            and re.match(r"\d{1,2}:\d\d", next(filter(None, columns[clock]), ""))
+        ):
+            days = (day.removesuffix(" 00:00:00") for day in joined.pop(name))
+            joined[clock] = [
+                f"{day} {time}".strip() for day, time in zip(days, columns[clock], strict=True)
+            ]
+    return joined
+
+
+def _require(table: Table, column: str, cells: list[str]) -> list[str]:
+    if "" in cells:
+        raise InputError(f"{table.place(cells.index(''))}: the column {column!r} is empty")
+    return cells
+
+
+def _event_kind(word: str) -> bool | None:
+    """True for a start and False for an end. In `fault_end`, the last word decides."""
+    last = key(word).rpartition("_")[2]
+    if re.fullmatch(f"{_STARTS}|offline|error|unhealthy|drain|drained|raised", last):
+        return True
+    return (
+        False
+        if re.fullmatch(f"{_ENDS}|online|ok|healthy|resume|resumed|recover|clear", last)
+        else None
+    )
+
+
+def _pair(groups: Any, times: Any, is_start: Any) -> tuple[Any, Any]:
+    """Within a group, the nth end closes the nth start. Gives each start's end, and bad ends."""
+    events = pd.DataFrame({"group": groups, "start": is_start, "time": times}).sort_values(
+        "time", kind="stable"
+    )
+    events["nth"] = events.groupby(["group", "start"]).cumcount()
+    starts, ends = (
+        events[events["start"] == flag].reset_index(names="row") for flag in (True, False)
+    )
+    pairs = starts.merge(ends, on=["group", "nth"], how="outer", suffixes=("", "_end"))
+    early = pairs[pairs["row_end"].notna() & ~(pairs["time"] <= pairs["time_end"])]
+    closed = pairs.dropna(subset="row").sort_values("row")["time_end"].to_numpy()
+    return closed, early.sort_values("time_end")["row_end"].to_numpy(int)
+
+
+def _from_events(table: Table, column: str, nodes: Any, times: Any) -> FaultLog:
+    codes, words = pd.factorize(np.array(table.columns[column], object))
+    kinds = [_event_kind(word) for word in words]
+    if None in kinds:
+        row = int(np.argmax(codes == kinds.index(None)))
+        raise InputError(
+            f"{table.place(row)}: {table.columns[column][row]!r} in {column!r} is neither a start "
+            "nor an end; use words such as start and end, or pick the column with --event-column"
+        )
+    is_start = np.array(kinds)[codes]
+    labels = {
+        name: cells
+        for name, cells in table.columns.items()
+        if name != column and re.fullmatch(_DESCRIBES_FAULT, name)
+    }
+    # Where faults overlap on a node, their descriptions say which end belongs to which start.
+    described = pd.DataFrame(labels | {"": nodes}).groupby([*labels, ""], sort=False).ngroup()
+    ends, early = _pair(described.to_numpy(), times, is_start)
+    if len(early):
+        ends, early = _pair(nodes, times, is_start)
+    if len(early):
+        raise InputError(f"{table.place(early[0])}: this end comes before any start on its node")
+    return FaultLog(nodes[is_start], times[is_start], ends)
+
+
+def read_faults(
+    table: Table, chosen: Mapping[str, str], options: TimeOptions, span: float, span_unit: Unit
+) -> FaultLog:
+    for role in chosen:
+        if role not in ROLES:
+            raise unknown("column role", role, ROLES)
+    columns = _join_dates_and_times(table.columns)
+
+    def find(role: str) -> str | None:
+        taken = {key(name) for other, name in chosen.items() if other != role}
+        return choose(
+            [name for name in columns if name not in taken], role, _PATTERNS[role], chosen.get(role)
+        )
+
+    node = find("node")
+    start = None if {"time", "event"} & chosen.keys() and "start" not in chosen else find("start")
+    first = start or find("time")
+    if not node or not first:
+        role = "start" if node else "node"
+        raise InputError(
+            f"found no {role} column among {', '.join(columns)}; name it with --{role}-column"
+        )
+    names = _require(table, node, blank_missing(columns[node]))
+    nodes, _ = pd.factorize(np.array([name.casefold() for name in names], object))
+    times = {first: _require(table, first, blank_missing(columns[first]))}
+    if end := None if "duration" in chosen else find("end"):
+        times[end] = blank_missing(columns[end], _STILL_OPEN)
+    starts, *rest = read_times(table, times, options, span, span_unit)
+    if end:
+        ends = rest[0]
+    elif duration := find("duration"):
+        ends = starts + read_durations(
+            table, duration, blank_missing(columns[duration], _STILL_OPEN), options
+        )
+    elif not start and (event := find("event")):
+        return _from_events(table, event, nodes, starts)
+    else:
+        message = (
+            "found no end times, so every row is taken as a fault and repairs are left out; "
+            "name them with --end-column, --duration-column or --event-column"
+        )
+        warnings.warn(message, ValidityWarning, stacklevel=2)
+        return FaultLog(nodes, starts, None)
+    for row in np.flatnonzero(ends < starts)[:1]:
+        raise InputError(f"{table.place(row)}: the fault ends before it starts")
+    return FaultLog(nodes, starts, ends)

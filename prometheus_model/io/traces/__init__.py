@@ -1,1 +1,0 @@
-"""Power traces of millions of rows. Start with `reading.py`."""

@@ -1,1 +1,0 @@
-"""Users' fault logs, and the simulations that cross-check the closed forms."""

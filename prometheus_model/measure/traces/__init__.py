@@ -1,1 +1,0 @@
-"""What a power trace shows, and what would smooth it. Start with `analysis.py`."""

@@ -1,1 +1,0 @@
-"""Whole training runs, put together from the laws."""

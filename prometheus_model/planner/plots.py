@@ -1,0 +1,128 @@
+"""A plan for people to read: its rows of text, its charts, and a report in one HTML file."""
+
+import warnings
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from ..charts.page import page, picture
+from ..charts.style import HEIGHT, WIDTH
+from ..core.errors import InputError
+from ..core.text.units import read_unit
+from .display import describe, result_rows
+from .explanations import Explanation
+from .names import SECTIONS, result_named
+from .plan import Plan
+
+
+def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
+    """The frame from `Plan.tornado` as an Altair chart.
+
+    >>> plan = plan_cluster(active_gpus=2048, restart_time="1 to 20 min")
+    >>> type(plot_tornado(plan.tornado("goodput"))).__name__
+    'LayerChart'
+    """
+    if tornado.empty:
+        raise InputError("no range feeds that result; give an input as a range, such as 5-10%")
+    result = result_named(tornado.attrs["result"])
+    scale = float(read_unit(result.unit or "").scale / read_unit(result.shown_in).scale)
+    bars = tornado.head(12).melt(
+        ["input", "range", "middle"], ["at_low", "at_high"], "End", "value"
+    )
+    bars = bars.assign(
+        label=bars["input"] + ": " + bars["range"],
+        End=bars["End"].map({"at_low": "Low end", "at_high": "High end"}),
+        value=bars["value"] * scale,
+        middle=bars["middle"] * scale,
+    )
+    title = result.label + f" ({result.shown_in})" * bool(result.shown_in)
+    base = alt.Chart(bars)
+    chart: alt.LayerChart = base.mark_bar().encode(
+        alt.X("value:Q", title=title).scale(zero=False).axis(tickCount=6),
+        alt.X2("middle:Q"),
+        alt.Y("label:N", title=None, sort=list(dict.fromkeys(bars["label"]))).axis(
+            labelExpr="split(datum.label, ': ')", labelOffset=-6
+        ),
+        alt.Color("End:N").scale(domain=["Low end", "High end"]),
+        tooltip=["input", "range", "End", alt.Tooltip("value", title=title, format=",.4~r")],
+    ) + base.mark_rule().encode(x="middle:Q")
+    return chart.properties(width=WIDTH - 200, height=36 * (len(bars) // 2) + 10)
+
+
+def _against_size(plan: Plan, field: str) -> alt.LayerChart:
+    result, size = result_named(field), plan["active_gpus"]
+    sizes = np.unique(np.maximum(1, np.geomspace(size / 8, size * 8, 25).round()))
+    with warnings.catch_warnings(action="ignore"):  # about results that are not drawn
+        if solved := plan["solved"]:  # hold it, and do not solve again at each size
+            plan = plan.changed(**{solved["input"]: solved["value"]})
+        points = plan.sweep(active_gpus=sizes)[["active_gpus", field]]
+    points[field] = read_unit(result.shown_in).from_base(points[field])
+    base = alt.Chart(points).encode(
+        alt.X("active_gpus:Q", title="Active GPUs (count)")
+        .scale(type="log", nice=False)
+        .axis(format="~s", tickCount=4),
+        alt.Y(f"{field}:Q", title=f"{result.label} ({result.shown_in})"),
+    )
+    chart: alt.LayerChart = base.mark_line() + base.mark_point().transform_filter(
+        f"datum.active_gpus == {size}"
+    )
+    return chart.properties(width=WIDTH, height=HEIGHT * 2 // 3)
+
+
+def _tree(part: Explanation) -> str:
+    if not part.inputs:
+        return f"<div>{escape(part.heading)}</div>"
+    formula = "".join(f"<code>{escape(line)}</code>" for line in part.formula.split("; "))
+    inputs = "".join(map(_tree, part.inputs))
+    return f"<details><summary>{escape(part.heading)}</summary>{formula}{inputs}</details>"
+
+
+def _table(header: list[str], rows: Any) -> str:
+    def row(cells: Any) -> str:
+        if len(cells) == 1:
+            return f'<tr><th colspan="{len(header)}">{escape(cells[0])}</th></tr>'
+        return "<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
+
+    head = "".join(f"<th>{escape(cell)}</th>" for cell in header)
+    return f"<table><tr>{head}</tr>{''.join(map(row, rows))}</table>"
+
+
+def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
+    yield f"<p>{escape(describe(plan))}</p>"
+    if plan["warnings"]:
+        yield "<ul>" + "".join(f"<li>Caution: {escape(w)}</li>" for w in plan["warnings"]) + "</ul>"
+    tornado = plan.tornado(assumptions=assumptions)
+    varies = plan.ranges(assumptions=assumptions)
+    spread = plan.percentiles(assumptions=assumptions, seed=seed) if varies else None
+    yield "<h2>Results</h2>"
+    yield _table(
+        ["Result", "Value", *["5th to 95th percentile"] * (spread is not None)],
+        result_rows(plan, spread=spread),
+    )
+    if not tornado.empty:
+        yield "<h2>What matters most</h2>"
+        yield picture(plot_tornado(tornado), "Each range in turn, with the others in the middle.")
+    yield "<h2>At other sizes</h2>"
+    for field in ("goodput", "site_power_w"):
+        yield picture(
+            _against_size(plan, field), f"{result_named(field).label}. The point is this plan."
+        )
+    yield "<h2>Inputs</h2>"
+    yield _table(["Input", "Value", "From"], plan.inputs()[["name", "text", "origin"]].to_numpy())
+    yield "<h2>How each result was found</h2>"
+    results = (result for section in SECTIONS.values() for result in section)
+    yield from (_tree(plan.explain(r.node)) for r in results if plan[r.name] is not None)
+
+
+def plan_report(plan: Plan, *, assumptions: bool = False, seed: int = 0) -> str:
+    """One HTML page, with no script and nothing to fetch.
+
+    >>> plan_report(plan_cluster(step_time="2 s"))[:15]
+    '<!doctype html>'
+    """
+    body = "\n".join(_parts(plan, assumptions, seed))
+    return page(plan["name"] or "A cluster", body)

@@ -1,0 +1,1 @@
+"""The simulations that test the laws. They share no formula with them."""

@@ -1,0 +1,97 @@
+"""Finding a table's columns by their usual names, and reading numbers from them."""
+
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import InputError, ValidityWarning, blame, unknown
+from ..core.text.quantities import read_quantity
+from ..core.text.units import Unit
+from .table import Table, key, uses_decimal_commas
+
+MISSING = frozenset(
+    ["", "-", "–", "—", "?", "na", "n/a", "#n/a", "[n/a]", "nan", "nat", "null", "none", "<na>"]
+)
+
+
+def matching(names: Iterable[str], patterns: Sequence[str]) -> list[str]:
+    """The names that fit the first pattern that any name fits."""
+    names = list(names)
+    tiers = ([name for name in names if re.fullmatch(pattern, name)] for pattern in patterns)
+    return next(filter(None, tiers), [])
+
+
+def choose(
+    names: Iterable[str], role: str, patterns: Sequence[str], chosen: str | None
+) -> str | None:
+    """The column that plays a role: the user's choice, or the only one with a usual name."""
+    if chosen is not None:
+        if key(chosen) not in (names := list(names)):
+            raise unknown("column", chosen, names)
+        return key(chosen)
+    found = matching(names, patterns)
+    if len(found) > 1:
+        options = " or ".join(map(repr, found))
+        raise InputError(f"the {role} column could be {options}; pick one with --{role}-column")
+    return found[0] if found else None
+
+
+def blank_missing(cells: list[str], also: Iterable[str] = ()) -> list[str]:
+    """The cells, with every spelling of "no value" made empty."""
+    missing = MISSING | set(also)
+    return [cell if len(cell) > 12 or cell.lower() not in missing else "" for cell in cells]
+
+
+def has_decimal_commas(columns: Sequence[Sequence[str]], delimiter: str) -> bool:
+    """For measurements, in which 680,629 may be a number with three decimals."""
+    if uses_decimal_commas(chain(*columns)):
+        return True
+    doubtful = [cells for cells in columns if any("," in cell for cell in cells)]
+    if not doubtful or re.search(r"\d\.\d|,\d{3},", "\n".join(chain(*columns))):
+        return False
+    if any(re.match(r"[-+]?[1-9]\d\d(?![\d,])", cell) for cell in chain(*doubtful)):
+        return False  # 950 beside 1,050
+    # Spreadsheets part cells with semicolons where the comma is the decimal mark.
+    is_decimal = delimiter == ";"
+    example = next(cell for cell in doubtful[0] if "," in cell)
+    read = example.replace(",", "." if is_decimal else "")
+    message = f"{example} was read as {read}; if that is wrong, save the numbers without commas"
+    warnings.warn(message, ValidityWarning, stacklevel=2)
+    return is_decimal
+
+
+def read_numbers(
+    table: Table, column: str, cells: list[str], expected: Unit, decimal_comma: bool
+) -> tuple[Any, bool]:
+    """Floats with NaN for an empty cell, and whether the cells carried units.
+
+    If they did, the floats are in base units.
+    """
+    plain = [
+        cell.replace(",", ".") if decimal_comma and "." not in cell else cell for cell in cells
+    ]
+    if not (decimal_comma and any("." in cell for cell in cells)):
+        try:
+            numbers = np.array([cell or "nan" for cell in plain], dtype=float)
+            if not (np.abs(numbers) > 1e100).any():
+                return numbers, False
+        except ValueError:
+            pass
+    known: dict[str, tuple[float, bool | None]] = {"": (np.nan, None)}
+    for row, cell in enumerate(cells):
+        if cell not in known:
+            with blame(f"{table.place(row)}, column {column!r}"):
+                has_unit = cell[-1].isalpha()
+                read = read_quantity(
+                    cell, expected if has_unit else None, decimal_comma=decimal_comma
+                )
+                known[cell] = (float(read.base), has_unit)
+                if len(known) == 2:
+                    with_units = has_unit
+                elif has_unit != with_units:
+                    raise InputError(f"some cells have a unit and others do not, such as {cell!r}")
+    return np.array([known[cell][0] for cell in cells]), with_units

@@ -1,0 +1,97 @@
+"""Charts of a power trace."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from ..charts.rendering import on_white
+from ..charts.style import BLUE, GREEN, HEIGHT, INK, ORANGE, WIDTH
+from ..core.text.printing import show, show_scaled, unit_for
+from ..core.text.quantities import convert
+from .analysis import BAND, BAND_HZ, TraceReport
+
+
+def power_chart(report: TraceReport, limit: str | None = None) -> alt.Chart:
+    """The load, with what the grid would see under the "ramp" or the "swing" limit."""
+    names = {"Load": "load"}
+    if limit:
+        names |= {"Grid, with a floor": f"{limit}_floor", "Grid, with storage": f"{limit}_storage"}
+    frames = {
+        label: pd.DataFrame(report.curves[name], columns=["time", "power", "stretch"])
+        for label, name in names.items()
+    }
+    points = pd.concat(frames, names=["Curve"]).reset_index("Curve")
+    time, power = unit_for(report.duration_s / 2, "s"), unit_for(report.peak_w, "W")
+    points["time"], points["power"] = convert(points["time"], time), convert(points["power"], power)
+    colours = [f"{BLUE}66" if limit else BLUE, f"{GREEN}99", f"{ORANGE}cc"][: len(names)]
+    colour = alt.Color("Curve:N").scale(domain=list(names), range=colours).sort(list(names))
+    chart: alt.Chart = (
+        alt.Chart(points)
+        .mark_line(strokeWidth=1.5, strokeJoin="round", strokeCap="round")
+        .encode(
+            alt.X("time:Q", title=f"Time ({time})").scale(nice=False).axis(tickCount=8),
+            alt.Y("power:Q", title=f"Power ({power})"),
+            colour if limit else colour.legend(None),
+            detail="stretch:N",
+            tooltip=[
+                "Curve",
+                alt.Tooltip("time", title=f"Time ({time})", format=",.6~r"),
+                alt.Tooltip("power", title=f"Power ({power})", format=",.4~r"),
+            ],
+        )
+    )
+    return chart
+
+
+def spectrum_chart(report: TraceReport) -> Any:
+    points = pd.DataFrame(report.curves["spectrum"], columns=["hertz", "amplitude"])
+    unit = unit_for(points["amplitude"].max(), "W")
+    points["amplitude"] = convert(points["amplitude"], unit)
+    ends = [min(points["hertz"].min(), BAND_HZ[0]), max(points["hertz"].max(), BAND_HZ[1])]
+    x = (
+        alt.X("hertz:Q", title=f"Frequency (Hz), with training's {BAND.text} shaded")
+        .scale(type="log", domain=ends, nice=False)
+        .axis(format="~g", tickCount=5)
+    )
+    band = pd.DataFrame([BAND_HZ], columns=["hertz", "end"])
+    shade = alt.Chart(band).mark_rect(color=INK, opacity=0.12).encode(x, x2="end:Q")
+    line = (
+        alt.Chart(points)
+        .mark_line(strokeWidth=1.5, strokeJoin="round")
+        .encode(
+            x,
+            alt.Y("amplitude:Q", title=f"Amplitude ({unit})"),
+            tooltip=[
+                alt.Tooltip("hertz", title="Frequency (Hz)", format=".4~r"),
+                alt.Tooltip("amplitude", title=f"Amplitude ({unit})", format=".3~r"),
+            ],
+        )
+    )
+    return shade + line
+
+
+def plot_trace(report: TraceReport) -> alt.VConcatChart:
+    """The trace, what the grid would see under each limit, and the spectrum, as an Altair chart.
+
+    >>> trace = pd.DataFrame({"Load (kW)": ([120] * 15 + [80] * 5) * 30})
+    >>> len(plot_trace(analyse_trace(trace, interval="100 ms")).vconcat)
+    2
+    """
+    panels = {f"Load, with a swing of {show_scaled(report.swing_w, 'W')}": power_chart(report)}
+    if report.ramp_limit_w_per_s is not None:
+        limit = show_scaled(60 * report.ramp_limit_w_per_s, "W")
+        panels[f"Within a ramp of {limit}/min"] = power_chart(report, "ramp")
+    if report.swing_limit_w is not None:
+        limit = show_scaled(report.swing_limit_w, "W")
+        panels[f"Within a swing of {limit}"] = power_chart(report, "swing")
+    if report.curves["spectrum"]:
+        peak = (
+            f", with its strongest line at {show(report.dominant_hz, 'Hz')}"
+            if report.dominant_hz
+            else ""
+        )
+        panels[f"Spectrum{peak}"] = spectrum_chart(report)
+    charts = (c.properties(title=title, width=WIDTH, height=HEIGHT) for title, c in panels.items())
+    chart: alt.VConcatChart = alt.vconcat(*charts).resolve_scale(color="independent")
+    return on_white(chart)

@@ -1,0 +1,150 @@
+"""Rows from several GPUs, stamped a little apart, gathered into polls and summed."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import InputError, ValidityWarning
+from ..tables.dates import Place
+from .cells import groups
+
+_MOST_UNNAMED = 16  # GPUs in a host
+_QUERY_TIME = 0.05  # seconds: rows further apart than this are not from one poll
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The total at each poll, in order of time. It is NaN where any reading is missing."""
+
+    times: Any
+    watts: Any
+    devices: int
+    missing_readings: int
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Rows in order of time. `watts` is the sum of a row's power columns, and `absent` counts
+    those without a reading."""
+
+    rows: Any
+    times: Any
+    watts: Any
+    absent: Any
+
+    def __getitem__(self, index: Any) -> "Readings":
+        return Readings(self.rows[index], self.times[index], self.watts[index], self.absent[index])
+
+
+def _clusters(times: Any) -> tuple[Any, int] | None:
+    """Where clusters of stamps start, and their usual size, if nearly all have that size."""
+    steps = np.diff(times)
+    if len(steps) < 5 or np.median(steps[:1001]) > _QUERY_TIME and steps.min() > _QUERY_TIME:
+        return None
+    apart = steps > np.quantile(steps[:10_000], 0.95, method="lower") / 3
+    starts = np.flatnonzero(np.r_[True, apart])
+    sizes = np.diff(starts, append=len(times))
+    size = int(np.median(sizes))
+    regular = len(sizes) > 2 and 1 < size <= _MOST_UNNAMED and np.mean(sizes == size) > 0.6
+    return (starts, size) if regular and np.median(steps[~apart]) <= _QUERY_TIME else None
+
+
+def _without_repeats(readings: Readings, place: Place) -> Readings:
+    """One device's readings. A row that says the same as the one before is left out."""
+    tied = np.flatnonzero(np.diff(readings.times) == 0)
+    if not len(tied):
+        return readings
+    before, after = readings.watts[tied], readings.watts[tied + 1]
+    for index in tied[(before != after) & ~(np.isnan(before) & np.isnan(after))][:1]:
+        first, second = map(place, sorted(readings.rows[index : index + 2]))
+        raise InputError(
+            f"{first} and {second} have the same time and different readings; if they are from "
+            "two devices, name the column that says so with --gpu-column, and if the stamps are "
+            "too coarse, give --interval"
+        )
+    message = f"rows that repeat another's time and reading: {len(tied):,}; each is counted once"
+    warnings.warn(message, ValidityWarning, stacklevel=2)
+    return readings[np.delete(np.arange(len(readings.times)), tied + 1)]
+
+
+def sum_unnamed(readings: Readings, columns: int, of_gpus: bool, place: Place) -> Trace:
+    """Rows that name no device. They may still be from several, if the stamps come in clusters."""
+    found = _clusters(readings.times) if columns == 1 else None
+    # Equal stamps may just be coarse, unless the file is known to have a row a GPU.
+    if not found or not (of_gpus or np.median(np.diff(readings.times)[found[0][:-1]])):
+        readings = _without_repeats(readings, place)
+        return Trace(readings.times, readings.watts, columns, int(readings.absent.sum()))
+    starts, size = found
+    message = (
+        f"the time stamps come in clusters of {size}, which were summed as {size} GPUs; log the "
+        "index too, or give --interval if the rows are all from one device"
+    )
+    warnings.warn(message, ValidityWarning, stacklevel=2)
+    sizes = np.diff(starts, append=len(readings.times))
+    totals = np.where(sizes == size, np.add.reduceat(readings.watts, starts), np.nan)
+    absent = readings.absent.sum() + np.maximum(size - sizes, 0).sum()
+    return Trace(readings.times[starts], totals, size, int(absent))
+
+
+def _nearest(among: Any, times: Any) -> Any:
+    """For times in order, `interp` searches from its last find, and so takes linear time."""
+    return np.ceil(np.interp(times, among, np.arange(len(among))) - 0.5).astype(int)
+
+
+def _lags(devices: list[Readings], anchors: Any, interval: float) -> Any:
+    """How long after the anchor each device is read. A poll starts after the longest pause."""
+    phases = np.zeros(len(devices))
+    for index, device in enumerate(devices):
+        times = device.times[:: len(device.times) // 1000 + 1]
+        turns = (times - anchors[_nearest(anchors, times)]) / interval
+        near = turns[np.abs(turns) <= 1]
+        phases[index] = np.angle(np.exp(2j * np.pi * near).sum()) / (2 * np.pi)
+    order = np.argsort(phases, kind="stable")
+    pauses = np.diff(phases[order], prepend=phases.max() - 1)
+    # Where the pauses are alike, the device that was read first of all starts each poll.
+    pauses[order == np.argmin([device.times[0] for device in devices])] *= 1.5
+    start = phases[order[pauses.argmax()]]
+    return interval * (phases + (phases < start) - (start > 1e-9))
+
+
+def sum_named(readings: Readings, codes: Any, columns: int, place: Place) -> Trace:
+    """The device with the most rows sets the polls, and each other gives its nearest reading."""
+    devices = [readings[rows] for rows in groups(codes) if len(rows)]
+    if silent := [device for device in devices if np.isnan(device.watts).all()]:
+        devices = [device for device in devices if not np.isnan(device.watts).all()] or silent
+        message = (
+            f"devices that never give a reading: {len(silent):,}, as on {place(silent[0].rows[0])}"
+            "; the total is of the others"
+        )
+        warnings.warn(message, ValidityWarning, stacklevel=2)
+    devices = [_without_repeats(device, place) for device in devices]
+    anchors = max((device.times for device in devices), key=len)
+    if len(anchors) < 2:
+        raise InputError("a trace needs at least two polls, and this has one")
+    if _clusters(anchors):
+        raise InputError(
+            "each GPU's time stamps come in clusters, as if from several hosts; "
+            "name the column that tells them apart with --gpu-column"
+        )
+    steps = np.diff(anchors)
+    interval = float(np.median(steps))
+    reach = 0.75 * np.minimum(np.minimum(np.r_[interval, steps], np.r_[steps, interval]), interval)
+    totals, present, strays = np.zeros(len(anchors)), 0, []
+    for device, lag in zip(devices, _lags(devices, anchors, interval), strict=True):
+        times = device.times - lag
+        index = _nearest(times, anchors)
+        found = np.abs(times[index] - anchors) <= reach
+        totals += np.where(found, device.watts[index], np.nan)
+        stray = np.abs(anchors[_nearest(anchors, times)] - times) > 0.75 * interval
+        strays.append(times[stray])
+        present += (columns - device.absent[index[found]]).sum()
+        present += (columns - device.absent[stray]).sum()
+    # Polls that the anchoring device missed have no total either.
+    lost = np.sort(np.concatenate(strays))
+    lost = lost[np.diff(lost, prepend=-np.inf) > interval / 2]
+    where = np.searchsorted(anchors, lost)
+    times, totals = np.insert(anchors, where, lost), np.insert(totals, where, np.nan)
+    count = len(devices) * columns
+    return Trace(times, totals, count, max(int(len(times) * count - present), len(lost)))

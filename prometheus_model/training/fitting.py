@@ -1,0 +1,162 @@
+"""Fitting the step model's constants to measured runs."""
+
+from io import StringIO
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import least_squares
+
+from ..data import read_text
+from ..models import SUBJECTS
+from ..tables.frames import table_from
+from .fields import Values
+from .gpus import known_gpus
+from .runs import read_runs
+from .step import apply, evaluate
+
+# A physical guess in base units, and how far its logarithm may be off. Both pull on the fit.
+PRIORS = {
+    "peak_share": (0.9, 0.1),
+    "flop_energy": (0.7e-12, 0.4),
+    "energy_exponent": (1.0, 0.3),
+    "edge_width": (200, 1),
+    "hbm_share": (0.6, 0.3),
+    "attention_share": (0.7, 0.25),
+    "score_bytes": (8, 0.5),
+    "layer_overhead": (1.5e-3, 1),
+    "expert_overhead": (3e-5, 1),
+    "step_overhead": (0.02, 1),
+    "tensor_exposure": (0.5, 0.6),
+    "expert_exposure": (0.8, 0.5),
+    "gradient_exposure": (0.5, 0.6),
+    "straggling": (0.003, 1),
+}
+# Runs of one series differ only in their scale, and so say nearly the same thing. Each group of
+# runs shares a miss of about this size, which keeps a long series from outvoting a short one.
+_SAME_JOB = ["software", "family", "hidden", "layers", "gpu", "precision"]
+_SHARED_MISSES = [
+    (["software", "mixture"], 0.03),
+    ([*_SAME_JOB, "seq", "tp", "pp", "recompute"], 0.04),
+    (["id"], 0.025),
+]
+_MIXTURE_SCATTER = 1.6  # software moves mixtures this much more than dense models
+_OUTLIER = 1.5  # misses of more standard deviations than this count linearly
+_NUDGE = 1e-6
+_RANGES = ("active_gpus", "seq", "total_parameters")
+
+
+def measured_runs() -> pd.DataFrame:
+    return pd.read_csv(StringIO(read_text("training_runs.csv")))
+
+
+def _covariance(runs: pd.DataFrame) -> Any:
+    """How the logarithmic misses of the runs are expected to move together."""
+    runs = runs.assign(mixture=runs["experts"].notna())
+    scatter, shared = np.where(runs["mixture"], _MIXTURE_SCATTER, 1), np.zeros((len(runs),) * 2)
+    for columns, miss in _SHARED_MISSES:
+        group = runs.groupby(columns).ngroup().to_numpy()
+        shared += np.equal.outer(group, group) * miss**2
+    return shared * np.outer(scatter, scatter)
+
+
+def _inputs(runs: pd.DataFrame) -> Values:
+    return read_runs(table_from(runs), known_gpus())
+
+
+def fit_constants(runs: pd.DataFrame) -> dict[str, float]:
+    """The constants that best explain these runs, by robust generalised least squares."""
+    guesses, spreads = np.array(list(PRIORS.values())).T
+    counted = evaluate(_inputs(runs), dict(zip(PRIORS, guesses, strict=True)))
+    variances, directions = np.linalg.eigh(_covariance(runs))
+    whitening = directions / np.sqrt(variances) @ directions.T
+
+    def misses(shifts: Any) -> Any:
+        """A row of misses for each row of logarithmic shifts from the guesses."""
+        constants = dict(zip(PRIORS, (guesses * np.exp(shifts)).T[:, :, None], strict=True))
+        steps = apply(SUBJECTS["step"], counted | constants)["step_time"]
+        return np.hstack([np.log(steps / runs["step_s"].to_numpy()) @ whitening, shifts / spreads])
+
+    def one_row(shift: Any) -> Any:
+        return misses(shift[None])[0]
+
+    def slopes(shift: Any) -> Any:
+        rows = misses(shift + np.vstack([0 * shift, _NUDGE * np.eye(len(shift))]))
+        return (rows[1:] - rows[0]).T / _NUDGE
+
+    is_share = [name.endswith(("_share", "_exposure")) for name in PRIORS]
+    found = least_squares(
+        one_row,
+        np.zeros(len(PRIORS)),
+        slopes,
+        (-np.inf, np.where(is_share, -np.log(guesses), np.inf)),
+        loss="soft_l1",
+        f_scale=_OUTLIER,
+    )
+    best = guesses * np.exp(found.x)
+    return {name: float(f"{value:.3g}") for name, value in zip(PRIORS, best, strict=True)}
+
+
+def held_out_steps(runs: pd.DataFrame, without: dict[str, dict[str, float]]) -> "pd.Series[float]":
+    """Each run's step, by the constants that were fitted without its family."""
+    constants = pd.DataFrame(runs["family"].map(without).tolist())
+    columns: Any = {name: column.to_numpy() for name, column in constants.items()}
+    return pd.Series(evaluate(_inputs(runs), columns)["step_time"], runs.index, dtype=float)
+
+
+def calibrated_ratios(runs: pd.DataFrame, steps: "pd.Series[float]") -> pd.DataFrame:
+    """Predicted over measured step for each run, when calibrated on each other run of its job.
+
+    A job is one model on one kind of GPU, in one precision and with one release of the software.
+    """
+    misses = runs.assign(miss=steps / runs["step_s"])[[*_SAME_JOB, "id", "miss"]]
+    pairs = misses.merge(misses, on=_SAME_JOB, suffixes=("", "_known")).query("id != id_known")
+    return pairs.assign(ratio=pairs["miss"] / pairs["miss_known"])
+
+
+def _band(ratios: pd.DataFrame) -> float:
+    """The factor, less one, within which nine in ten ratios lie. Each job counts once."""
+    weights = 1 / ratios.groupby(_SAME_JOB)["ratio"].transform("size")
+    factors = np.expm1(np.abs(np.log(ratios["ratio"].to_numpy())))
+    return round(float(np.quantile(factors, 0.9, weights=weights, method="inverted_cdf")), 2)
+
+
+def fit() -> dict[str, Any]:
+    """The constants from all runs and without each family, and the bands that the latter give."""
+    runs = measured_runs()
+    without = {
+        name: fit_constants(runs[runs["family"] != name]) for name in runs["family"].unique()
+    }
+    steps, mixture = held_out_steps(runs, without), runs["experts"].notna()
+    ratios = runs.assign(ratio=steps / runs["step_s"])
+    constants = fit_constants(runs)
+    counted = evaluate(_inputs(runs), constants)
+    return {
+        "constants": constants,
+        "bands": {
+            "dense": _band(ratios[~mixture]),
+            "mixture": _band(ratios[mixture]),
+            "calibrated": _band(calibrated_ratios(runs, steps)),
+        },
+        "fitted_on": {
+            "ranges": {name: [counted[name].min(), counted[name].max()] for name in _RANGES},
+            "chips": np.unique(
+                np.c_[counted["peak_flops"], counted["hbm_bandwidth"]], axis=0
+            ).tolist(),
+        },
+        "without": without,
+    }
+
+
+def mean_errors(runs: pd.DataFrame, steps: "pd.Series[float]") -> "pd.Series[float]":
+    """Mean error of these predictions for each kind of run, and after calibration."""
+    errors, mixture = (steps / runs["step_s"] - 1).abs(), runs["experts"].notna()
+    pairs = calibrated_ratios(runs, steps)
+    return pd.Series(
+        {
+            "Dense": errors[~mixture].mean(),
+            "Mixtures": errors[mixture].mean(),
+            "4,096 GPUs and up": errors[runs["gpus"] >= 4096].mean(),
+            "Calibrated on one run": (pairs["ratio"] - 1).abs().groupby(pairs["id"]).mean().mean(),
+        }
+    )
