@@ -1,6 +1,6 @@
 """Have transformers count seeded random configs, for the tests to compare the config reader with.
 
-    python scripts/make_model_counts.py [CONFIGS_A_TYPE [SEED]] > tests/model_counts.jsonl
+    python scripts/make_model_counts.py [CONFIGS_A_TYPE [SEED]] > tests/training/model_counts.jsonl
 
 Run it where torch==2.13.0 and transformers==5.27.1 are installed. It shares nothing with the
 reader: the keys to vary come from each config class, and the counts from the model that is built.

@@ -41,7 +41,7 @@ def test_the_readme_gives_the_errors_with_each_family_left_out():
     dense, mixtures, _, calibrated = mean_errors(
         runs, held_out_steps(runs, stored_fit()["without"])
     )
-    readme = " ".join((Path(__file__).parents[1] / "README.md").read_text("utf-8").split())
+    readme = " ".join((Path(__file__).parents[2] / "README.md").read_text("utf-8").split())
     assert f"about {dense:.0%} for dense models and {mixtures:.0%} for mixtures" in readme
     assert f"about {calibrated:.0%} once calibrated" in readme
 
@@ -58,7 +58,7 @@ def test_an_h100_has_the_memory_that_it_reports():
 
 
 def test_memory_is_saved_only_as_far_as_needed_and_that_takes_time(write):
-    gpus = (Path(__file__).parent / "released" / "gpus-1.csv").read_text()
+    gpus = (Path(__file__).parents[1] / "released" / "gpus-1.csv").read_text()
     roomy, tight, small = (
         predict(RUN | {"gpu": "twin"}, gpu_file=write(gpus.replace("80 GB", size))).iloc[0]
         for size in ("200 GiB", "70 GiB", "20 GiB")
@@ -213,7 +213,7 @@ def test_an_extrapolation_is_said_in_the_row_and_in_a_warning():
 
 
 def test_a_users_own_gpu(write):
-    stored = Path(__file__).parent / "released" / "gpus-1.csv"
+    stored = Path(__file__).parents[1] / "released" / "gpus-1.csv"
     roomy = RUN | {"tp": 2}  # the file gives an H100's listed memory, which is less than it has
     assert predict(roomy | {"gpu": "twin"}, gpu_file=stored).equals(predict(roomy))
     for old, new, message in [

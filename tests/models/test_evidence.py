@@ -13,7 +13,7 @@ from prometheus_model.models import planning, variables_of
 EVERY_LAW = [*laws.values(), *planning.LAWS]
 TESTED = {
     name
-    for path in Path(__file__).parent.rglob("test_*.py")
+    for path in Path(__file__).parents[1].rglob("test_*.py")
     for names in re.findall(r"mark\.evidence\((.*?)\)", path.read_text("utf-8"), re.S)
     for name in re.findall(r'"(\w+)"', names)
 }

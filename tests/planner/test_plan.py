@@ -27,7 +27,7 @@ from prometheus_model.planner.wiring import wire
 from prometheus_model.simulate.job import Faults, Recovery, simulate
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 def plan(**inputs):

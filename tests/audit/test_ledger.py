@@ -213,7 +213,7 @@ def test_every_value_has_its_source_and_evidence_mark():
 
 
 def test_the_ledger_matches_the_list_of_published_figures():
-    listing = Path(__file__).parents[2] / "shared" / "published-figures.csv"
+    listing = Path(__file__).parents[3] / "shared" / "published-figures.csv"
     if not listing.exists():
         pytest.skip("the list of published figures is not beside this checkout")
     listed = {

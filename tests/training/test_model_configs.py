@@ -13,9 +13,11 @@ from prometheus_model.training.model_shapes import presets, read_shape
 from prometheus_model.training.model_types import TYPES, WRAPPERS
 from prometheus_model.training.step import apply
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 # From scripts/make_model_counts.py.
-COUNTED = [json.loads(x) for x in (ROOT / "tests/model_counts.jsonl").read_text().splitlines()]
+COUNTED = [
+    json.loads(x) for x in (ROOT / "tests/training/model_counts.jsonl").read_text().splitlines()
+]
 
 
 def config(kind, layers, hidden, heads, ffn, vocab, **keys):

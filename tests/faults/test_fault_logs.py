@@ -96,7 +96,7 @@ def test_independent_faults_need_the_spares_that_independence_predicts():
 
 
 def test_stepfuns_log_and_the_summary_that_the_book_ships():
-    trace = Path(__file__).parents[2] / "shared/reference/infinitehbd/fault_trace.json"
+    trace = Path(__file__).parents[3] / "shared/reference/infinitehbd/fault_trace.json"
     if not trace.exists():
         pytest.skip("StepFun's trace is not beside this checkout")
     with pytest.warns(ValidityWarning, match="read as days"):

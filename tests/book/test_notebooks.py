@@ -17,7 +17,7 @@ from prometheus_model.models import SUBJECTS
 from prometheus_model.report.output import notices_in
 from refresh_chapters import as_stored
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 NOTEBOOKS = {path.stem: nbformat.read(path, 4) for path in sorted((ROOT / "book").glob("*.ipynb"))}
 REFERENCE_PAGES = {
     "index",
