@@ -3,10 +3,13 @@ from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from prometheus_model.audit.ledger import use_changes
 from prometheus_model.cli import main
 
+# Hypothesis mixes in numbers from any source that is imported, so its draws would change with that.
+providers.is_local_module_file = lambda path: False
 settings.register_profile(
     "seeded",
     derandomize=True,

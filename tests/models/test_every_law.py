@@ -27,7 +27,7 @@ every_law = pytest.mark.parametrize(
 def typical(law, factors=None):
     values = {}
     for variable, factor in zip(law.inputs, factors or [1] * len(law.inputs), strict=True):
-        value = float(TYPICAL[variable.name]) * factor
+        value = float(f"{TYPICAL[variable.name] * factor:.13g}")  # 1.72, not 1.7199999999999998
         values[variable.name] = float(round(value)) if variable.range.whole else value
     return values
 
@@ -102,7 +102,11 @@ def test_solving_then_evaluating_meets_the_target(law, data):
             if law.output.range.whole and law.name != "provisioned_gpus":
                 assert results == [target] * len(roots)
         else:
-            assert results == pytest.approx([target] * len(roots), rel=1e-9, abs=0)
+            for root, result in zip(roots, results, strict=True):
+                # On a steep slope, the next float may already lie beyond the target.
+                beside = values | {free.name: np.nextafter(root, [-np.inf, np.inf])}
+                below, above = law.where_allowed(*map(np.float64, beside.values())) - target
+                assert result == pytest.approx(target, rel=1e-9, abs=0) or below * above < 0
             if not law.expression.has(sympy.Min, sympy.Max, sympy.ceiling, sympy.floor):
                 assert any(x == pytest.approx(values[free.name], rel=1e-5) for x in roots)
 
