@@ -29,8 +29,8 @@ _HOMES = {
     "Law": "core.law",
     "Variable": "core.variable",
     "Range": "core.variable",
-    "quantity": "core.text.quantities",
-    "convert": "core.text.quantities",
+    "quantity": "core.text.values",
+    "convert": "core.text.values",
     "show": "core.text.printing",
     "InputError": "core.errors",
     "UnreachableError": "core.errors",
@@ -48,8 +48,8 @@ if TYPE_CHECKING:
     from .core.errors import ValidityWarning as ValidityWarning
     from .core.law import Law as Law
     from .core.text.printing import show as show
-    from .core.text.quantities import convert as convert
-    from .core.text.quantities import quantity as quantity
+    from .core.text.values import convert as convert
+    from .core.text.values import quantity as quantity
     from .core.variable import Range as Range
     from .core.variable import Variable as Variable
     from .data import figures as figures

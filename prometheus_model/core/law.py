@@ -6,8 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
-from operator import and_
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from .errors import InputError, UnreachableError, ValidityWarning, blame, unknow
 from .functions import STEPPED, WHOLE_ONLY
 from .intervals import Interval, bounds
 from .latex import equations, walk
-from .text.hedges import read_printed
+from .text.press import read_claim
 from .variable import Constant, Variable
 
 Condition = tuple[Any, str]  # a SymPy inequality, and what to say when it is false
@@ -144,7 +143,7 @@ class Law:
             value = inputs[variable.name]
             if isinstance(value, str):
                 with blame(variable.name):
-                    printed = read_printed(value, variable.unit)
+                    printed = read_claim(value, expected=variable.unit)
                 variable.read(round(printed.face) if variable.range.whole else printed.face)
                 box.append(printed.interval)
                 continue
@@ -172,7 +171,8 @@ class Law:
         goal = float(self.output.read_exact(target))
 
         def function(x: Any) -> Any:
-            return self.where_allowed(*(values.get(variable, x) for variable in self.inputs))
+            result = self.where_allowed(*(values.get(variable, x) for variable in self.inputs))
+            return np.broadcast_to(result, np.shape(x))  # x may appear only in a condition
 
         def passes_through(*functions: Any) -> bool:
             return any(call.has(free) for call in self.expression.atoms(*functions))
@@ -207,9 +207,13 @@ class Law:
     def where_allowed(self, *values: Any) -> Any:
         """The result for arrays in the order of `inputs`, with NaN in place of an error."""
         result, *tests = self._array(*values)
-        allowed = tests[: len(self.requires)]
-        allowed += [v.range.reaches(x) for v, x in zip(self.inputs, values, strict=True)]
-        return np.where(reduce(and_, allowed, True), result, np.nan)
+        tests = tests[: len(self.requires)]
+        tests += [v.range.reaches(x) for v, x in zip(self.inputs, values, strict=True)]
+        # Nearly every test passes everywhere, and counting is much quicker than masking.
+        for test in tests:
+            if np.count_nonzero(test) < np.size(test):
+                result = np.where(test, result, np.nan)
+        return result
 
     def _compile(self, kind: Any) -> Callable[..., tuple[Any, ...]]:
         conditions = [condition for condition, _ in self.requires + self.valid]

@@ -1,6 +1,7 @@
 """A variable: a SymPy symbol that knows its unit, its range and its meaning."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from numbers import Real
@@ -10,22 +11,45 @@ import numpy as np
 import sympy
 
 from .errors import InputError, blame
+from .intervals import Floats, Interval
 from .text.printing import show
 from .text.quantities import read_quantity
 from .text.units import Unit, read_unit
+from .text.values import only, read_ends, without_currency
+
+_YES_OR_NO = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
 
 @dataclass(frozen=True)
 class Range:
-    """The finite values that a variable may take, in base units."""
+    """The finite values that a variable may take.
+
+    Parameters
+    ----------
+    low, high : float
+        Its ends, in base units.
+    open_low, open_high : bool
+        Whether each end is itself left out.
+    whole : bool
+        Whether only whole numbers are allowed.
+    is_switch : bool
+        It is set to 0 or 1, or to no or yes. A law also takes what lies between, as a blend.
+    is_money : bool
+        It may be written with a currency, which is not converted.
+
+    Examples
+    --------
+    >>> Variable("racks", "R", "", "Racks in a row", Range(1, 40, whole=True)).allowed
+    'whole and at least 1 and at most 40'
+    """
 
     low: float = -math.inf
     high: float = math.inf
     open_low: bool = False
     open_high: bool = False
     whole: bool = False
-    # Users give 0 or 1. A law also takes what lies between, which blends its two cases.
     is_switch: bool = field(default=False, repr=False)
+    is_money: bool = field(default=False, repr=False)
 
     def spans(self, value: Any) -> Any:
         """Whether a number, or each of an array, lies between the ends. NaN never does."""
@@ -36,7 +60,9 @@ class Range:
     def reaches(self, value: Any) -> Any:
         """As `spans`, but an infinite end counts, since an interval may have no upper end."""
         above = value > self.low if self.open_low else value >= self.low
-        return above & (value < self.high if self.open_high else value <= self.high)
+        if self.open_high:
+            return above & (value < self.high)
+        return above if self.high == math.inf else above & (value <= self.high)
 
 
 REAL = Range()
@@ -44,12 +70,32 @@ POSITIVE = Range(0, open_low=True)
 NON_NEGATIVE = Range(0)
 FRACTION = Range(0, 1)
 SWITCH = Range(0, 1, is_switch=True)
+MONEY = Range(0, is_money=True)
 COUNT = Range(1, whole=True)
 COUNT_OR_NONE = Range(0, whole=True)
 
 
 class Variable(sympy.Symbol):
-    """A symbol with a keyword `name`, its `tex`, the `unit` it is shown in, and a `meaning`."""
+    """A SymPy symbol that knows its unit and its range, and reads the values typed for it.
+
+    Parameters
+    ----------
+    name : str
+        Its keyword in a call of a law.
+    tex : str
+        Its symbol in LaTeX.
+    unit : str
+        The unit that it is shown in, which gives its dimension. A pure number has `""`.
+    meaning : str
+        What it is, in a few words.
+    range : Range
+        The values that it may take. By default, any above zero.
+
+    Examples
+    --------
+    >>> Variable("pause", "T", "min", "Length of a pause").show(90)
+    '1.5 min'
+    """
 
     name: str
     tex: str
@@ -91,25 +137,39 @@ class Variable(sympy.Symbol):
             )
             if math.isfinite(end)
         ]
-        return " and ".join(["whole"] * self.range.whole + ends) or "any finite number"
+        if self.range.whole:
+            ends.insert(0, "whole")
+        return " and ".join(ends) or "any finite number"
 
     def show(self, value: float, digits: int = 6) -> str:
+        """A value in base units as text in this variable's unit, to so many significant digits."""
         return show(value, self.unit.text, digits)
 
-    def read_exact(self, value: Any) -> Fraction:
+    def _ends(self, text: str) -> list[Fraction]:
+        """The number in some text, or the ends of its range."""
+        with blame(self.name):
+            if self.range.is_switch:
+                text = _YES_OR_NO.get(text.strip().lower(), text)
+            if self.range.is_money:
+                text = without_currency(text)
+            return read_ends(text, self.unit, self.range.whole)
+
+    def read_exact(self, value: object) -> Fraction:
         """Text with its unit, or a number in base units, as an exact fraction."""
         if isinstance(value, str):
             with blame(self.name):
-                value = read_quantity(value, self.unit, whole=self.range.whole).base
-        if isinstance(self.read(value), np.ndarray):
+                value = only(self._ends(value), value)
+        if isinstance(number := self.read(value), np.ndarray):
             raise InputError(f"{self.name}: one value is needed here, not an array")
-        return Fraction(str(value))
+        return Fraction(number) if isinstance(value, bool | np.bool_) else Fraction(str(value))
 
     def read(self, value: Any) -> Any:
         """Text with its unit, or numbers in base units, as a checked float or float array."""
         if type(value) not in (float, int):
             if isinstance(value, str):
                 return float(self.read_exact(value))
+            if isinstance(value, bool | np.bool_) and self.range.is_switch:
+                return float(value)
             if isinstance(value, bool | np.timedelta64) or not isinstance(value, Real):
                 return self._read_array(value)
         try:
@@ -120,7 +180,7 @@ class Variable(sympy.Symbol):
             raise self._refuse(number)
         return number
 
-    def _read_array(self, value: Any) -> Any:
+    def _read_array(self, value: Any) -> Floats:
         # NumPy would drop a Pint quantity's unit, or a masked array's mask, without a word.
         stripped = hasattr(type(value), "units") or np.ma.is_masked(value)
         try:
@@ -137,9 +197,9 @@ class Variable(sympy.Symbol):
             )
         may_have_fractions = self.range.whole and array.dtype.kind == "f"
         array = array.astype(float, copy=False)  # integer arrays overflow silently
-        for extreme in (array.min(), array.max()) if array.size else ():
-            if not self.range.spans(extreme):
-                raise self._refuse(float(extreme))
+        if array.size:
+            self.read(float(array.min()))
+            self.read(float(array.max()))
         if may_have_fractions and (broken := array != np.floor(array)).any():
             raise self._refuse(float(array[broken][0]))
         return array
@@ -153,6 +213,39 @@ class Variable(sympy.Symbol):
         if self.range.high == 1 and 1 < number <= 100:
             message += f"; did you mean {number:g}%?"
         return InputError(message)
+
+
+def renamed(variable: Variable, name: str) -> Variable:
+    """The same variable under another name."""
+    return Variable(name, variable.tex, variable.unit.text, variable.meaning, variable.range)
+
+
+def read_settings(variable: Variable, values: object) -> Floats:
+    """What a user sets an input to, as one value or as many. A switch is either on or off."""
+    numbers = np.asarray(variable.read(values))
+    if variable.range.is_switch and (numbers % 1).any():
+        raise InputError(f"{variable.name} must be 0 or 1")
+    return numbers
+
+
+def read_setting(variable: Variable, value: object) -> float:
+    """The one value that a user sets an input to, in base units."""
+    return float(read_settings(variable, float(variable.read_exact(value))))
+
+
+def read_span(variable: Variable, value: object) -> Interval:
+    """A setting that may also be a range: a pair, or text such as `5-10%`."""
+    ends: Sequence[object] = [value]
+    if isinstance(value, str):
+        ends = variable._ends(value)
+    elif isinstance(value, list | tuple):
+        ends = value
+        if len(ends) != 2:
+            raise InputError(f"{variable.name}: a range is a pair: [low, high]")
+    low, high = read_setting(variable, ends[0]), read_setting(variable, ends[-1])
+    if low > high:
+        raise InputError(f"{variable.name}: the range runs from high to low")
+    return Interval(low, high)
 
 
 class Constant(Variable):

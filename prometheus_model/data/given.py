@@ -8,7 +8,8 @@ from typing import Any
 from ..core.errors import InputError, blame, unknown
 from ..core.graph import Given
 from ..core.intervals import Interval
-from ..core.text.hedges import RANGE, read_printed
+from ..core.text.hedges import _RANGE as RANGE
+from ..core.text.hedges import read_printed
 from ..core.text.quantities import tidy
 from ..core.variable import Variable
 from . import figures

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.text.quantities import quantity
+from ..core.text.values import quantity
 from ..models import laws
 from . import figures, read_text, values
 

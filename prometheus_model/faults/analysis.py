@@ -14,8 +14,8 @@ import pandas as pd
 
 from ..core.errors import InputError, ValidityWarning, blame
 from ..core.solving import last_true
+from ..core.text.press import read_claim
 from ..core.text.printing import show
-from ..core.text.quantities import read_quantity
 from ..core.text.units import read_unit
 from ..core.variable import COUNT, Variable
 from ..models import laws, symbols
@@ -198,7 +198,7 @@ def analyse_faults(
     """
     fleet, per_node = int(_NODES.read_exact(nodes)), int(_GPUS_PER_NODE.read_exact(gpus_per_node))
     seconds = float(symbols.span.read_exact(span))
-    span_unit = read_quantity(span).unit if isinstance(span, str) else read_unit("s")
+    span_unit = read_claim(span).unit if isinstance(span, str) else read_unit("s")
     is_frame = isinstance(log, pd.DataFrame)
     with nullcontext() if is_frame else blame(str(log)):
         table = (

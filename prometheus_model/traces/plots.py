@@ -8,7 +8,7 @@ import pandas as pd
 from ..charts.rendering import on_white
 from ..charts.style import BLUE, GREEN, HEIGHT, INK, ORANGE, WIDTH
 from ..core.text.printing import show, show_scaled, unit_for
-from ..core.text.quantities import convert
+from ..core.text.values import convert
 from .analysis import BAND, BAND_HZ, TraceReport
 
 

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,8 @@ from ..intervals import Interval
 from .quantities import MULTIPLIERS, read_quantity, tidy
 from .units import Unit, read_unit
 
+Number = float | Fraction
+
 _ABOUT = Fraction(5, 100)
 _NEARLY = 0.9
 _VAGUE = {"several": (2, 10), "tens of": (20, 100), "hundreds of": (200, 1000)}
@@ -21,7 +22,7 @@ _VAGUE = {"several": (2, 10), "tens of": (20, 100), "hundreds of": (200, 1000)}
 _PLURALS = {"milliseconds": ("ms", 1000), "seconds": ("s", 60), "minutes": ("min", 60)}
 _PLURALS |= {"hours": ("h", 24), "days": ("d", 7)}
 _PHRASES = {"gigawatt scale": "1 to 10 GW", "most": "50 to 100%"}
-RANGE = re.compile(r"(.*?\d.*?)(?: to | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
+_RANGE = re.compile(r"(.*?\d.*?)(?: to | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
 _PLUS_OR_MINUS = re.compile(r"([-+\d.,' ]*\d) ?(?:±|\+/-) ?(\d.*)")
 _QUALIFIER = re.compile(
     r"(?:(?P<about>about |approximately |approx\.? ?|around |roughly |[~≈])"
@@ -43,6 +44,7 @@ class Printed:
     is_plain_count: bool = False
     hedge: str = ""  # about, nearly, over or under
     step: float = 0  # a unit of its last digit, if it is one number and not a bound
+    is_range: bool = False  # it names two ends, or is as vague as "several"
 
     @property
     def is_bound(self) -> bool:
@@ -63,11 +65,12 @@ class Printed:
         return Interval(*(float(count * self.step) for count in steps))
 
 
-def _margin(number: Any, step: Any, about: bool) -> Any:
-    return max(step / 2, abs(number) * _ABOUT if about else 0)
+def _margin(number: Number, step: Number, about: bool) -> Number:
+    rounding = step / 2
+    return max(rounding, number * _ABOUT, -number * _ABOUT) if about else rounding
 
 
-def _span(text: str, low: object, face: object, high: object, unit: Unit) -> Printed:
+def _span(text: str, low: Number, face: Number, high: Number, unit: Unit) -> Printed:
     lowest, middle, highest = (float(unit.to_base(value)) for value in (low, face, high))
     return Printed(text, Interval(lowest, highest), middle, unit)
 
@@ -130,11 +133,13 @@ def _in_usual_words(text: str) -> str:
     return re.sub(r"^([\d.,]+[kKM]?)\+(?![\d/])", r"over \1", text)
 
 
-def _read_number(text: str, about: bool, expected: Unit | None, decimal_comma: bool) -> Printed:
+def _read_number(
+    text: str, about: bool, expected: Unit | None, decimal_comma: bool, whole: bool
+) -> Printed:
     """`13.4 TB`, `72`, `2x400 Gb/s`."""
     product = re.fullmatch(r"(\d{1,3}) ?[x×] ?(\d[^^]*)", text)
     copies, number = (int(product[1]), product[2]) if product else (1, text)
-    read = read_quantity(number, expected, decimal_comma=decimal_comma)
+    read = read_quantity(number, expected, whole=whole, decimal_comma=decimal_comma)
     exact = read.is_plain_count and not about
     margin = 0 if exact else _margin(read.number, read.step, about)
     low, face, high = (copies * (read.number + side * margin) for side in (-1, 0, 1))
@@ -142,30 +147,39 @@ def _read_number(text: str, about: bool, expected: Unit | None, decimal_comma: b
     return replace(_span(text, low, face, high, read.unit), is_plain_count=exact, step=step)
 
 
-def read_printed(text: str, expected: Unit | None = None, decimal_comma: bool = False) -> Printed:
+def _read_ends(text: str, expected: Unit | None, decimal_comma: bool) -> Printed | None:
+    """A range in any of its forms, or None if the text is not one."""
+    if vague := _read_vague(text):
+        return vague
+    if found := _PLUS_OR_MINUS.fullmatch(text):
+        return _read_tolerance(text, found, decimal_comma)
+    if found := _RANGE.fullmatch(text):
+        return _read_range(text, found[1], found[2], expected, decimal_comma)
+    return None
+
+
+def read_printed(
+    text: str, expected: Unit | None = None, decimal_comma: bool = False, whole: bool = False
+) -> Printed:
     """Read a figure as published, such as `about 13%`, `over 7 h` or `tens of thousands`."""
     words = _QUALIFIER.fullmatch(_in_usual_words(tidy(text)))
     assert words
     rest = _PHRASES.get(words["rest"].lower().replace("-", " "), words["rest"])
-    if vague := _read_vague(rest):
-        printed, ends = vague, vague.interval
-    elif found := _PLUS_OR_MINUS.fullmatch(rest):
-        printed = _read_tolerance(rest, found, decimal_comma)
-        ends = printed.interval
-    elif found := RANGE.fullmatch(rest):
-        printed = _read_range(rest, found[1], found[2], expected, decimal_comma)
-        ends = printed.interval
+    if ranged := _read_ends(rest, expected, decimal_comma):
+        printed, ends = replace(ranged, is_range=True), ranged.interval
     else:
-        printed = _read_number(rest, bool(words["about"]), expected, decimal_comma)
+        printed = _read_number(rest, bool(words["about"]), expected, decimal_comma, whole)
         ends = Interval(printed.face, printed.face)
     if expected and printed.unit.dimension != expected.dimension:
         raise InputError(f"{text!r} cannot be expressed in {expected.text or 'a pure number'}")
     if words["over"]:
-        return Printed(text, Interval(ends.low, math.inf), ends.low, printed.unit, hedge="over")
-    if words["under"]:
+        hedge, face, allowed = "over", ends.low, Interval(ends.low, math.inf)
+    elif words["under"]:
         lowest = 0.0 if ends.high > 0 else -math.inf
-        return Printed(text, Interval(lowest, ends.high), ends.high, printed.unit, hedge="under")
-    if words["nearly"]:
-        interval = Interval(*sorted((_NEARLY * ends.low, ends.high)))
-        return Printed(text, interval, ends.high, printed.unit, hedge="nearly")
-    return replace(printed, text=text, hedge="about" if words["about"] else "")
+        hedge, face, allowed = "under", ends.high, Interval(lowest, ends.high)
+    elif words["nearly"]:
+        hedge, face = "nearly", ends.high
+        allowed = Interval(*sorted((_NEARLY * ends.low, ends.high)))
+    else:
+        return replace(printed, text=text, hedge="about" if words["about"] else "")
+    return Printed(text, allowed, face, printed.unit, hedge=hedge, is_range=printed.is_range)

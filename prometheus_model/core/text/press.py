@@ -1,4 +1,4 @@
-"""Figures as the press prints them, put into the plain forms that `wording` reads."""
+"""Figures as the press prints them, put into the plain forms that `hedges` reads."""
 
 import re
 import warnings
@@ -10,7 +10,7 @@ from functools import partial
 from ..errors import InputError, ValidityWarning
 from .hedges import Printed, read_printed
 from .quantities import MULTIPLIERS, tidy
-from .units import nearest_word, read_unit
+from .units import Unit, nearest_word, read_unit
 
 _HEDGES = {
     "about": "some|circa|ca?\\.|(?:an )?estimated|close to|on the order of",
@@ -180,17 +180,28 @@ def plain(text: str) -> str:
     return tidy(_without_other_noun(_without_things(text)))
 
 
-def read_claim(text: str, decimal_comma: bool = False) -> Printed:
-    """Read a figure as the press prints it, such as `upwards of half a million H100 GPUs`."""
+def other_things(text: str) -> list[str]:
+    """The things other than GPUs that a figure names, such as the `servers` of `500 servers`."""
+    named = re.findall(rf"\b{_THING}", text, re.IGNORECASE)
+    return [word for word in named if not word.lower().startswith(("gpu", "chip", "accelerator"))]
+
+
+def read_claim(
+    text: str, decimal_comma: bool = False, expected: Unit | None = None, whole: bool = False
+) -> Printed:
+    """Read a figure as the press prints it, such as `upwards of half a million H100 GPUs`.
+
+    It must have the dimension of any `expected` unit. If it is `whole`, `20.736` is ambiguous.
+    """
     for pattern, doubt in _UNCLEAR.items():
         if re.search(pattern, text):
             raise InputError(f"in {text!r}, {doubt}")
     if not _MILLIONS.search(text):
         with suppress(InputError):
-            return read_printed(text, None, decimal_comma)
+            return read_printed(text, expected, decimal_comma, whole)
     words = plain(text)
     try:
-        return replace(read_printed(words, None, decimal_comma), text=text)
+        return replace(read_printed(words, expected, decimal_comma, whole), text=text)
     except InputError as error:
         if words == tidy(text):
             raise

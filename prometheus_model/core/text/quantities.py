@@ -4,7 +4,6 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from ..errors import InputError
 from .units import Unit, describe, read_unit
@@ -99,27 +98,9 @@ def read_quantity(
     if expected and unit.dimension != expected.dimension:
         if not unit.dimension:
             raise InputError(f"{text!r} needs a unit, such as {expected.text}")
-        wanted = describe(expected.dimension) + f", such as {expected.text}" * bool(expected.text)
+        wanted = describe(expected.dimension)
+        if expected.text:
+            wanted += f", such as {expected.text}"
         raise InputError(f"{text!r} is {describe(unit.dimension)}, but it must be {wanted}")
     is_count = not unit.dimension and unit.scale == 1 and unit.text not in ("x", "X", "×")
     return Quantity(number, step, unit, is_count and unscaled and not after)
-
-
-def quantity(value: Any, unit: str | None = None) -> Any:
-    """A value in base units: `quantity("100 km")`, or `quantity(array, "km")`.
-
-    >>> quantity("800G")
-    100000000000.0
-    """
-    if unit is None:
-        return float(read_quantity(str(value)).base)
-    return read_unit(unit).to_base(value)
-
-
-def convert(value: Any, unit: str) -> Any:
-    """A value in base units, expressed in `unit`.
-
-    >>> convert(7200, "h")
-    2.0
-    """
-    return read_unit(unit).from_base(value)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.text.quantities import quantity
+from ...core.text.values import quantity
 from ...data import figures, values
 from ...data.recovery import recovery_settings
 from ...models import laws, planning

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...audit import verify
 from ...audit.checks import Check
-from ...core.text.quantities import quantity
+from ...core.text.values import quantity
 from ...data import figures, read_text, values
 from ...faults.analysis import FaultReport
 from ...models import laws

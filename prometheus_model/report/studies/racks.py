@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...core.text.quantities import quantity
+from ...core.text.values import quantity
 from ...data import figures, values
 from ...models import laws
 from ...simulate.job import Faults, Pool, Recovery, confidence_interval, simulate

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import UnreachableError
-from ...core.text.quantities import convert
+from ...core.text.values import convert
 from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
 from ...models import laws

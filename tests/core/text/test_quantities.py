@@ -48,6 +48,8 @@ from prometheus_model.core.text.hedges import read_printed
         ("0.09 ps/nm²/km", 90),
         ("1 exabyte", 1e18),
         ("72 GPUs", 72),
+        ("10²", 100),
+        ("nearly half a million", 5e5),
     ],
 )
 def test_values_as_people_type_them(text, value):
@@ -66,7 +68,6 @@ def test_values_as_people_type_them(text, value):
         ("5-10%", "is a range"),
         ("1e999999999", "too large"),
         ("1 m**9**9**9", "cannot read the unit"),
-        ("10²", "cannot read the unit"),
         ("3 4", "cannot read the unit"),
         ("1" * 300, "at most 200 characters"),
         ("1 s/(", "cannot read the unit"),
