@@ -18,9 +18,7 @@ from prometheus_model import analyse_faults, analyse_trace, best_layouts, figure
 from prometheus_model.data.example_jobs import EXAMPLE_JOBS
 from prometheus_model.data.recovery import recovery_settings
 from prometheus_model.simulate.job import Faults, Pool, Recovery, simulate
-from prometheus_model.training.gpus import known_gpus
-from prometheus_model.training.runs import read_run
-from prometheus_model.training.search import candidates
+from prometheus_model.training.search import search_for
 
 DAY = 86400
 
@@ -107,8 +105,8 @@ def traces(folder: Path) -> Iterator[Case]:
 
 def against_mlsysim() -> None:
     """A search and a scalar call, beside mlsysim's in an environment of its own."""
-    job = EXAMPLE_JOBS["Mixture"] | {"gpu": "Catalina", "gpus": 4096}
-    layouts = len(candidates(read_run(job, known_gpus()), set(job))["tp"])
+    job = EXAMPLE_JOBS["MoE"] | {"gpu": "Catalina", "gpus": 4096}
+    layouts = len(search_for(job).candidates()["tp"])
     with warnings.catch_warnings(action="ignore"):
         layout = seconds(lambda: best_layouts(**job))[0] / layouts
     calls = timeit.repeat(lambda: laws.young_interval(save_time=20.0, job_mtbf=7200.0), number=1000)

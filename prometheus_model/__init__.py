@@ -15,7 +15,7 @@ _HOMES = {
     "plot_faults": "faults.plots",
     "analyse_trace": "traces.analysis",
     "plot_trace": "traces.plots",
-    "count_model": "training.step",
+    "count_model": "training.model_shapes",
     "predict": "training.prediction",
     "best_layouts": "training.search",
     "link_options": "links",
@@ -64,9 +64,9 @@ if TYPE_CHECKING:
     from .planner.plots import plot_tornado as plot_tornado
     from .traces.analysis import analyse_trace as analyse_trace
     from .traces.plots import plot_trace as plot_trace
+    from .training.model_shapes import count_model as count_model
     from .training.prediction import predict as predict
     from .training.search import best_layouts as best_layouts
-    from .training.step import count_model as count_model
 
 
 def __getattr__(name: str) -> Any:

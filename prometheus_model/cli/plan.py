@@ -38,7 +38,7 @@ def _print_frame(frame: "pd.DataFrame", style: str) -> None:
 
 def _print_plan(plan: "Plan", tornado: "pd.DataFrame", spread: Any, style: str) -> None:
     from ..planner.display import describe, result_rows, shown
-    from ..planner.names import result_named
+    from ..planner.results import result_named
 
     if style == "table":
         click.echo(printable(f"{plan['name']}: {describe(plan)}\n"))
@@ -92,7 +92,8 @@ def _sweep(
     plan: "Plan", words: Sequence[str], output: Path | None, kept: list[Path], style: str
 ) -> None:
     from ..planner.display import shown
-    from ..planner.names import INPUTS, input_name, result_named
+    from ..planner.inputs import INPUTS, input_name
+    from ..planner.results import result_named
     from ..tables.writing import write_whole
     from .output import csv_chunks
     from .sweeps import progress, read_values

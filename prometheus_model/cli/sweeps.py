@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError, blame
+from ..core.text.values import convert
 from ..data.given import read_given
-from ..planner.names import INPUTS, WORDS, input_name
+from ..data.names import unit_in_name, with_unit
+from ..planner.inputs import INPUTS, WORDS, input_name
 from ..planner.sweeps import MAX_ROWS
 
 _SPACED = re.compile(r"(.+) in (\d{1,9})( log)?(?: steps)?", re.IGNORECASE)
@@ -30,12 +32,12 @@ def read_values(written: str, text: str) -> Any:
     name = input_name(written)
     with blame(f"--sweep {name}"):
         if name not in WORDS and (found := _SPACED.fullmatch(text)):
-            variable, count = INPUTS[name].variable, int(found[2])
-            span = read_given(name, variable, found[1]).span
+            variable, count, unit = INPUTS[name].variable, int(found[2]), unit_in_name(written)
+            span = read_given(name, variable, with_unit(found[1], unit)).span
             if not span or not 2 <= count <= MAX_ROWS or (found[3] and span.low <= 0):
                 raise InputError(f"give LOW to HIGH in 2 to {MAX_ROWS:,} steps, above zero if log")
             values = np.geomspace(*span, count) if found[3] else np.linspace(*span, count)
-            return np.unique(values.round()) if variable.range.whole else values
+            return np.unique(values.round()) if variable.range.whole else convert(values, unit)
         pieces = _listed(text, name in WORDS)
         if len(pieces) < 2 or not all(pieces):
             raise InputError(

@@ -1,16 +1,22 @@
-"""Named quantities, each given or computed from others. It knows nothing of clusters."""
+"""Laws joined by name, with the conditions that must hold. It knows nothing of clusters."""
 
+import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import sympy
+from numpy.typing import ArrayLike
 
+from .errors import InputError
 from .figure import Figure
 from .intervals import Interval
 from .law import Law
-from .variable import Variable
+from .variable import SWITCH, Variable, renamed
+
+_HOLDS = Variable("holds", "i", "", "1 if a condition holds", SWITCH)
 
 
 @dataclass(frozen=True)
@@ -26,24 +32,33 @@ class Given:
 
     @staticmethod
     def of(variable: Variable, figure: Figure, is_default: bool = True) -> "Given":
-        span = figure.printed.interval if figure.kind == "assumed" else None
+        """An input at the face value of a figure. It keeps the range of an assumed one."""
+        is_range = figure.kind == "assumed" and " to " in figure.printed.text
+        span = figure.printed.interval if is_range else None
         value = variable.read(round(figure.value) if variable.range.whole else figure.value)
         note = ", ".join(filter(None, [figure.id, figure.source]))
-        is_range = span is not None and " to " in figure.printed.text
-        return Given(variable, value, figure.kind, note, span if is_range else None, is_default)
+        return Given(variable, value, figure.kind, note, span, is_default)
+
+    @staticmethod
+    def usual(variable: Variable, value: float, note: str) -> "Given":
+        """A default that no figure stands behind."""
+        return Given(variable, value, "assumed", note, is_default=True)
 
 
 @dataclass(frozen=True)
 class Computed:
+    """A quantity that follows from the nodes that it `needs`, where its `conditions` hold."""
+
     variable: Variable
     needs: tuple[str, ...]
     compute: Callable[..., Any]  # from arrays, with NaN where it has no answer
     description: str = ""  # of how, where no law says
     law: Law | None = None
+    conditions: tuple[str, ...] = ()
 
     @property
     def formula(self) -> str:
-        """In the names of the nodes that feed it."""
+        """The formula in the names of the nodes that feed it."""
         if not self.law:
             return self.description
         sources = dict(zip(map(str, self.law.inputs), self.needs, strict=True))
@@ -54,38 +69,152 @@ class Computed:
 Node = Given | Computed
 
 
-def by_law(law: Law, sources: Mapping[str, str]) -> Computed:
-    """`sources` names the node that feeds each input of the law."""
-    needs = tuple(sources[variable.name] for variable in law.inputs)
+def by_law(law: Law, **sources: str) -> Computed:
+    """A law as a node. Each input comes from the node of its name, or of the name in `sources`."""
+    needs = tuple(sources.get(variable.name, variable.name) for variable in law.inputs)
     return Computed(law.output, needs, law.where_allowed, law=law)
 
 
-class Values(dict[str, Any]):
-    """Every node's value, worked out when it is first asked for. Any may be set to an array."""
+def condition(if_broken: str, holds: Callable[..., Any]) -> Computed:
+    """A test as a node. Each parameter of `holds` comes from the node of its name."""
+    return Computed(_HOLDS, tuple(inspect.signature(holds).parameters), holds, if_broken)
 
-    def __init__(self, nodes: Mapping[str, Node], changes: Mapping[str, Any] | None = None) -> None:
-        super().__init__({name: np.asarray(x, float) for name, x in (changes or {}).items()})
-        self.nodes = nodes
 
-    def __missing__(self, name: str) -> Any:
-        node = self.nodes[name]
+class Graph(dict[str, Node]):
+    """Nodes by name. A name that is needed and has no node must be given to `at`."""
+
+    @staticmethod
+    def of(*laws: Law) -> "Graph":
+        """The laws, each under its own name."""
+        return Graph({law.name: by_law(law) for law in laws})
+
+    def joined(self, *others: Mapping[str, Node]) -> "Graph":
+        """This graph with more nodes. A later node replaces an earlier one of its name."""
+        return Graph(item for nodes in (self, *others) for item in nodes.items())
+
+    def renamed(self, names: Mapping[str, str]) -> "Graph":
+        """The same graph with some names changed, wherever they appear."""
+
+        def new(old: Iterable[str]) -> tuple[str, ...]:
+            return tuple(names.get(name, name) for name in old)
+
+        graph = Graph(zip(new(self), self.values(), strict=True))
+        for name, node in graph.items():
+            if isinstance(node, Computed):
+                graph[name] = replace(node, needs=new(node.needs), conditions=new(node.conditions))
+        return graph
+
+    def feeding(self, name: str) -> tuple[str, ...]:
+        """The names on which a node depends directly."""
+        node = self.get(name)
+        return node.conditions + node.needs if isinstance(node, Computed) else ()
+
+    def upstream(self, *names: str) -> list[str]:
+        """These names and all that they depend on, with none before what it needs."""
+        ordered: dict[str, None] = {}
+
+        def visit(name: str) -> None:
+            if name not in ordered:
+                for need in self.feeding(name):
+                    visit(need)
+                ordered[name] = None
+
+        for name in names:
+            visit(name)
+        return list(ordered)
+
+    def at(self, inputs: Mapping[str, ArrayLike] | None = None) -> "Values":
+        """The value of every node, with `inputs` in place of any nodes of their names."""
+        return Values(self, inputs or {})
+
+    def as_law(self, result: str) -> Law:
+        """One node as a single law, whose inputs default to the values that are given here."""
+        symbols = {name: renamed(self[name].variable, name) for name in self.upstream(result)}
+        steps: list[tuple[Variable, sympy.Expr]] = []
+        requires, defaults = [], {}
+        for name, symbol in symbols.items():
+            node = self[name]
+            if isinstance(node, Given):
+                defaults[name] = float(node.value)
+                continue
+            if (law := node.law) is None:
+                raise InputError(f"{name} has no closed form")
+            swap = {output: renamed(output, f"{name}_{output.name}") for output, _ in law.steps}
+            swap |= {v: symbols[need] for v, need in zip(law.inputs, node.needs, strict=True)}
+            swap[law.output] = symbol
+            with sympy.evaluate(False):
+                steps += [(swap[output], formula.xreplace(swap)) for output, formula in law.steps]
+                requires += [(test.xreplace(swap), reason) for test, reason in law.requires]
+        inputs = tuple(symbols[name] for name in defaults)
+        holds = "Where its parts do."
+        return Law(tuple(steps), inputs, holds, "A graph", tuple(requires), defaults=defaults)
+
+
+class Values(Mapping[str, Any]):
+    """A graph's numbers, each worked out when it is first asked for. NaN is no answer.
+
+    Inputs may be arrays, which broadcast. `values | changes` is the same graph with some inputs
+    changed, and whatever depends on them worked out afresh.
+    """
+
+    def __init__(self, graph: Graph, inputs: Mapping[str, ArrayLike]) -> None:
+        self.graph = graph
+        self._inputs = {name: np.asarray(x, float)[()] for name, x in inputs.items()}
+        self._found: dict[str, Any] = {}  # with none before what it needs
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._inputs:
+            return self._inputs[name]
+        if name not in self._found:
+            self._found[name] = self._work_out(self.graph[name])
+        return self._found[name]
+
+    def _work_out(self, node: Node) -> Any:
         if isinstance(node, Given):
-            self[name] = np.float64(node.value)
-        else:
-            self[name] = node.compute(*(self[need] for need in node.needs))
-        return self[name]
+            return np.float64(node.value)
+        value = node.compute(*[self[need] for need in node.needs])
+        if node.conditions:
+            value = np.where(self.all_hold(node.conditions), value, np.nan)
+        return np.asarray(value)[()]
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._inputs or name in self.graph
 
-def upstream(nodes: Mapping[str, Node], *names: str) -> Iterator[str]:
-    """Each node that these depend on, and then these, with none before what it needs."""
-    seen: set[str] = set()
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*self._inputs, *self.graph]))
 
-    def visit(name: str) -> Iterator[str]:
-        if name not in seen:
-            seen.add(name)
-            for need in getattr(nodes[name], "needs", ()):
-                yield from visit(need)
-            yield name
+    def __len__(self) -> int:
+        return len(self._inputs.keys() | self.graph.keys())
 
-    for name in names:
-        yield from visit(name)
+    def __or__(self, changes: Mapping[str, ArrayLike]) -> "Values":
+        changed, stale = Values(self.graph, changes), set(changes)
+        changed._inputs = self._inputs | changed._inputs
+        for name, value in self._found.items():
+            if stale.isdisjoint(self.graph.feeding(name)):
+                changed._found[name] = value
+            else:
+                stale.add(name)
+        return changed
+
+    def all_hold(self, conditions: Iterable[str]) -> Any:
+        """Where every one of some conditions holds."""
+        holds = np.True_
+        for name in conditions:
+            holds = np.logical_and(holds, self[name])
+        return holds
+
+    def broken(self, conditions: Iterable[str]) -> Iterator[tuple[Any, str]]:
+        """Each condition that fails anywhere, as where it fails and what is then wrong."""
+        for name in conditions:
+            node = self.graph[name]
+            if isinstance(node, Computed) and not np.all(self[name]):
+                yield np.logical_not(self[name]), node.description
+
+    def check(self, *names: str) -> None:
+        """Call each node's law, if its inputs have values, for its errors and warnings."""
+        for name in names:
+            node = self.graph.get(name)
+            if isinstance(node, Computed) and node.law and name not in self._inputs:
+                inputs = [self[need] for need in node.needs]
+                if all(np.isfinite(value).all() for value in inputs):
+                    node.law(**dict(zip(map(str, node.law.inputs), inputs, strict=True)))

@@ -1,60 +1,134 @@
-"""The GPUs and platforms that the library knows, as the figures that specify them."""
+"""The GPUs and platforms that a run or a plan may use: the library's, and a user's own."""
 
-from typing import TYPE_CHECKING
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
-from ..core.figure import Figure
-from . import figures
+from ..core.catalogue import Catalogue
+from ..core.errors import InputError, blame
+from ..core.graph import Given
+from ..core.variable import read_setting, renamed
+from ..models import symbols
+from ..tables.files import check_format_version
+from ..tables.table import Limits, check_columns, key, read_table
+from . import figures, read_text
+from .given import read_given
+from .names import by_proper_name, spellings
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_PER_GPU = "bf16 fp8 fp4 hbm reported_hbm hbm_bandwidth nvlink nic exponentials power"
-_IN_RACKS = ("gb200", "gb300", "rubin")
-_OTHER_NAMES = {
-    "a100": ["a100_sxm", "a100_sxm_80gb"],
-    "h100": ["h100_sxm"],
-    "h200": ["h200_sxm"],
-    "b200": ["b200_hgx"],
-    "b300": ["b300_hgx"],
-    "gb200": ["gb200_nvl72"],
-    "gb300": ["gb300_nvl72"],
-    "rubin": ["rubin_nvl72", "vera_rubin"],
+_FOR_TIMING = """wide_flops exp_rate hbm_capacity hbm_bandwidth nvlink_bandwidth nic_bandwidth
+    domain_gpus""".split()  # noqa: SIM905
+FIELDS = {
+    **{name: symbols[name] for name in (*_FOR_TIMING, "gpu_power", "domain_power", "domain_racks")},
+    **{name: renamed(symbols.peak_flops, name) for name in ("fp8_flops", "fp4_flops")},
 }
-# Each of Meta's platforms: its GPU, and what Meta adds to it or changes.
-_PLATFORMS = {
-    "catalina": (
-        "gb200",
-        {
-            "nic": "catalina_io_per_gpu",
-            "domain_power": "catalina_power",
-            "domain_racks": "catalina_racks",
-        },
-    ),
-    "clemente": ("gb300", {"domain_power": "clemente_power", "domain_racks": "clemente_racks"}),
-    "san_miguel": ("rubin", {"domain_power": "san_miguel_power"}),
-}
+PRECISIONS = Catalogue(
+    "precision", {"BF16": 16, "FP16": 16, "FP8": 8, "MXFP8": 8, "FP4": 4, "NVFP4": 4, "MXFP4": 4}
+)
+_PEAKS = {16: "wide_flops", 8: "fp8_flops", 4: "fp4_flops"}
+_FORMAT_VERSION = 1
+_LIMITS = Limits(rows=1000, bytes=10**6)
 
 
-def specifications() -> dict[str, dict[str, Figure]]:
-    """By name, then by field. FLOPS are dense, NVLink is two-way and the NIC one-way."""
-    known: dict[str, dict[str, Figure]] = {}
-    for chip, names in _OTHER_NAMES.items():
-        ids = {field: f"{chip}_{field}" for field in _PER_GPU.split()}
-        ids["domain_gpus"] = "domain_gpus" if chip in _IN_RACKS else "previous_domain_gpus"
-        gpu = {field: figures[id] for field, id in ids.items() if id in figures}
-        known |= dict.fromkeys([chip, *names], gpu)
-    for name, (chip, ids) in _PLATFORMS.items():
-        known[name] = known[chip] | {field: figures[id] for field, id in ids.items()}
+@dataclass(frozen=True)
+class Hardware:
+    """One GPU or platform, as those of the `FIELDS` that are known for it, each with its source."""
+
+    name: str
+    fields: Mapping[str, Given]
+
+    @property
+    def title(self) -> str:
+        return " ".join(w.title() if w.isalpha() else w.upper() for w in self.name.split("_"))
+
+    def inputs(self, precision: str) -> dict[str, Given]:
+        """Its fields, and what follows from them for a run in one precision."""
+        inputs, peak = dict(self.fields), _PEAKS[PRECISIONS[precision]]
+        if peak in inputs:
+            inputs["peak_flops"] = inputs[peak]
+        elif "wide_flops" in inputs:
+            raise InputError(f"{self.title} has no {precision}")
+        if rating := inputs.get("gpu_power"):
+            idle = figures.idle_power_share.value * rating.value
+            note = "idle_power_share of the rating"
+            inputs["idle_power"] = Given.usual(symbols.idle_power, idle, note)
+            inputs["rated_power"] = rating
+        return inputs
+
+
+@cache
+def _stored() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(read_text("hardware.toml"))
+
+
+def _built_in() -> dict[str, Hardware]:
+    known: dict[str, Hardware] = {}
+    for name, table in _stored().items():
+        fields = dict(known[table["like"]].fields) if "like" in table else {}
+        fields |= {f: Given.of(FIELDS[f], figures[id]) for f, id in table.items() if f in FIELDS}
+        known |= {alias: Hardware(alias, fields) for alias in (name, *table.get("aliases", ()))}
     return known
 
 
-def platforms() -> "pd.DataFrame":
-    """Meta's platforms and the one before them, side by side in base units."""
-    import pandas as pd
-
-    known = specifications()
-    rows = {
-        name.replace("_", " ").title(): {field: f.value for field, f in known[name].items()}
-        for name in ("h100", *_PLATFORMS)
+def _read_row(cells: Mapping[str, str]) -> dict[str, Given]:
+    """The fields in one row of a GPU file, which must be enough to time a run."""
+    check_format_version(cells.get("format_version", ""), _FORMAT_VERSION)
+    filled = ((column, cells[column]) for column in spellings(FIELDS) if cells.get(column))
+    written = by_proper_name(filled, FIELDS)
+    if missing := [field for field in _FOR_TIMING if field not in written]:
+        raise InputError(f"{missing[0]}: a value is needed")
+    return {
+        field: Given(FIELDS[field], read_setting(FIELDS[field], text), "user", "GPU file")
+        for field, text in written.items()
     }
-    return pd.DataFrame(rows).T.fillna({"domain_racks": 1})
+
+
+def _read_table(table: object, known: Mapping[str, Hardware]) -> dict[str, Given]:
+    """The fields in a scenario's table, which must be enough to size a cluster."""
+    if not isinstance(table, Mapping):
+        raise InputError("a platform is a table of fields")
+    written, fields = by_proper_name(table.items(), ["like", *FIELDS]), {}
+    if "like" in written:
+        fields = dict(Catalogue("platform", known)[key(str(written.pop("like")))].fields)
+    fields |= {field: read_given(field, FIELDS[field], value) for field, value in written.items()}
+    needed = [field for field in ("domain_gpus", "nic_bandwidth") if field not in fields]
+    if "gpu_power" not in fields and "domain_power" not in fields:
+        needed.append("gpu_power or domain_power")
+    if needed:
+        raise InputError(f'it needs {", ".join(needed)}, or like = "Clemente" to start from that')
+    return fields
+
+
+def _add(known: dict[str, Hardware], name: str, fields: Mapping[str, Given]) -> None:
+    if not key(name) or key(name) in known:
+        raise InputError(f"the name {key(name)!r} is empty or already taken")
+    known[key(name)] = Hardware(key(name), fields)
+
+
+def known_hardware(
+    gpu_file: str | PathLike[str] | None = None, tables: Mapping[str, object] | None = None
+) -> Catalogue[Hardware]:
+    """The library's hardware, with any from a GPU file and from a scenario's `[platforms]`.
+
+    It is found by its whole name only, so that GB200 can never match B200.
+    """
+    known = _built_in()
+    if gpu_file is not None:
+        with blame(str(gpu_file)):
+            rows = read_table(
+                Path(gpu_file),
+                lambda names: "name" in names and len(names) > 1,
+                "the column name",
+                _LIMITS,
+            )
+            check_columns(rows, [*spellings(FIELDS), "name", "source", "format_version"])
+            for row, name in enumerate(rows.columns["name"]):
+                with blame(rows.place(row)):
+                    _add(known, name, _read_row({c: x[row] for c, x in rows.columns.items()}))
+    for name, table in (tables or {}).items():
+        with blame(f"platforms.{name}"):
+            _add(known, name, _read_table(table, known))
+    return Catalogue("GPU", known)

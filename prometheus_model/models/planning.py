@@ -1,10 +1,10 @@
-"""Small pieces of arithmetic that join the library's laws into a plan. They are not public."""
+"""The laws that join the others into a step and a plan. They are not in `laws`, and may change."""
 
 from sympy import Expr, Max, Min, ceiling
 
 from ..core.declaring import law
 from ..core.law import Law
-from ..core.variable import COUNT, FRACTION, NON_NEGATIVE, REAL, Variable
+from ..core.variable import COUNT, FRACTION, MONEY, NON_NEGATIVE, REAL, Variable
 from . import symbols as v
 
 share = Variable("share", "s", "", "A share", FRACTION)
@@ -12,15 +12,14 @@ count = Variable("count", "n", "", "A number of things", NON_NEGATIVE)
 each = Variable("each", "k", "", "A number for each")
 part = Variable("part", "m", "", "Some of those things", NON_NEGATIVE)
 swing_limit = Variable("swing_limit", r"\Delta P_0", "MW", "Largest swing that the grid allows")
-gpu_price, switch_price, optic_price = (
-    Variable(f"{thing}_price", rf"c_\mathrm{{{thing}}}", "", f"Price of one {name}", NON_NEGATIVE)
-    for thing, name in (("gpu", "GPU with its share of a rack"), ("switch",) * 2, ("optic",) * 2)
+gpu_price = Variable(
+    "gpu_price", r"c_\mathrm{gpu}", "", "Price of one GPU with its share of a rack", MONEY
 )
-storage_price = Variable(
-    "storage_price", r"c_\mathrm{store}", "/kWh", "Price of storage", NON_NEGATIVE
-)
-energy_price = Variable("energy_price", "c", "/kWh", "Price of energy", NON_NEGATIVE)
-rental_price = Variable("rental_price", "c", "/GPU-hour", "Rent of a GPU", NON_NEGATIVE)
+switch_price = Variable("switch_price", r"c_\mathrm{switch}", "", "Price of one switch", MONEY)
+optic_price = Variable("optic_price", r"c_\mathrm{optic}", "", "Price of one optic", MONEY)
+storage_price = Variable("storage_price", r"c_\mathrm{store}", "/kWh", "Price of storage", MONEY)
+energy_price = Variable("energy_price", "c", "/kWh", "Price of energy", MONEY)
+rental_price = Variable("rental_price", "c", "/GPU-hour", "Rent of a GPU", MONEY)
 
 
 @law("n'", "", COUNT, kind="definition")
@@ -49,9 +48,9 @@ def groups() -> Expr:
 
 @law("n'", "", NON_NEGATIVE, kind="definition")
 def product() -> Expr:
-    """So many for each.
+    """Things in some groups.
 
-    Each has the same number.
+    Each group has the same number.
 
     >>> show(product(count=20, each=3))
     '60'
@@ -61,7 +60,7 @@ def product() -> Expr:
 
 @law("n'", "", NON_NEGATIVE, kind="definition")
 def remainder() -> Expr:
-    """What is left.
+    """Things that are left when some are taken away.
 
     The part is no larger than the whole.
 
@@ -117,25 +116,6 @@ def gradient_size() -> Expr:
     '2 TB'
     """
     return 4 * v.total_parameters * v.byte
-
-
-@law(
-    "T'",
-    "s",
-    requires=[(v.micro_steps >= 1, "the batch is too small to give every replica a micro-batch")],
-    valid=[(v.peak_memory <= v.hbm_capacity, "the layout seems not to fit in memory")],
-    kind="definition",
-)
-def usable_step() -> Expr:
-    """Time of a step, if the layout can be used.
-
-    Every replica needs a micro-batch, and every GPU the memory for its part.
-
-    >>> show(usable_step(step_time="3 s", micro_steps=4, peak_memory="60 GB",
-    ...     hbm_capacity="80 GB"), "s")
-    '3 s'
-    """
-    return v.step_time
 
 
 @law(
@@ -289,11 +269,7 @@ def needed_floor() -> Expr:
 
 
 @law(
-    "C",
-    "",
-    NON_NEGATIVE,
-    defaults={switch_price: 0, optic_price: 0, storage_price: 0},
-    kind="definition",
+    "C", "", MONEY, defaults={switch_price: 0, optic_price: 0, storage_price: 0}, kind="definition"
 )
 def capital_cost() -> Expr:
     """Cost of the GPUs, and of any switches, optics and storage that have a price.
@@ -309,7 +285,7 @@ def capital_cost() -> Expr:
     return v.provisioned_gpus * gpu_price + network + v.ramp_storage * storage_price
 
 
-@law("C", "", NON_NEGATIVE, kind="definition")
+@law("C", "", MONEY, kind="definition")
 def energy_cost() -> Expr:
     """Cost of the run's energy.
 
@@ -321,7 +297,7 @@ def energy_cost() -> Expr:
     return v.site_energy * energy_price
 
 
-@law("C", "", NON_NEGATIVE, kind="definition")
+@law("C", "", MONEY, kind="definition")
 def rental_cost() -> Expr:
     """Rent of all the provisioned GPUs for the run.
 

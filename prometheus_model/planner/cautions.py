@@ -1,79 +1,75 @@
-"""What is wrong with a plan, or doubtful, in the words of the laws themselves."""
+"""What is wrong with a plan, or doubtful, in the words of the laws and rules themselves."""
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..core.errors import InputError, ValidityWarning
-from ..core.graph import Computed, Given, Values, upstream
-from ..training.rules import REFUSED, refusals
+from ..core.graph import Values
+from ..core.text.printing import show
+from ..training.rules import ACCEPTED, EVEN, MEGATRON, UNPADDED
+from ..training.search import LAYOUT, Search
 from ..training.step import stored_fit
-from .names import LAYOUT, RESULTS
+from .layouts import JOB, SEARCH, search_behind
+from .results import RESULTS
+from .scenario import Scenario
 
-_MAY_BE_MISSING = (
-    "step_time",
-    "floor_waste",
-    "training_time",
-    "energy",
-    "energy_cost",
-    "rental_cost",
-)
+_MAY_BE_MISSING = "step_time floor_waste training_time energy energy_cost rental_cost"
 
 
-def _why_not_timed(face: Values) -> str:
-    leaves = {name: face.nodes[name] for name in upstream(face.nodes, "step_time")}
-    given = {name: node for name, node in leaves.items() if isinstance(node, Given)}
-    if lacking := [name for name, node in given.items() if math.isnan(node.value)]:
-        return f"the platform needs {', '.join(lacking)}"
-    fixed = "".join(f", {name} = {given[name].value:g}" for name in LAYOUT if name in given)
-    return (
-        f"no layout of the model fits {face['active_gpus']:,.0f} GPUs with global_batch = "
-        f"{face['global_batch']:g}{fixed}; change one of those"
-    )
-
-
-def _refused(face: Values) -> Iterator[str]:
-    """What Megatron would say of each platform's layout, which the scenario may have fixed."""
-    for prefix in (
-        name.removesuffix("modelled_step") for name in face.nodes if name.endswith("modelled_step")
-    ):
-        names = upstream(face.nodes, prefix + "modelled_step")
-        run = {name.removeprefix(prefix): face[name] for name in names}
-        yield from (f"{REFUSED}: {reason}" for broken, reason in refusals(run) if broken)
-
-
-def cautions(face: Values) -> Iterator[str]:
-    """Inputs that contradict one another are an error. A job that cannot be timed is a caution."""
-    nodes = face.nodes
-    guards = [name for name in nodes if name.endswith("host_headroom")]
-    needed = set(upstream(nodes, *(r.node for r in RESULTS if r.node not in _MAY_BE_MISSING)))
-    for name in upstream(nodes, *(result.node for result in RESULTS), *guards):
-        node = nodes[name]
-        if not isinstance(node, Computed) or not node.law:
-            continue
-        inputs = {
-            v.name: float(face[need]) for v, need in zip(node.law.inputs, node.needs, strict=True)
-        }
-        if all(map(math.isfinite, inputs.values())):
+def _from_laws(values: Values) -> Iterator[str]:
+    """The laws' warnings. An error is raised, unless its results may be missing."""
+    graph, results = values.graph, [result.node for result in RESULTS]
+    guards = [name for name in graph if name.endswith("host_headroom")]
+    needed = set(graph.upstream(*set(results) - set(_MAY_BE_MISSING.split())))
+    with warnings.catch_warnings(record=True, action="always", category=ValidityWarning) as caught:
+        for name in graph.upstream(*results, *guards):
             try:
-                with warnings.catch_warnings(
-                    record=True, action="always", category=ValidityWarning
-                ) as caught:
-                    node.law(**inputs)
-                yield from (str(warning.message) for warning in caught)
+                values.check(name)
             except InputError as error:
                 if name in needed:
                     raise
-                yield (f"{name} is left out: {error}")
-    if face["goodput"] < 0.01:
-        yield "the job would hardly advance; gpu_mtbi is the job's MTBI times its GPUs"
-    if face["power_headroom"] < 0:
-        yield ("the site needs more than power_limit")
-    if isinstance(nodes["step_time"], Computed):
-        fitted = stored_fit()["fitted_on"]["ranges"]["active_gpus"][1]
-        if math.isnan(face["step_time"]):
-            yield f"the run is not timed: {_why_not_timed(face)}, or give a measured step_time"
-            return
-        yield from dict.fromkeys(_refused(face))
-        if face["active_gpus"] > fitted:
-            yield f"the step time extrapolates from runs of at most {fitted:,.0f} GPUs"
+                warnings.warn(f"{name} is left out: {error}", ValidityWarning, stacklevel=1)
+    yield from (str(warning.message) for warning in caught)
+
+
+def _why_not_timed(search: Search) -> str:
+    job = search.job
+    if lacking := [name for name in JOB if math.isnan(job[name])]:
+        return f"the platform needs {', '.join(lacking)}"
+    given = [name for name in LAYOUT if name not in search.open_parts]
+    inputs = (f"{name} = {show(job[name])}" for name in ("active_gpus", "global_batch", *given))
+    return f"with {', '.join(inputs)}, {search.why_none()}"
+
+
+def _from_rules(values: Values, prefix: str, open_parts: list[str]) -> Iterator[str]:
+    """What the rules say of the layout on one platform, whose names start with `prefix`."""
+
+    def reasons(rules: Iterable[str]) -> list[str]:
+        return [reason for _, reason in values.broken(prefix + name for name in rules)]
+
+    if math.isnan(values[prefix + "step_time"]):
+        why = _why_not_timed(search_behind(values, prefix, open_parts))
+        yield f"the run is not timed: {why}; or give a measured step_time"
+        return
+    yield from reasons(["fits"])
+    yield from (f"{MEGATRON}: {reason}" for reason in reasons(ACCEPTED | UNPADDED))
+    if {"tp", "pp", "cp"}.isdisjoint(open_parts):
+        yield from (f"the run is timed as if it divided evenly, but {r}" for r in reasons(EVEN))
+
+
+def cautions(values: Values, scenario: Scenario) -> list[str]:
+    """Each reason to doubt a plan. Inputs that contradict one another are an error."""
+    found = list(_from_laws(values))
+    if values["goodput"] < 0.01:
+        found.append("the job would hardly advance; gpu_mtbi is the job's MTBI times its GPUs")
+    if values["power_headroom"] < 0:
+        found.append("the site needs more than power_limit")
+    if "step_time" in scenario.given:
+        return found
+    for prefix in (name.removesuffix(SEARCH) for name in values.graph if name.endswith(SEARCH)):
+        found += _from_rules(values, prefix, scenario.open_parts)
+    fitted = stored_fit()["fitted_on"]["ranges"]["active_gpus"][1]
+    if values["active_gpus"] > fitted and not math.isnan(values["step_time"]):
+        found.append(f"the step time extrapolates from runs of at most {fitted:,.0f} GPUs")
+    return list(dict.fromkeys(found))

@@ -8,18 +8,19 @@ import pandas as pd
 
 from ..core.text.printing import attach, show
 from ..core.text.units import read_unit
-from .names import SECTIONS, Result
+from .results import SECTIONS, Result
 
 
 def shown(result: Result, value: float | None, currency: str | None = None) -> str:
-    """`value` is in the unit of the result's field."""
+    """A result as text, from a value in the unit of its field."""
     if value is None or math.isnan(value):
         return "none"
     text = show(read_unit(result.unit).to_base(value), result.shown_in)
-    return attach(text, currency or "") if result.node.endswith("cost") else text
+    return attach(text, currency or "") if result.is_cost else text
 
 
 def describe(plan: Mapping[str, Any]) -> str:
+    """What a plan is of, and any target that it meets, in a sentence or two."""
     text = f"{plan['platform']}, training {plan['model']} in {plan['precision']}."
     if solved := plan["solved"]:
         text += (
@@ -31,7 +32,7 @@ def describe(plan: Mapping[str, Any]) -> str:
 def result_rows(
     *plans: Mapping[str, Any], spread: pd.DataFrame | None = None
 ) -> Iterator[list[str]]:
-    """A row of one cell is a heading. A result that no plan has is left out."""
+    """The rows of a table of the results that any plan has. A row of one cell is a heading."""
     for heading, section in SECTIONS.items():
         if results := [r for r in section if any(plan[r.name] is not None for plan in plans)]:
             yield [heading]

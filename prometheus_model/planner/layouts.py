@@ -1,71 +1,61 @@
-"""The parts of a layout that a scenario leaves open, found by search.
-
-A plan's GPUs need not divide evenly. So a layout is chosen to suit the powers of two on either
-side of the job's size, and is then timed at the size itself.
-"""
+"""The parts of a layout that a scenario leaves open, as nodes that search for them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..core.errors import InputError, UnreachableError
-from ..core.graph import Computed, Node, Values
-from ..models import symbols
-from ..training.model_shapes import SHAPE
-from ..training.runs import ONE_SITE
-from ..training.search import fastest
-from .names import LAYOUT
+from ..core.graph import Computed, Graph, Values
+from ..core.intervals import Floats
+from ..models import planning, symbols
+from ..training.runs import step_graph
+from ..training.search import Search
+from ..training.step import STEP
 
-CHOICES = (*LAYOUT, "redo_layer", "redo_attention")
-_SIZES = ("active_gpus", "global_batch", "seq")
-_FROM_THE_PLAN = (
-    *SHAPE,
-    *("peak_flops", "wide_flops", "number_bits", "hbm_capacity", "hbm_bandwidth", "exp_rate"),
-    *("slice_gpus", "inner_bandwidth", "outer_bandwidth", "hop_latency", "idle_power"),
-    *("sequence_parallel", "flash_attention"),
-)
+SEARCH = "fastest_layout"  # its value has one more axis, with an entry for each open part
+# What the step takes from outside, and the one thing in it that a scenario may give.
+JOB = [name for name in STEP.upstream("step_time", "fits") if name not in STEP]
+JOB += ["slice_gpus"]
+_JOBS_AT_ONCE = 32
 
 
-def searched_layout(
-    nodes: Mapping[str, Node], scope: Mapping[str, str], searched: Sequence[str]
-) -> dict[str, Node]:
-    """A node for each open choice. Only the sizes are followed; all else is at face value."""
-    face = Values(dict(nodes))
-    run = {name: float(face[scope.get(name, name)]) for name in _FROM_THE_PLAN} | ONE_SITE
-    run["gpu_power"] = float(face[scope["power_cap"]])
-    run |= {name: 0.0 if name in searched else float(face[name]) for name in CHOICES}
-    fixed = {name for name in LAYOUT if name not in searched}
-    if "redo_layer" not in searched:
-        fixed.add("recompute")
-    replica = int(np.prod([run[name] for name in ("tp", "pp", "cp") if name in fixed]))
-    odd = replica // (replica & -replica)
+def _needs(open_parts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for name in JOB if name not in open_parts)
 
-    @cache
-    def layout(fewest: float, most: float, batch: float, seq: float) -> dict[str, float]:
-        sized = run | {"global_batch": batch, "seq": seq}
-        if np.isnan([*sized.values(), most]).any() or max(most, batch, seq) > 2**30:
-            return {}
-        try:
-            best = fastest(sized | {"active_gpus": odd * most}, fixed, 1, odd * fewest)
-        except (InputError, UnreachableError):
-            return {}
-        return {name: float(column[0]) for name, column in best.items()}
 
-    def choose(name: str, gpus: Any, batch: Any, seq: Any) -> Any:
-        size = np.log2(gpus / odd)
-        powers = np.floor(size), np.ceil(size), np.floor(np.log2(batch)), np.ceil(np.log2(seq))
-        shape = np.broadcast_shapes(*map(np.shape, powers))
-        # One number for each kind of job makes the distinct kinds quick to find.
-        kinds = np.ravel_multi_index([np.clip(p, 0, 63).astype(int) for p in powers], (64,) * 4)
-        distinct, which = np.unique(kinds, return_inverse=True)
-        sizes = 2.0 ** np.transpose(np.unravel_index(distinct, (64,) * 4))
-        found = np.array([layout(*row).get(name, np.nan) for row in sizes.tolist()])
-        return found[which].reshape(shape)
+def _search(job: Mapping[str, ArrayLike], open_parts: Sequence[str]) -> Search:
+    return Search(step_graph().at(job), open_parts, even=False)
 
-    formula = "the fastest layout that fits"
-    return {
-        scope[name]: Computed(symbols[name], _SIZES, partial(choose, name), formula)
-        for name in searched
-    }
+
+def search_behind(values: Values, prefix: str, open_parts: Sequence[str]) -> Search:
+    """The search that a plan makes on the platform whose names start with `prefix`."""
+    inputs = [values[name] for name in values.graph.feeding(prefix + SEARCH)]
+    return _search(dict(zip(_needs(open_parts), inputs, strict=True)), open_parts)
+
+
+def _fastest(open_parts: Sequence[str], *values: Floats) -> Floats:
+    """The open parts of each job's fastest layout, or NaN where it has none."""
+    inputs = dict(zip(_needs(open_parts), values, strict=True))
+    varied = [name for name, value in inputs.items() if np.ndim(value)]
+    jobs = np.stack(np.broadcast_arrays(0, *(inputs[name] for name in varied)), axis=-1)
+    distinct, which = np.unique(jobs.reshape(-1, 1 + len(varied)), axis=0, return_inverse=True)
+    found = np.full((len(distinct), len(open_parts)), np.nan)
+    for start in range(0, len(distinct), _JOBS_AT_ONCE):
+        rows = slice(start, start + _JOBS_AT_ONCE)
+        columns = dict(zip(varied, distinct[rows].T[1:, :, None], strict=True))
+        layouts, times = _search(inputs | columns, open_parts).fastest(1)
+        if times.size:
+            parts = np.hstack([layouts[name] for name in open_parts])
+            found[rows] = np.where(np.isfinite(times), parts, np.nan)
+    return found[which.reshape(jobs.shape[:-1])]
+
+
+def searched_layout(open_parts: Sequence[str]) -> Graph:
+    """A node for each open part, and one for the search that they share."""
+    search = Computed(planning.count, _needs(open_parts), partial(_fastest, open_parts))
+    graph = Graph({SEARCH: search})
+    for place, name in enumerate(open_parts):
+        pick = partial(np.take, indices=place, axis=-1)
+        graph[name] = Computed(symbols[name], (SEARCH,), pick, "the fastest layout that fits")
+    return graph

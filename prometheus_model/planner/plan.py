@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -13,47 +13,48 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, UnreachableError, ValidityWarning
-from ..core.graph import Values
-from ..core.intervals import Interval
+from ..core.intervals import Floats, Interval
 from ..core.text.printing import show
+from ..data.hardware import known_hardware
 from ..training.calibration import read_calibration
-from ..training.gpus import known_gpus
 from ..training.runs import Runs
-from . import targets, uncertainty
+from . import sweeps, targets, uncertainty
 from .cautions import cautions
 from .explanations import Explanation, explain, shown_unit
-from .names import INPUTS, RESULTS, result_named
-from .scenario import Written, open_scenario, read_scenario
-from .sweeps import pieces, read_axes, tabulate
+from .inputs import INPUTS
+from .layouts import SEARCH
+from .results import RESULTS, result_named, tabulate
+from .scenario import read_scenario
+from .scenario_files import Written, open_scenario
 from .wiring import wire
 
 MAX_SOLVES = 200
 
 
 class Plan(Mapping[str, Any]):
-    """A cluster's results by field. It is made by `plan_cluster`."""
+    """A cluster's results by field, as `plan_cluster` gives them. A missing result is None."""
 
     def __init__(self, written: Written, solved: Mapping[str, Any] | None = None) -> None:
         self._written, self._solved = written, solved
         self._scenario = read_scenario(written)
-        self._nodes = wire(self._scenario)
-        self._face = Values(self._nodes)
+        self._graph = wire(self._scenario)
+        self._values = self._graph.at()
 
     @cached_property
     def _fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {k: word or None for k, word in self._scenario.words.items()}
         for result in RESULTS:
-            value = float(result.in_field(self._face[result.node]))
-            is_count = not result.shown_in and not result.node.endswith("cost")
-            fields[result.name] = (
-                (round(value) if is_count else value) if math.isfinite(value) else None
-            )
-        return fields | {"solved": self._solved, "warnings": list(cautions(self._face))}
+            value = float(result.in_field(self._values[result.node]))
+            if not math.isfinite(value):
+                fields[result.name] = None
+            else:
+                fields[result.name] = value if result.shown_in or result.is_cost else round(value)
+        return fields | {"solved": self._solved, "warnings": cautions(self._values, self._scenario)}
 
     def __getitem__(self, name: str) -> Any:
         return self._fields[name]
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[str]:
         return iter(self._fields)
 
     def __len__(self) -> int:
@@ -62,45 +63,104 @@ class Plan(Mapping[str, Any]):
     def __repr__(self) -> str:
         return f"<plan {self['name']!r}: {self['active_gpus']:,} GPUs of {self['platform']}>"
 
-    def to_dict(self) -> dict[str, Any]:
-        return dict(self._fields)
-
-    def changed(self, **inputs: Any) -> "Plan":
-        """The same scenario with some inputs changed."""
-        return _make(self._written.changed(inputs.items()))
-
-    def explain(self, result: str) -> Explanation:
-        """A result, or any quantity in its tree, down to the inputs."""
-        return explain(self._face, result if result in self._nodes else result_named(result).node)
-
-    def inputs(self) -> pd.DataFrame:
-        """Every input that a scenario may set, with its value here and where that came from."""
-        rows = []
-        for name in INPUTS:
-            for node in (n for n in self._nodes if n.rpartition(".")[2] == name):
-                if node == name and any(n.endswith(f".{name}") for n in self._nodes):
-                    continue  # in a mix, each platform has its own
-                part, variable = explain(self._face, node), INPUTS[name].variable
-                origin = "worked out" if part.kind == "computed" else part.origin
-                rows.append((node, part.value, part.text, part.kind, origin, variable.meaning))
-        return pd.DataFrame(rows, columns=["name", "value", "text", "kind", "origin", "meaning"])
+    def _nodes_for(self, name: str) -> list[str]:
+        """The node of an input, or in a mix the node that each platform has for it."""
+        return [node for node in self._graph if node.endswith(f".{name}")] or [name]
 
     @property
     def files(self) -> list[Path]:
         """The files that it was read from."""
-        written, calibration = self._written, self._written.calibration
-        measured = calibration.path if calibration else None
-        return list(filter(None, [written.path, written.gpu_file, self._scenario.config, measured]))
+        written = self._written
+        paths = [written.path, written.gpu_file, written.measured_file, self._scenario.config]
+        return [path for path in paths if path]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields, as in the JSON of the `plan` command."""
+        return dict(self._fields)
+
+    def changed(self, **inputs: Any) -> "Plan":
+        """Plan the same scenario with some inputs changed, written as for `plan_cluster`.
+
+        Examples
+        --------
+        >>> plan_cluster(active_gpus=2048).changed(reserve="25%")["spare_domains"]
+        8
+        """
+        return _make(self._written.changed(inputs.items()))
+
+    def explain(self, result: str) -> Explanation:
+        """Show a result as a tree of formulas, down to the inputs and where each came from.
+
+        Parameters
+        ----------
+        result : str
+            A field, or any quantity in a field's tree.
+
+        Examples
+        --------
+        >>> plan_cluster(active_gpus=2048).explain("job_mtbi").formula
+        'gpu_mtbi/active_gpus'
+        """
+        is_node = result in self._graph and not result.endswith(SEARCH)
+        return explain(self._values, result if is_node else result_named(result).node)
+
+    def inputs(self) -> pd.DataFrame:
+        """List every input that a scenario may set, with its value in base units and its origin.
+
+        Examples
+        --------
+        >>> plan_cluster(active_gpus=2048).inputs().set_index("name").kind["reserve"]
+        'published'
+        """
+        rows = []
+        for name, (variable, _) in INPUTS.items():
+            for node in self._nodes_for(name):
+                part = explain(self._values, node, seen={node})
+                origin = "worked out" if part.kind == "computed" else part.origin
+                rows.append((node, part.value, part.text, part.kind, origin, variable.meaning))
+        return pd.DataFrame(rows, columns=["name", "value", "text", "kind", "origin", "meaning"])
 
     def solve(self, name: str = "active_gpus", /, **target: Any) -> "Plan":
-        """The plan in which one input is set so that a result just meets its target."""
+        """Find the plan in which one input is set so that a result just meets its target.
+
+        Parameters
+        ----------
+        name : str
+            The input to set.
+        **target
+            One result and its value, as in `site_power="1 GW"`. A bare number is in the unit of
+            the field that is named, as in `days=90`.
+
+        Examples
+        --------
+        >>> plan_cluster(active_gpus=2048, reserve=0).solve(rack_power="1.2 MW")["active_gpus"]
+        640
+        """
         return _make(self._written.changed([("target", target), ("solve_for", name)]))
 
     def sweep(
         self, progress: Callable[[float], Any] | None = None, /, **lists: Iterable[Any]
     ) -> pd.DataFrame:
-        """A row for each combination of the values. A target is solved afresh in each."""
-        axes = read_axes(lists)
+        """Plan every combination of some inputs' values. A target is solved afresh for each.
+
+        Parameters
+        ----------
+        progress : function, optional
+            It is told each further share of the rows that is done.
+        **lists
+            For each input that is swept, its values: text with units, or numbers in base units.
+
+        Returns
+        -------
+        DataFrame
+            A row for each combination: its inputs in base units, and the fields of its plan.
+
+        Examples
+        --------
+        >>> plan_cluster(active_gpus=6400).sweep(reserve=["1%", "4%"])["domains"].tolist()
+        [101.0, 104.0]
+        """
+        axes = sweeps.read_axes(lists)
         rows = math.prod(map(len, axes.values()))
         solves = self._solved is not None and self._solved["input"] not in axes
         if solves and rows > MAX_SOLVES:
@@ -108,22 +168,10 @@ class Plan(Mapping[str, Any]):
         if "active_gpus" in axes and "step_time" in self._scenario.given:
             warnings.warn("the given step_time is used at every size", ValidityWarning, 2)
         frames = []
-        for choice, arrays in pieces(axes, one_at_a_time=solves):
-            # Giving each swept input once makes the wiring treat it as the user's.
-            first = choice | {name: float(column[0]) for name, column in arrays.items()}
-            written = self._written.changed(first.items())
-            size = max(map(len, arrays.values()), default=1)
-            columns = choice | arrays
-            try:
-                plan = _solved(written) if solves else Plan(written)
-                if solves and plan._solved:
-                    columns[plan._solved["input"]] = plan._solved["value"]
-                columns |= tabulate(plan._nodes, arrays, size)
-            except UnreachableError:
-                columns |= {result.name: np.nan for result in RESULTS if result.name not in columns}
-            frames.append(pd.DataFrame(columns, index=range(size)))
+        for words, numbers in sweeps.in_batches(axes, 1 if solves else sweeps.ROWS_AT_ONCE):
+            frames.append(_swept(self._written, words, numbers))
             if progress:
-                progress(size / rows)
+                progress(len(frames[-1]) / rows)
         swept = pd.concat(frames, ignore_index=True)
         expected = [result.name for result in RESULTS if self[result.name] is not None]
         if blank := int(swept[expected].isna().any(axis=1).sum()):
@@ -132,40 +180,105 @@ class Plan(Mapping[str, Any]):
         return swept
 
     def ranges(self, *, assumptions: bool = False) -> dict[str, Interval]:
-        """The inputs that vary. `assumptions` adds the ranges that the library assumes."""
-        return uncertainty.ranges(self._nodes, assumptions)
+        """Give the ends, in base units, of each input that is a range.
+
+        Parameters
+        ----------
+        assumptions : bool
+            Whether to add the ranges that the library assumes.
+
+        Examples
+        --------
+        >>> plan_cluster(active_gpus=2048, restart_time="1 to 2 min").ranges()
+        {'restart_time': Interval(low=60.0, high=120.0)}
+        """
+        return uncertainty.ranges(self._graph, assumptions)
 
     def percentiles(
         self, *, assumptions: bool = False, samples: int = 4000, seed: int = 0
     ) -> pd.DataFrame:
-        """Each result's spread, with every range drawn evenly and independently."""
-        return uncertainty.percentiles(
-            self._nodes, self.ranges(assumptions=assumptions), samples, seed
-        )
+        """Find each result's spread, with every range drawn evenly and independently.
+
+        Parameters
+        ----------
+        assumptions : bool
+            Whether to draw the ranges that the library assumes too.
+        samples, seed : int
+            The number of draws, and their seed.
+
+        Returns
+        -------
+        DataFrame
+            By field: `p5`, `p50`, `p95`, and the share of draws in which it is `missing`.
+
+        Examples
+        --------
+        >>> float(plan_cluster(active_gpus=6400, reserve="0 to 4%").percentiles().p95["domains"])
+        104.0
+        """
+        varied = self.ranges(assumptions=assumptions)
+        return uncertainty.percentiles(self._values, varied, samples, seed)
 
     def tornado(self, result: str | None = None, *, assumptions: bool = False) -> pd.DataFrame:
-        """A result at each end of each range that moves it, with the rest in the middle."""
-        return uncertainty.tornado(self._nodes, self.ranges(assumptions=assumptions), result)
+        """Find one result at each end of each range that moves it, with the rest in the middle.
+
+        Parameters
+        ----------
+        result : str, optional
+            By default, whichever of goodput, site power and days the most ranges move.
+        assumptions : bool
+            Whether to add the ranges that the library assumes.
+
+        Returns
+        -------
+        DataFrame
+            A row a range, the widest first, in the unit of the result's field.
+
+        Examples
+        --------
+        >>> plan_cluster(active_gpus=2048, pue="1.1 to 1.3").tornado()["input"].tolist()
+        ['pue']
+        """
+        return uncertainty.tornado(self._values, self.ranges(assumptions=assumptions), result)
+
+
+def _swept(written: Written, words: dict[str, Any], numbers: dict[str, Floats]) -> pd.DataFrame:
+    """Some rows of a sweep that share their words. With a target, there is one."""
+    # Giving each swept input once makes the wiring treat it as the user's.
+    first = words | {name: float(column[0]) for name, column in numbers.items()}
+    size, columns = max(map(len, numbers.values()), default=1), words | numbers
+    try:
+        plan = _solved(written.changed(first.items()))
+        if plan._solved:
+            columns[plan._solved["input"]] = plan._solved["value"]
+        columns |= tabulate(plan._values | numbers, size)
+    except UnreachableError:
+        columns |= {result.name: np.nan for result in RESULTS if result.name not in columns}
+    return pd.DataFrame(columns, index=range(size))
 
 
 def _solved(written: Written) -> Plan:
-    plan = Plan(written)
-    if (table := written.entries.get("target")) is not None:
-        name, (result, target) = written.solved_for, targets.read_target(plan._nodes, table)
-        # Giving the input makes it one node, even in a mix or where it would be worked out.
-        present = (plan._face[node] for node in plan._nodes if node.rpartition(".")[2] == name)
-        if (start := next(filter(math.isfinite, present), None)) is not None:
-            plan = Plan(written.changed([(name, float(start))]))
-        value = targets.solve(plan._nodes, name, result, target)
-        variable = INPUTS[name].variable
-        solved = {"input": name, "value": round(value) if variable.range.whole else value}
-        solved |= {"text": show(value, shown_unit(name, variable), 4), "result": result.name}
-        found = {"value": value, "note": f"solved to meet the target for {result.node}"}
-        solved["target"] = result.in_field(target)
-        plan = Plan(replace(written, entries=written.entries | {name: found}), solved)
-    elif "solve_for" in written.entries and not plan._scenario.given.get(written.solved_for):
-        raise InputError("solve_for needs a target")
-    return plan
+    """The plan of a scenario, with its input set to meet its target if it has one."""
+    plan, name = Plan(written), written.solved_for
+    if "target" not in written.entries:
+        if "solve_for" in written.entries and name not in plan._scenario.given:
+            raise InputError("solve_for needs a target")
+        return plan
+    target = targets.read_target(plan._graph, written.entries["target"])
+    # Giving the input makes it one node, even in a mix or where it would be worked out.
+    present = [plan._values.get(node, math.nan) for node in plan._nodes_for(name)]
+    if starts := [float(value) for value in present if math.isfinite(value)]:
+        plan = Plan(written.changed([(name, starts[0])]))
+    value, variable = targets.solve(plan._values, name, target), INPUTS[name].variable
+    solved = {
+        "input": name,
+        "value": round(value) if variable.range.whole else value,
+        "text": show(value, shown_unit(name, variable), 4),
+        "result": target.result.name,
+        "target": target.result.in_field(target.value),
+    }
+    found = {"value": value, "note": f"solved to meet the target for {target.result.node}"}
+    return Plan(replace(written, entries=written.entries | {name: found}), solved)
 
 
 def _make(written: Written) -> Plan:
@@ -183,30 +296,56 @@ def plan_cluster(
     calibrate: Runs | None = None,
     **inputs: Any,
 ) -> Plan:
-    """Plan a cluster from a file or a shipped scenario, with any inputs changed.
+    """Plan a whole cluster: its racks, network, power, cooling, goodput and days to train.
 
-    `calibrate` corrects the step time, as in `predict`.
+    Parameters
+    ----------
+    scenario : str or path, optional
+        A TOML file, or `"million"` or `"hyperion"`. By default it is Meta's example.
+    gpu_file, calibrate
+        As in `predict`.
+    **inputs
+        Changes to the scenario. Each is text with its unit, a number in base units, or a range as
+        text or a pair. `Plan.inputs` lists them.
 
+    Returns
+    -------
+    Plan
+        The results by field. A field's ending gives its unit, as in `site_power_w`.
+
+    Examples
+    --------
     >>> plan_cluster(platform="Clemente", active_gpus=2048, reserve="5%")["domains"]
     34
     """
-    written = open_scenario(scenario, None if gpu_file is None else Path(gpu_file))
-    if calibrate is not None:
-        written = replace(written, calibration=read_calibration(calibrate, known_gpus(gpu_file)))
+    written = replace(
+        open_scenario(scenario),
+        gpu_file=None if gpu_file is None else Path(gpu_file),
+        measured_file=Path(calibrate) if isinstance(calibrate, str | PathLike) else None,
+        calibration=read_calibration(calibrate, known_hardware(gpu_file)),
+    )
     return _make(written.changed(inputs.items()))
 
 
 def compare_plans(first: Plan, second: Plan) -> pd.DataFrame:
-    """Each result of two plans side by side, with the second over the first.
+    """Set each result of two plans side by side.
 
+    Parameters
+    ----------
+    first, second : Plan
+        From `plan_cluster`.
+
+    Returns
+    -------
+    DataFrame
+        By field, in its unit: `first`, `second`, and the `ratio` of the second to the first.
+
+    Examples
+    --------
     >>> small = plan_cluster(active_gpus=1024)
     >>> float(compare_plans(small, small.changed(active_gpus=2048)).ratio["job_mtbi_s"])
     0.5
     """
-    names = [result.name for result in RESULTS]
-    frame = pd.DataFrame(
-        {"first": [first[n] for n in names], "second": [second[n] for n in names]},
-        names,
-        dtype=float,
-    )
+    rows = {result.name: [first[result.name], second[result.name]] for result in RESULTS}
+    frame = pd.DataFrame.from_dict(rows, "index", float, ["first", "second"])
     return frame.assign(ratio=frame["second"] / frame["first"].where(frame["first"] != 0))

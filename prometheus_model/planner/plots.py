@@ -1,9 +1,8 @@
-"""A plan for people to read: its rows of text, its charts, and a report in one HTML file."""
+"""A plan's charts, and its report in one HTML file."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from typing import Any
 
 import altair as alt
 import numpy as np
@@ -15,13 +14,24 @@ from ..core.errors import InputError
 from ..core.text.units import read_unit
 from .display import describe, result_rows
 from .explanations import Explanation
-from .names import SECTIONS, result_named
 from .plan import Plan
+from .results import RESULTS, result_named
 
 
 def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
-    """The frame from `Plan.tornado` as an Altair chart.
+    """Draw how far each range of a plan moves one result.
 
+    Parameters
+    ----------
+    tornado : DataFrame
+        From `Plan.tornado`. Its twelve widest ranges are drawn.
+
+    Returns
+    -------
+    Altair chart
+
+    Examples
+    --------
     >>> plan = plan_cluster(active_gpus=2048, restart_time="1 to 20 min")
     >>> type(plot_tornado(plan.tornado("goodput"))).__name__
     'LayerChart'
@@ -29,7 +39,7 @@ def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
     if tornado.empty:
         raise InputError("no range feeds that result; give an input as a range, such as 5-10%")
     result = result_named(tornado.attrs["result"])
-    scale = float(read_unit(result.unit or "").scale / read_unit(result.shown_in).scale)
+    scale = float(read_unit(result.unit).scale / read_unit(result.shown_in).scale)
     bars = tornado.head(12).melt(
         ["input", "range", "middle"], ["at_low", "at_high"], "End", "value"
     )
@@ -39,7 +49,7 @@ def plot_tornado(tornado: pd.DataFrame) -> alt.LayerChart:
         value=bars["value"] * scale,
         middle=bars["middle"] * scale,
     )
-    title = result.label + f" ({result.shown_in})" * bool(result.shown_in)
+    title = f"{result.label} ({result.shown_in})" if result.shown_in else result.label
     base = alt.Chart(bars)
     chart: alt.LayerChart = base.mark_bar().encode(
         alt.X("value:Q", title=title).scale(zero=False).axis(tickCount=6),
@@ -81,8 +91,8 @@ def _tree(part: Explanation) -> str:
     return f"<details><summary>{escape(part.heading)}</summary>{formula}{inputs}</details>"
 
 
-def _table(header: list[str], rows: Any) -> str:
-    def row(cells: Any) -> str:
+def _table(header: list[str], rows: Iterable[Sequence[str]]) -> str:
+    def row(cells: Sequence[str]) -> str:
         if len(cells) == 1:
             return f'<tr><th colspan="{len(header)}">{escape(cells[0])}</th></tr>'
         return "<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
@@ -99,10 +109,8 @@ def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
     varies = plan.ranges(assumptions=assumptions)
     spread = plan.percentiles(assumptions=assumptions, seed=seed) if varies else None
     yield "<h2>Results</h2>"
-    yield _table(
-        ["Result", "Value", *["5th to 95th percentile"] * (spread is not None)],
-        result_rows(plan, spread=spread),
-    )
+    header = ["Result", "Value", "5th to 95th percentile"] if varies else ["Result", "Value"]
+    yield _table(header, result_rows(plan, spread=spread))
     if not tornado.empty:
         yield "<h2>What matters most</h2>"
         yield picture(plot_tornado(tornado), "Each range in turn, with the others in the middle.")
@@ -114,13 +122,26 @@ def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
     yield "<h2>Inputs</h2>"
     yield _table(["Input", "Value", "From"], plan.inputs()[["name", "text", "origin"]].to_numpy())
     yield "<h2>How each result was found</h2>"
-    results = (result for section in SECTIONS.values() for result in section)
-    yield from (_tree(plan.explain(r.node)) for r in results if plan[r.name] is not None)
+    yield from (_tree(plan.explain(r.node)) for r in RESULTS if plan[r.name] is not None)
 
 
 def plan_report(plan: Plan, *, assumptions: bool = False, seed: int = 0) -> str:
-    """One HTML page, with no script and nothing to fetch.
+    """Write a plan up as one HTML page, with no script and nothing to fetch.
 
+    Parameters
+    ----------
+    plan : Plan
+        From `plan_cluster`.
+    assumptions, seed
+        As in `Plan.percentiles`.
+
+    Returns
+    -------
+    str
+        The page: results, charts, inputs, and how each result was found.
+
+    Examples
+    --------
     >>> plan_report(plan_cluster(step_time="2 s"))[:15]
     '<!doctype html>'
     """

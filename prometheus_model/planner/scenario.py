@@ -1,88 +1,26 @@
-"""A scenario: what a file and any further words say, read and checked."""
+"""A scenario, read and checked: its words, its platforms and the inputs that it gives."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from importlib.resources import files
+from collections.abc import Mapping
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from .. import data
-from ..core.errors import InputError, blame, unknown
-from ..core.graph import Given
+from ..core.errors import InputError, blame
+from ..core.graph import Given, Graph
+from ..core.text.values import currencies
 from ..data.example_jobs import EXAMPLE_JOBS
-from ..data.given import currencies, read_given
+from ..data.given import read_given
+from ..data.hardware import PRECISIONS, known_hardware
 from ..models import symbols
-from ..tables.files import decode, read_bytes
-from ..tables.table import key
-from ..training.calibration import Calibration
-from ..training.fields import check_switch
 from ..training.model_shapes import SHAPE, presets, read_shape
-from ..training.runs import PEAKS, PRECISIONS, read_recompute
-from .layouts import CHOICES
-from .names import GROUPS, HARDWARE, INPUTS, TABLES, WORDS, input_name
-from .platforms import Platform, known_platforms, read_mix
-from .scenario_files import MAX_BYTES, read_entries
+from ..training.runs import read_recompute
+from ..training.search import CHOICES
+from .inputs import GROUPS, INPUTS
+from .platforms import Mix, Platform, describe_mix, read_mix
+from .scenario_files import Written
 
-_CHANGED = ", changed"
-
-
-@dataclass(frozen=True)
-class Written:
-    """A scenario before it is read, so that more can be added to it."""
-
-    entries: dict[str, Any] = field(default_factory=dict)
-    path: Path | None = None
-    gpu_file: Path | None = None
-    from_file: frozenset[str] = frozenset()
-    calibration: Calibration | None = None
-
-    def changed(self, changes: Iterable[tuple[str, Any]]) -> "Written":
-        named: dict[str, Any] = {}
-        for written, value in changes:
-            name = key(written) if key(written) in TABLES else input_name(written)
-            if name in named:
-                raise InputError(f"{name} is given twice")
-            named[name] = value
-        entries = self.entries | named
-        if self.entries and "name" not in named and not self.path and named.keys() - {"solve_for"}:
-            entries["name"] = f"{str(entries['name']).removesuffix(_CHANGED)}{_CHANGED}"
-        if "target" in self.entries and "target" not in named and self.solved_for in named:
-            del entries["target"]  # the user has chosen what the scenario would have solved for
-        return replace(self, entries=entries, from_file=self.from_file - named.keys())
-
-    @property
-    def solved_for(self) -> str:
-        return input_name(str(self.entries.get("solve_for", "active_gpus")))
-
-
-def shipped() -> list[str]:
-    return sorted(item.name.removesuffix(".toml") for item in (files(data) / "scenarios").iterdir())
-
-
-def open_scenario(source: str | PathLike[str] | None, gpu_file: Path | None = None) -> Written:
-    """A file, or the name of a scenario that comes with the library."""
-    name = "example" if source is None else str(source)
-    path = (
-        None
-        if source is None or (name.lower() in shipped() and not Path(name).is_file())
-        else Path(name)
-    )
-    if path and name.isidentifier() and not path.exists():
-        error = unknown("scenario or file", name, shipped())
-        raise InputError(f"{error} (a value with a space in it needs quotes)")
-    with blame(name):
-        text = (
-            decode(read_bytes(path, MAX_BYTES))
-            if path
-            else data.read_text(f"scenarios/{name.lower()}.toml")
-        )
-        entries = Written().changed(read_entries(text, GROUPS)).entries
-        if not entries:
-            raise InputError("the scenario sets nothing")
-    return Written(
-        {"name": Path(name).stem} | entries, path, gpu_file, frozenset(entries if path else ())
-    )
+_EXAMPLE = EXAMPLE_JOBS["Dense"]
+_RATINGS = {"gpu_power", "domain_power"}
 
 
 @dataclass(frozen=True)
@@ -91,80 +29,94 @@ class Scenario:
     given: dict[str, Given]
     platforms: list[Platform]
     config: Path | None  # the model's file, if it is no preset
-    calibration: Calibration | None
+    calibration: Graph
 
     @property
-    def searched(self) -> list[str]:
+    def open_parts(self) -> list[str]:
+        """The parts of the layout that are left to the search."""
         return [name for name in CHOICES if name not in self.given]
 
 
-def _model(model: str, is_default: bool) -> dict[str, Given]:
-    is_preset = model in presets()
-    with blame("model"):
-        shape = read_shape({"model": model})
-    kind = "outside" if is_preset else "user"
-    note = f"the shape of {Path(model).name}" + ", an illustrative model" * is_default
-    return {name: Given(symbols[name], float(shape[name]), kind, note) for name in SHAPE}
-
-
-def _word(entries: Mapping[str, Any], name: str, default: str) -> str:
-    if not isinstance(word := entries.get(name, default), str | PathLike):
+def _word(written: Written, name: str, default: str = "") -> str:
+    word = written.entries.get(name, default)
+    if not isinstance(word, str | PathLike):
         raise InputError(f"{name} must be text")
     return str(word).strip()
 
 
-def _title(name: str) -> str:
-    return " ".join(w.title() if w.isalpha() else w.upper() for w in name.split("_"))
+def _numbers(written: Written) -> dict[str, Given]:
+    given = {}
+    for name, value in written.entries.items():
+        if name in INPUTS:
+            with blame(str(written.path) if name in written.from_file else name):
+                given[name] = read_given(name, INPUTS[name].variable, value)
+    if written.calibration and "step_time" in given:
+        raise InputError("step_time replaces the prediction, so there is nothing to calibrate")
+    return given
+
+
+def _currency(written: Written) -> str:
+    """The one currency that the prices and any target name, if they name one."""
+    amounts = [written.entries.get(name) for name in GROUPS["prices"]]
+    if isinstance(target := written.entries.get("target"), Mapping):
+        amounts += target.values()
+    used = currencies(str([x.get("value") if isinstance(x, Mapping) else x for x in amounts]))
+    if len(used) > 1:
+        raise InputError(f"the prices mix {' and '.join(sorted(used))}; give them in one currency")
+    return "".join(used)
+
+
+def _mix(written: Written) -> Mix:
+    """The platforms that are named, or else the one that the scenario defines, or else Catalina."""
+    tables = written.entries.get("platforms", {})
+    if not isinstance(tables, Mapping):
+        raise InputError("define a platform of your own as a table: [platforms.Name]")
+    known = known_hardware(written.gpu_file, tables)
+    if len(tables) > 1 and "platform" not in written.entries:
+        raise InputError('say which of the platforms to use, as in platform = "Name"')
+    return read_mix(written.entries.get("platform", next(iter(tables), "Catalina")), known)
+
+
+def _model(written: Written) -> str:
+    """A preset's name, or a config's path. A file gives that from its own folder."""
+    model = _word(written, "model", _EXAMPLE["model"])
+    if written.path and "model" in written.from_file and model.lower().endswith(".json"):
+        return str(written.path.parent / model)
+    return model
+
+
+def _from_words(written: Written, model: str, precision: str) -> dict[str, Given]:
+    """The inputs that the model, the precision and any recomputation stand for."""
+    with blame("model"):
+        shape = read_shape({"model": model})
+    kind, note = "outside" if model in presets() else "user", f"the shape of {Path(model).name}"
+    if "model" not in written.entries:
+        note += ", an illustrative model"
+    given = {name: Given(symbols[name], shape[name], kind, note) for name in SHAPE}
+    kind = "user" if "precision" in written.entries else "assumed"
+    given["number_bits"] = Given(symbols.number_bits, PRECISIONS[precision], kind, precision)
+    if "recompute" in written.entries:
+        for name, switch in read_recompute(_word(written, "recompute")).items():
+            given[name] = Given(symbols[name], switch, "user", "recompute")
+    return given
 
 
 def read_scenario(written: Written) -> Scenario:
-    entries, given, example = written.entries, {}, EXAMPLE_JOBS["Dense"]
-    for name, value in entries.items():
-        if name not in (*WORDS, *TABLES):
-            with blame(str(written.path) if name in written.from_file else name):
-                given[name] = read_given(name, INPUTS[name].variable, value)
-    used = {mark for name in GROUPS["prices"] for mark in currencies(entries.get(name))}
-    if isinstance(target := entries.get("target"), Mapping):
-        used = used.union(*map(currencies, target.values()))
-    if len(used) > 1:
-        raise InputError(f"the prices mix {' and '.join(sorted(used))}; give them in one currency")
-    if written.calibration and "step_time" in given:
-        raise InputError("step_time replaces the prediction, so there is nothing to calibrate")
-    for entry in given.values():
-        check_switch(entry.variable, entry.value)
-
-    known = known_platforms(entries.get("platforms", {}), written.gpu_file)
-    own = list(entries.get("platforms", ["Catalina"]))
-    if len(own) != 1 and "platform" not in entries:
-        raise InputError('say which of the platforms to use, as in platform = "Name"')
-    mix = read_mix(entries.get("platform", own[0] if own else None), known)
-    has_fp8 = all("fp8" in spec for _, spec in mix.values())
-    precision = _word(entries, "precision", example["precision"] if has_fp8 else "BF16")
-    bits, platforms = PRECISIONS[precision], []
-    for name, (share, spec) in mix.items():
-        if "bf16" in spec and PEAKS[bits] not in spec:
-            raise InputError(f"{name} has no {precision}")
-        if not (
-            {"power", "domain_power"} & spec.keys() or {"gpu_power", "domain_power"} & given.keys()
-        ):
-            raise InputError(f"{name} has no power rating; give gpu_power or domain_power")
-        names = [*HARDWARE.items(), (PEAKS[bits], "peak_flops")]
-        platforms.append(Platform(name, share, {n: spec[f] for f, n in names if f in spec}))
-
-    model = _word(entries, "model", example["model"])
-    if written.path and "model" in written.from_file and model.lower().endswith(".json"):
-        model = str(written.path.parent / model)
-    given |= _model(model, "model" not in entries)
-    kind = "user" if "precision" in entries else "assumed"
-    given["number_bits"] = Given(symbols.number_bits, bits, kind, precision.upper())
-    if "recompute" in entries:
-        for name, flag in read_recompute(_word(entries, "recompute", "")).items():
-            given[name] = Given(symbols[name], flag, "user", "recompute")
-
-    titles = {p.name: _title(p.name) for p in platforms}
-    shares = [f"{100 * p.share.value:g}% " * (len(mix) > 1) + titles[p.name] for p in platforms]
-    words = {"name": _word(entries, "name", ""), "platform": " + ".join(shares)}
-    words |= {"model": Path(model).name, "precision": precision.upper(), "currency": "".join(used)}
-    return Scenario(
-        words, given, platforms, None if model in presets() else Path(model), written.calibration
-    )
+    """Read every entry of a scenario, and refuse those that contradict one another."""
+    given, mix, model = _numbers(written), _mix(written), _model(written)
+    has_fp8 = all("fp8_flops" in hardware.fields for _, hardware in mix)
+    precision = _word(written, "precision", _EXAMPLE["precision"] if has_fp8 else "BF16").upper()
+    platforms = [Platform(kind.name, share, kind.inputs(precision)) for share, kind in mix]
+    for platform in platforms:
+        if _RATINGS.isdisjoint([*platform.inputs, *given]):
+            raise InputError(f"{platform.name} has no power rating; give gpu_power or domain_power")
+    words = {
+        "name": _word(written, "name"),
+        "platform": describe_mix(mix),
+        "model": Path(model).name,
+        "precision": precision,
+        "currency": _currency(written),
+    }
+    given |= _from_words(written, model, precision)
+    config = None if model in presets() else Path(model)
+    return Scenario(words, given, platforms, config, written.calibration)

@@ -1,14 +1,52 @@
-"""A scenario file, as names and the values written for them."""
+"""A scenario as it was written, in a file and in any further words."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError
-from ..tables.files import check_format_version, parse_toml
+from .. import data
+from ..core.errors import InputError, blame, unknown
+from ..core.graph import Graph
+from ..data.names import by_proper_name
+from ..tables.files import check_format_version, decode, parse_toml, read_bytes
 from ..tables.table import key
+from .inputs import GROUPS, INPUTS, TABLES, WORDS, input_name
 
 FORMAT_VERSION = 1
 MAX_BYTES = 10**6
+_CHANGED = ", changed"
+
+
+@dataclass(frozen=True)
+class Written:
+    """A scenario before it is read, so that more can be added to it."""
+
+    entries: dict[str, Any] = field(default_factory=dict)
+    path: Path | None = None
+    from_file: frozenset[str] = frozenset()  # the entries that no later word has changed
+    gpu_file: Path | None = None
+    measured_file: Path | None = None
+    calibration: Graph = field(default_factory=Graph)
+
+    def changed(self, changes: Collection[tuple[str, Any]]) -> "Written":
+        """The scenario with some more names and values, which replace any that it has."""
+        for written, _ in changes:
+            if key(written) not in TABLES:
+                input_name(written)  # so that a misspelt heading is recognised
+        named = by_proper_name(changes, {*INPUTS, *WORDS, *TABLES})
+        entries = self.entries | named
+        if self.entries and "name" not in named and not self.path and named.keys() - {"solve_for"}:
+            entries["name"] = f"{str(entries['name']).removesuffix(_CHANGED)}{_CHANGED}"
+        if "target" in self.entries and "target" not in named and self.solved_for in named:
+            del entries["target"]  # the user has chosen what the scenario would have solved for
+        return replace(self, entries=entries, from_file=self.from_file - named.keys())
+
+    @property
+    def solved_for(self) -> str:
+        return input_name(str(self.entries.get("solve_for", "active_gpus")))
 
 
 def _as_written(value: Any, depth: int = 0) -> Any:
@@ -22,14 +60,34 @@ def _as_written(value: Any, depth: int = 0) -> Any:
     return str(int(value)) if isinstance(value, int) else str(value)
 
 
-def read_entries(text: str, headings: Collection[str]) -> list[tuple[str, Any]]:
-    """The file's keys in order. Those under one of `headings` count as if they stood at the top."""
+def _read_entries(text: str) -> list[tuple[str, Any]]:
+    """The file's keys in order. Those under a heading count as if they stood at the top."""
     entries: list[tuple[str, Any]] = []
     for name, value in _as_written(parse_toml(text)).items():
         if key(name) == "format_version":
             check_format_version(str(value), FORMAT_VERSION)
-        elif key(name) in headings and isinstance(value, dict):
+        elif key(name) in GROUPS and isinstance(value, dict):
             entries += value.items()
         else:
             entries.append((name, value))
     return entries
+
+
+def open_scenario(source: str | PathLike[str] | None) -> Written:
+    """A file, or a scenario that comes with the library. With no source, it is Meta's example."""
+    name = "example" if source is None else str(source)
+    shipped = sorted(f.name.removesuffix(".toml") for f in (files(data) / "scenarios").iterdir())
+    is_shipped = source is None or (name.lower() in shipped and not Path(name).is_file())
+    if not is_shipped and name.isidentifier() and not Path(name).exists():
+        error = unknown("scenario or file", name, shipped)
+        raise InputError(f"{error} (a value with a space in it needs quotes)")
+    with blame(name):
+        if is_shipped:
+            text = data.read_text(f"scenarios/{name.lower()}.toml")
+        else:
+            text = decode(read_bytes(Path(name), MAX_BYTES))
+        entries = Written().changed(_read_entries(text)).entries
+        if not entries:
+            raise InputError("the scenario sets nothing")
+    named = {"name": Path(name).stem} | entries
+    return Written(named) if is_shipped else Written(named, Path(name), frozenset(entries))

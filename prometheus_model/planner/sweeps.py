@@ -1,56 +1,53 @@
-"""Many scenarios at once, as arrays."""
+"""The combinations of a sweep, as arrays."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..core.errors import InputError, blame
-from ..core.graph import Node, Values
-from ..data.given import read_number
-from .names import INPUTS, RESULTS, WORDS, input_name
+from ..core.intervals import Floats
+from ..core.variable import read_settings, renamed
+from ..data.names import unit_in_name, with_unit
+from .inputs import INPUTS, WORDS, input_name
 
 MAX_ROWS = 10**6
-_PIECE = 25_000
-
-
-def tabulate(nodes: Mapping[str, Node], changes: Mapping[str, Any], size: int) -> dict[str, Any]:
-    """Every result's field, with some inputs set to arrays."""
-    values = Values(nodes, changes)
-    return {r.name: np.broadcast_to(r.in_field(values[r.node]), size) for r in RESULTS}
+ROWS_AT_ONCE = 25_000
 
 
 def read_axes(lists: Mapping[str, Any]) -> dict[str, Any]:
+    """A list of words, or an array in base units, for each input that is swept."""
     axes: dict[str, Any] = {}
     for written, values in lists.items():
         with blame(name := input_name(written)):
             if name in axes or isinstance(values, str) or not isinstance(values, Iterable):
                 raise InputError("a sweep needs one list of values for it")
-            if name in WORDS:
-                axes[name] = list(values)
-            elif isinstance(values, np.ndarray | pd.Series) and values.dtype.kind in "iuf":
-                axes[name] = INPUTS[name].variable.read(np.asarray(values)).ravel()
-            else:
-                axes[name] = np.array([read_number(INPUTS[name].variable, x) for x in values])
-    if not 0 < (rows := math.prod(map(len, axes.values())) * bool(axes)) <= MAX_ROWS:
+            values = with_unit(values, unit_in_name(written))
+            axes[name] = values if isinstance(values, np.ndarray) else list(values)
+            if name not in WORDS:
+                axes[name] = read_settings(renamed(INPUTS[name].variable, name), axes[name]).ravel()
+    rows = math.prod(map(len, axes.values())) if axes else 0
+    if not 0 < rows <= MAX_ROWS:
         raise InputError(f"a sweep must have from 1 to {MAX_ROWS:,} rows, not {rows:,}")
     return axes
 
 
-def pieces(
-    axes: Mapping[str, Any], one_at_a_time: bool
-) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each choice of the words, such as the platform, with arrays of the numbers."""
+def every_combination(lists: Mapping[str, Sequence[float]]) -> dict[str, Floats]:
+    """Columns that hold every combination of some inputs' values."""
+    grids = np.meshgrid(*lists.values(), indexing="ij")
+    return {name: grid.ravel() for name, grid in zip(lists, grids, strict=True)}
+
+
+def in_batches(
+    axes: Mapping[str, Any], at_once: int
+) -> Iterator[tuple[dict[str, Any], dict[str, Floats]]]:
+    """Each choice of the words, such as the platform, with up to `at_once` rows of the numbers."""
     words = {name: values for name, values in axes.items() if name in WORDS}
     numbers = {name: values for name, values in axes.items() if name not in WORDS}
-    grid = dict(
-        zip(numbers, map(np.ravel, np.meshgrid(*numbers.values(), indexing="ij")), strict=True)
-    )
-    size, step = math.prod(map(len, numbers.values())), 1 if one_at_a_time else _PIECE
+    columns = every_combination(numbers)
     for choice in product(*words.values()):
-        for start in range(0, size, step):
-            arrays = {name: column[start : start + step] for name, column in grid.items()}
-            yield dict(zip(words, choice, strict=True)), arrays
+        for start in range(0, math.prod(map(len, numbers.values())), at_once):
+            rows = {name: column[start : start + at_once] for name, column in columns.items()}
+            yield dict(zip(words, choice, strict=True)), rows

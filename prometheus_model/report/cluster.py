@@ -3,9 +3,9 @@
 import altair as alt
 
 from ..charts.calculators import Choice, Slider, calculator
-from ..planner.folding import as_law
-from ..planner.names import result_named
-from ..planner.scenario import open_scenario, read_scenario
+from ..planner.results import result_named
+from ..planner.scenario import read_scenario
+from ..planner.scenario_files import open_scenario
 from ..planner.wiring import wire
 
 _PLATFORMS = ("Catalina", "Clemente", "San Miguel")
@@ -24,7 +24,7 @@ def cluster_calculator() -> alt.LayerChart:
         p: wire(read_scenario(example.changed([("platform", p), ("step_time", 1)])))
         for p in _PLATFORMS
     }
-    laws = {p: [as_law(nodes, name) for name in _RESULTS] for p, nodes in plans.items()}
+    laws = {p: [graph.as_law(name) for name in _RESULTS] for p, graph in plans.items()}
     values = {
         p: {n: x for law in each for n, x in law.defaults.items()} for p, each in laws.items()
     }

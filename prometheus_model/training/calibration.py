@@ -1,23 +1,21 @@
 """Correcting predictions by runs that were measured with the user's own software."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from functools import cache
 
 import numpy as np
 
 from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
+from ..core.graph import Computed, Graph
+from ..core.intervals import Floats
 from ..core.text.printing import show
 from ..core.text.units import read_unit
+from ..data.hardware import Hardware
+from ..models import symbols
 from ..tables.columns import blank_missing, has_decimal_commas, read_numbers
 from ..tables.table import Table
-from .fields import Values
-from .gpus import Gpu
 from .runs import Runs, opened, place_of, read_runs
-from .step import evaluate
 
 # What two runs may share, the most telling first.
 _TRAITS = (
@@ -25,45 +23,41 @@ _TRAITS = (
     ("wide_flops", "hbm_bandwidth", "exp_rate"),
     ("number_bits",),
 )
-COMPARED = tuple(name for trait in _TRAITS for name in trait)
+_COMPARED = tuple(name for trait in _TRAITS for name in trait)
 _MOST_SLOWER = 10
 
 
 @dataclass(frozen=True)
-class Calibration:
-    """Measured runs, and each one's measured step over its predicted step."""
+class _Measured:
+    """Measured runs, as their `_COMPARED` inputs and their measured over their predicted steps."""
 
-    runs: Values
-    factors: Any
-    path: Path | None
+    runs: dict[str, Floats]
+    factors: Floats
 
-    def factor_for(self, run: Mapping[str, float]) -> tuple[float, bool]:
-        """The mean factor of the measured runs most like this one.
-
-        The flag says whether they share its model, its GPU and its precision.
-        """
-        likeness = np.zeros(len(self.factors))
+    def _likeness(self, run: tuple[float, ...]) -> Floats:
+        """How like one run each of these is. A more telling trait outweighs all those after it."""
+        inputs, likeness = dict(zip(_COMPARED, run, strict=True)), np.zeros(len(self.factors))
         for trait in _TRAITS:
-            likeness = 2 * likeness + np.all([self.runs[n] == run[n] for n in trait], axis=0)
-        factor = np.exp(np.log(self.factors[likeness == likeness.max()]).mean())
-        return float(factor), bool(likeness.max() == 2 ** len(_TRAITS) - 1)
+            likeness = 2 * likeness + np.all([self.runs[n] == inputs[n] for n in trait], axis=0)
+        return likeness
 
-    def applied_to(self, runs: Values) -> Values:
-        """One run or arrays of them, with `software_factor` and `like_measured` added."""
-        traits = np.column_stack([runs[name] for name in COMPARED])
-        distinct, which = np.unique(traits, axis=0, return_inverse=True)
-        found = [self.factor_for(dict(zip(COMPARED, row, strict=True))) for row in distinct]
-        factor, alike = np.array(found)[which.ravel()].T
-        return runs | {"software_factor": factor, "like_measured": alike > 0}
+    def factor(self, *run: float) -> float:
+        """The mean factor of the measured runs most like this one."""
+        likeness = self._likeness(run)
+        return float(np.exp(np.log(self.factors[likeness == likeness.max()]).mean()))
+
+    def has_twin(self, *run: float) -> bool:
+        """Whether a measured run shares this one's model, GPU and precision."""
+        return bool(self._likeness(run).max() == 2 ** len(_TRAITS) - 1)
 
 
-def _measured_steps(table: Table) -> Any:
+def _measured_steps(table: Table) -> Floats:
     """The column `step_s` in seconds, with NaN where a run was not measured."""
     cells = blank_missing(table.columns.get("step_s", []))
     if not any(cells):
         raise InputError("to calibrate, a run needs its measured step_s")
     decimal_commas = has_decimal_commas([cells], table.delimiter)
-    return read_numbers(table, "step_s", cells, read_unit("s"), decimal_commas)[0]
+    return np.asarray(read_numbers(table, "step_s", cells, read_unit("s"), decimal_commas)[0])
 
 
 def _check_step(measured: float, predicted: float, shortest: float) -> None:
@@ -79,14 +73,22 @@ def _check_step(measured: float, predicted: float, shortest: float) -> None:
         )
 
 
-def read_calibration(measured: Runs, gpus: Catalogue[Gpu]) -> Calibration:
-    """The runs of a table that have a `step_s`."""
+def read_calibration(measured: Runs | None, known: Catalogue[Hardware]) -> Graph:
+    """The nodes that correct a step by the runs of a table that have a `step_s`, if any."""
+    if measured is None:
+        return Graph()
     with opened(measured) as table:
-        steps, runs = _measured_steps(table), evaluate(read_runs(table, gpus))
+        steps, runs = _measured_steps(table), read_runs(table, known)
         rows = np.flatnonzero(~np.isnan(steps))
         for row in rows.tolist():
             with blame(place_of(table, row)):
                 _check_step(steps[row], runs["step_time"][row], runs["shortest_step"][row])
-    factors = steps[rows] / runs["step_time"][rows]
-    path = Path(measured) if isinstance(measured, str | PathLike) else None
-    return Calibration({name: runs[name][rows] for name in COMPARED}, factors, path)
+    traits = {name: runs[name][rows] for name in _COMPARED}
+    found = _Measured(traits, steps[rows] / runs["step_time"][rows])
+    factor, has_twin = np.vectorize(cache(found.factor)), np.vectorize(cache(found.has_twin))
+    return Graph(
+        software_factor=Computed(
+            symbols.software_factor, _COMPARED, factor, "from the measured runs most like this"
+        ),
+        like_measured=Computed(symbols.software_factor, _COMPARED, has_twin),
+    )

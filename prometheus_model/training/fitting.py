@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
+from ..core.graph import Values
+from ..core.intervals import Floats
 from ..data import read_text
-from ..models import SUBJECTS
 from ..tables.frames import table_from
-from .fields import Values
-from .gpus import known_gpus
 from .runs import read_runs
-from .step import apply, evaluate
 
 # A physical guess in base units, and how far its logarithm may be off. Both pull on the fit.
 PRIORS = {
@@ -47,42 +45,45 @@ _RANGES = ("active_gpus", "seq", "total_parameters")
 
 
 def measured_runs() -> pd.DataFrame:
+    """The published runs, each with its measured `step_s`."""
     return pd.read_csv(StringIO(read_text("training_runs.csv")))
 
 
-def _covariance(runs: pd.DataFrame) -> Any:
+def _covariance(runs: pd.DataFrame) -> Floats:
     """How the logarithmic misses of the runs are expected to move together."""
     runs = runs.assign(mixture=runs["experts"].notna())
     scatter, shared = np.where(runs["mixture"], _MIXTURE_SCATTER, 1), np.zeros((len(runs),) * 2)
     for columns, miss in _SHARED_MISSES:
         group = runs.groupby(columns).ngroup().to_numpy()
         shared += np.equal.outer(group, group) * miss**2
-    return shared * np.outer(scatter, scatter)
+    shared *= np.outer(scatter, scatter)
+    return shared
 
 
-def _inputs(runs: pd.DataFrame) -> Values:
-    return read_runs(table_from(runs), known_gpus())
+def steps_of(runs: pd.DataFrame) -> Values:
+    """The predicted steps of some of the measured runs."""
+    return read_runs(table_from(runs))
 
 
 def fit_constants(runs: pd.DataFrame) -> dict[str, float]:
     """The constants that best explain these runs, by robust generalised least squares."""
     guesses, spreads = np.array(list(PRIORS.values())).T
-    counted = evaluate(_inputs(runs), dict(zip(PRIORS, guesses, strict=True)))
+    counted = steps_of(runs)
     variances, directions = np.linalg.eigh(_covariance(runs))
     whitening = directions / np.sqrt(variances) @ directions.T
 
-    def misses(shifts: Any) -> Any:
+    def misses(shifts: Floats) -> Floats:
         """A row of misses for each row of logarithmic shifts from the guesses."""
         constants = dict(zip(PRIORS, (guesses * np.exp(shifts)).T[:, :, None], strict=True))
-        steps = apply(SUBJECTS["step"], counted | constants)["step_time"]
+        steps = (counted | constants)["step_time"]
         return np.hstack([np.log(steps / runs["step_s"].to_numpy()) @ whitening, shifts / spreads])
 
-    def one_row(shift: Any) -> Any:
-        return misses(shift[None])[0]
+    def one_row(shift: Floats) -> Floats:
+        return misses(shift[None]).ravel()
 
-    def slopes(shift: Any) -> Any:
+    def slopes(shift: Floats) -> Floats:
         rows = misses(shift + np.vstack([0 * shift, _NUDGE * np.eye(len(shift))]))
-        return (rows[1:] - rows[0]).T / _NUDGE
+        return (rows[1:] - rows[:1]).T / _NUDGE
 
     is_share = [name.endswith(("_share", "_exposure")) for name in PRIORS]
     found = least_squares(
@@ -100,8 +101,8 @@ def fit_constants(runs: pd.DataFrame) -> dict[str, float]:
 def held_out_steps(runs: pd.DataFrame, without: dict[str, dict[str, float]]) -> "pd.Series[float]":
     """Each run's step, by the constants that were fitted without its family."""
     constants = pd.DataFrame(runs["family"].map(without).tolist())
-    columns: Any = {name: column.to_numpy() for name, column in constants.items()}
-    return pd.Series(evaluate(_inputs(runs), columns)["step_time"], runs.index, dtype=float)
+    columns = {str(name): column.to_numpy() for name, column in constants.items()}
+    return pd.Series((steps_of(runs) | columns)["step_time"], runs.index, dtype=float)
 
 
 def calibrated_ratios(runs: pd.DataFrame, steps: "pd.Series[float]") -> pd.DataFrame:
@@ -130,7 +131,7 @@ def fit() -> dict[str, Any]:
     steps, mixture = held_out_steps(runs, without), runs["experts"].notna()
     ratios = runs.assign(ratio=steps / runs["step_s"])
     constants = fit_constants(runs)
-    counted = evaluate(_inputs(runs), constants)
+    counted = steps_of(runs)
     return {
         "constants": constants,
         "bands": {

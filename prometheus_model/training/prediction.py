@@ -1,6 +1,7 @@
 """Predictions for a table of runs, each with its error band and its cautions."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
 from typing import Any
@@ -9,82 +10,67 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import ValidityWarning
+from ..core.graph import Values
 from ..core.text.printing import show_number
-from ..models import laws
+from ..core.text.values import convert
+from ..data.hardware import known_hardware
 from .calibration import read_calibration
-from .fields import Values
-from .gpus import known_gpus
-from .rules import REFUSED, refusals
+from .rules import ACCEPTED, MEGATRON, UNPADDED
 from .runs import Runs, opened, read_runs
-from .step import breakdown, evaluate, stored_fit
+from .step import NO_POWER_LIMIT, breakdown, stored_fit
 
-_GIB = 2**30
 _DEEP_CAP = 2 / 3  # of the rating: the lowest cap at which a measurement bears out the law
 
 
-def _cautions(v: Values) -> Iterator[tuple[Any, str]]:
+def _cautions(step: Values) -> Iterator[tuple[Any, str]]:
     """Where a run would be refused, or lies outside what the constants were fitted on."""
-    yield from ((broken, f"{REFUSED}: {reason}") for broken, reason in refusals(v))
-    fitted = stored_fit()["fitted_on"]
+    for broken, reason in step.broken(ACCEPTED | UNPADDED):
+        yield broken, f"{MEGATRON}: {reason}"
+    fitted, power = stored_fit()["fitted_on"], step["gpu_power"]
     for name, (low, high) in fitted["ranges"].items():
         span = f"{show_number(low)} to {show_number(high)}"
-        yield (v[name] < low) | (v[name] > high), f"{name} is outside the fitted {span}"
-    chips = [
-        (v["peak_flops"] == peak) & (v["hbm_bandwidth"] == hbm) for peak, hbm in fitted["chips"]
-    ]
+        yield (step[name] < low) | (step[name] > high), f"{name} is outside the fitted {span}"
+    chips = [(step["peak_flops"] == f) & (step["hbm_bandwidth"] == b) for f, b in fitted["chips"]]
     yield ~np.any(chips, axis=0), "no fitted run used this GPU at this precision"
-    yield v["gpu_power"] > 1e6, "the GPU has no power rating, so none limits it"
-    yield (
-        v["gpu_power"] < _DEEP_CAP * v["rated_power"],
-        "so deep a cap costs more than is predicted",
-    )
-    yield v["sites"] > 1, "no fitted run crossed between sites"
+    yield power >= NO_POWER_LIMIT, "the GPU has no power rating, so none limits it"
+    yield power < _DEEP_CAP * step["rated_power"], "so deep a cap costs more than is predicted"
+    yield step["sites"] > 1, "no fitted run crossed between sites"
 
 
-def results(run: Values) -> pd.DataFrame:
-    """The fields that users see, for one run or for arrays of them."""
-    v, bands = evaluate(run), stored_fit()["bands"]
-    step, size = v["step_time"], np.shape(v["step_time"])
-    usual = np.where(v["experts"] > 0, bands["mixture"], bands["dense"])
-    band = 1 + np.where(v.get("like_measured", False), bands["calibrated"], usual)
-    tokens_per_s = v["global_batch"] * v["seq"] / step
-    cautions = [np.where(np.broadcast_to(flag, size), text, "") for flag, text in _cautions(v)]
-    frame = pd.DataFrame(
-        {
-            "step_s": step,
-            "memory_gib": np.maximum(
-                v["least_memory"], np.minimum(v["peak_memory"], v["hbm_capacity"])
-            )
-            / _GIB,
-            "fits": v["least_memory"] <= v["hbm_capacity"],
-            "step_low_s": step / band,
-            "step_high_s": step * band,
-            "tokens_per_s": tokens_per_s,
-            "mfu": tokens_per_s * v["token_flops"] / (v["active_gpus"] * v["peak_flops"]),
-            "parameters": v["total_parameters"],
-            "days": np.nan,
-            "warning": ["; ".join(filter(None, row)) for row in zip(*cautions, strict=True)],
-        }
-    )
-    if (asked := ~np.isnan(tokens := np.broadcast_to(v.get("tokens", np.nan), size))).any():
-        inputs = {
-            name: np.broadcast_to(v[name], size)[asked]
-            for name in ("global_batch", "seq", "step_time", "goodput")
-        }
-        frame.loc[asked, "days"] = (
-            laws.training_time(training_tokens=tokens[asked], **inputs) / 86400
-        )
-    terms = {f"{term}_s": seconds for term, seconds in breakdown(v).items()}
-    return frame.assign(saved_gib=v["saved_memory"] / _GIB, **terms)
+def results(step: Values) -> dict[str, Any]:
+    """The columns that users see, for the steps of some runs."""
+    seconds, bands = np.atleast_1d(step["step_time"]), stored_fit()["bands"]
+    usual = np.where(step["experts"] > 0, bands["mixture"], bands["dense"])
+    band = 1 + np.where(step.get("like_measured", False), bands["calibrated"], usual)
+    tokens_per_s = step["global_batch"] * step["seq"] / seconds
+    as_it_comes = np.minimum(step["peak_memory"], step["hbm_capacity"])
+    cautions: list[list[str]] = [[] for _ in seconds]
+    for flags, text in _cautions(step):
+        for row in np.flatnonzero(np.broadcast_to(flags, len(seconds))):
+            cautions[row].append(text)
+    return {
+        "step_s": seconds,
+        "memory_gib": convert(np.maximum(step["least_memory"], as_it_comes), "GiB"),
+        "fits": step["fits"],
+        "step_low_s": seconds / band,
+        "step_high_s": seconds * band,
+        "tokens_per_s": tokens_per_s,
+        "mfu": tokens_per_s * step["token_flops"] / (step["active_gpus"] * step["peak_flops"]),
+        "parameters": [round(n) for n in np.broadcast_to(step["total_parameters"], len(seconds))],
+        "days": convert(step["training_time"], "days"),
+        "warning": ["; ".join(texts) for texts in cautions],
+        "saved_gib": convert(step["saved_memory"], "GiB"),
+        **{f"{term}_s": part for term, part in breakdown(step).items()},
+    }
 
 
-def warn_of_cautions(frame: pd.DataFrame) -> None:
-    """Raise each kind of caution in a table of results once, with the rows that it touches."""
-    for text, count in frame["warning"].str.split("; ").explode().value_counts().items():
-        if text:
-            subject = "runs" if str(text).startswith(REFUSED) else "predictions extrapolate"
-            message = f"{count} of {len(frame)} {subject}: {text}"
-            warnings.warn(message, ValidityWarning, stacklevel=3)
+def warn_of_cautions(cautions: list[str]) -> None:
+    """Raise each kind of caution in a column of them once, with the rows that it touches."""
+    counts = Counter(text for row in cautions if row for text in row.split("; "))
+    for text, count in counts.most_common():
+        subject = "runs" if text.startswith(MEGATRON) else "predictions extrapolate"
+        message = f"{count} of {len(cautions)} {subject}: {text}"
+        warnings.warn(message, ValidityWarning, stacklevel=3)
 
 
 def predict(
@@ -94,19 +80,35 @@ def predict(
     sheet: str | None = None,
     calibrate: Runs | None = None,
 ) -> pd.DataFrame:
-    """Step time and memory for each run of a table, or for one run given as a mapping.
+    """Predict the time of a step and the memory of some training runs.
 
-    `calibrate` gives runs with a measured `step_s`, by which the predictions are corrected.
+    Parameters
+    ----------
+    runs : mapping, DataFrame or path
+        One run, or a table of them. Each needs `gpu`, `gpus`, `seq`, `global_batch`, and a `model`
+        or its shape. A value that has a unit is written with it, as in `"960 W"`.
+    gpu_file : path, optional
+        A table of GPUs of your own.
+    sheet : str, optional
+        The sheet to read, if a workbook has several that fit.
+    calibrate : mapping, DataFrame or path, optional
+        Runs with a measured `step_s` in seconds, by which the predictions are corrected.
 
+    Returns
+    -------
+    DataFrame
+        A row a run. A column's ending gives its unit, as in `step_s` and `memory_gib`.
+
+    Examples
+    --------
     >>> run = {"model": "Llama-3.1-8B", "gpu": "H100", "gpus": 8, "seq": 8192, "global_batch": 128}
     >>> predict(run | {"tp": 2})["fits"].tolist()
     [True]
     """
-    gpus = known_gpus(gpu_file)
-    calibration = None if calibrate is None else read_calibration(calibrate, gpus)
+    known = known_hardware(gpu_file)
+    calibration = read_calibration(calibrate, known)
     with opened(runs, sheet) as table:
-        inputs = read_runs(table, gpus)
-        frame = results(calibration.applied_to(inputs) if calibration else inputs)
-    frame.insert(0, "id", table.columns.get("id", [str(number) for number in table.numbers]))
-    warn_of_cautions(frame)
-    return frame
+        columns = results(read_runs(table, known, calibration))
+    warn_of_cautions(columns["warning"])
+    ids = table.columns.get("id", [str(number) for number in table.numbers])
+    return pd.DataFrame({"id": ids} | columns)

@@ -1,64 +1,97 @@
-"""The rules of a layout. Each gives where it is broken, for one run or for arrays, and why."""
+"""The rules of a layout, as conditions on the graph of a step."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from .fields import Values
+from ..core.graph import Graph, condition
 
-REFUSED = "Megatron would refuse this layout"
+MEGATRON = "Megatron would refuse this layout"
 
 
-def impossibilities(v: Values) -> Iterator[tuple[Any, str]]:
-    """Rules without which a layout has no meaning, and cannot be timed."""
-    replica = v["tp"] * v["pp"] * v["cp"]
-    yield (
-        v["active_gpus"] % (replica * v["sites"]) != 0,
+def _divides(part: Any, whole: Any) -> Any:
+    share = whole / part
+    return share == np.floor(share)  # several times quicker than the remainder
+
+
+# A run must divide evenly. A plan is timed as if it did, so that it can be of any size.
+EVEN = {
+    "whole_replicas": condition(
         "tp x pp x cp does not divide a site's GPUs",
-    )
-    yield (
-        v["global_batch"] * replica % (v["active_gpus"] * v["micro_batch"]) != 0,
+        lambda sites, data_ranks: _divides(sites, data_ranks),
+    ),
+    "whole_micro_batches": condition(
         "the global batch is not a whole number of micro-batches for each replica",
-    )
-    yield v["heads"] % v["tp"] != 0, "tp does not divide the heads"
-    yield v["seq"] % v["cp"] != 0, "cp does not divide the sequence"
-    # The embedding, the loss and a layer for further tokens may each take a chunk.
-    yield (
-        (v["pp"] > 1) & (v["pp"] * v["vp"] > v["layers"] + 3),
-        "pp x vp leaves chunks with no layers",
-    )
-    yield np.maximum(v["experts"], 1) % v["ep"] != 0, "ep does not divide the experts"
-    yield (
-        v["active_gpus"] % (v["pp"] * v["ep"]) != 0,
+        lambda micro_steps: _divides(1, micro_steps),
+    ),
+    "cp_divides_seq": condition(
+        "cp does not divide the sequence", lambda cp, seq: _divides(cp, seq)
+    ),
+    "whole_expert_groups": condition(
         "ep does not divide the GPUs of a pipeline stage",
-    )
-
-
-def refusals(v: Values) -> Iterator[tuple[Any, str]]:
-    """Rules that Megatron adds. A layout that breaks one can be timed, but is never recommended."""
-    interleaved, piped = v["vp"] > 1, v["pp"] > 1
-    replicas = v["active_gpus"] / (v["tp"] * v["pp"] * v["cp"])
-    yield interleaved & np.logical_not(piped), "vp needs a pipeline"
-    yield (
-        interleaved & piped & (v["global_batch"] < v["pp"] * replicas * v["micro_batch"]),
+        lambda pp, ep, active_gpus: _divides(pp * ep, active_gpus),
+    ),
+}
+# Without these a layout has no meaning, and its step has no value.
+POSSIBLE = {
+    "tp_divides_heads": condition(
+        "tp does not divide the heads", lambda tp, heads: _divides(tp, heads)
+    ),
+    # The embedding, the loss and a layer for further tokens may each take a chunk.
+    "enough_layers": condition(
+        "pp x vp leaves chunks with no layers",
+        lambda pp, vp, layers: (pp == 1) | (pp * vp <= layers + 3),
+    ),
+    "ep_divides_experts": condition(
+        "ep does not divide the experts",
+        lambda ep, experts: _divides(ep, np.maximum(experts, 1)),
+    ),
+    "enough_gpus": condition(
+        "the GPUs are too few for a replica at each site, or for ep in each stage",
+        lambda data_ranks, sites, pp, ep, active_gpus: (
+            (data_ranks >= sites) & (pp * ep <= active_gpus)
+        ),
+    ),
+    "enough_tokens": condition(
+        "the batch is too small to give every GPU a part of a micro-batch",
+        lambda micro_steps, cp, seq: (micro_steps >= 1) & (cp <= seq),
+    ),
+}
+# Megatron adds these. A layout that breaks one can be timed, but is never recommended.
+ACCEPTED = {
+    "vp_has_pipeline": condition("vp needs a pipeline", lambda vp, pp: (vp == 1) | (pp > 1)),
+    "vp_has_batches": condition(
         "vp needs at least as many micro-batches as stages",
-    )
-    yield (
-        piped & (v["pp"] * v["vp"] > v["layers"] + 2 + v["mtp_layers"]),
+        lambda vp, pp, micro_steps: (vp == 1) | (pp == 1) | (micro_steps >= pp),
+    ),
+    "chunks_are_filled": condition(
         "pp x vp leaves a chunk empty",
-    )
-    yield v["kv_heads"] % v["tp"] != 0, "tp does not divide the heads of keys and values"
-    yield v["ffn"] % v["tp"] != 0, "tp does not divide the MLP"
-    yield (
-        (v["cp"] > 1) & (v["seq"] % (2 * v["cp"]) != 0),
-        "seq needs padding to a multiple of 2 x cp",
-    )
-    yield (
-        (v["sequence_parallel"] > 0) & (v["seq"] % (v["tp"] * v["cp"]) != 0),
-        "seq needs padding to a multiple of tp x cp",
-    )
-    yield (
-        (v["experts"] > 0) & (v["tp"] > 1) & (v["sequence_parallel"] == 0),
+        lambda pp, vp, layers, mtp_layers: (pp == 1) | (pp * vp <= layers + 2 + mtp_layers),
+    ),
+    "tp_divides_kv_heads": condition(
+        "tp does not divide the heads of keys and values",
+        lambda tp, kv_heads: _divides(tp, kv_heads),
+    ),
+    "tp_divides_ffn": condition("tp does not divide the MLP", lambda tp, ffn: _divides(tp, ffn)),
+    "experts_share_tokens": condition(
         "tp on a mixture needs sequence_parallel",
-    )
+        lambda experts, tp, sequence_parallel: (experts == 0) | (tp == 1) | (sequence_parallel > 0),
+    ),
+}
+# And these, which a plan may meet by padding its sequences.
+UNPADDED = {
+    "seq_suits_cp": condition(
+        "seq needs padding to a multiple of 2 x cp",
+        lambda cp, seq: (cp == 1) | _divides(2 * cp, seq),
+    ),
+    "seq_suits_tp": condition(
+        "seq needs padding to a multiple of tp x cp",
+        lambda sequence_parallel, tp, cp, seq: (sequence_parallel == 0) | _divides(tp * cp, seq),
+    ),
+}
+_FITS = condition(
+    "the layout seems not to fit in memory",
+    lambda least_memory, hbm_capacity: least_memory <= hbm_capacity,
+)
+
+RULES = Graph(EVEN | POSSIBLE | ACCEPTED | UNPADDED | {"fits": _FITS})

@@ -1,4 +1,4 @@
-"""Descriptions of runs, checked and turned into the inputs of the step laws."""
+"""Descriptions of runs, read and checked, as the values of their steps."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -6,131 +6,107 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..core.catalogue import Catalogue
-from ..core.errors import InputError, blame, unknown
-from ..core.variable import COUNT, Variable
-from ..data import figures
-from ..models import laws, symbols
-from ..models.planning import inner_bandwidth, outer_bandwidth
+from ..core.errors import InputError, blame
+from ..core.graph import Given, Graph, Values
+from ..core.variable import renamed
+from ..data.hardware import PRECISIONS, Hardware, known_hardware
+from ..data.names import by_proper_name
+from ..models import symbols
 from ..tables.columns import blank_missing
 from ..tables.frames import table_from
 from ..tables.table import Limits, Table, check_columns, key, read_table
-from .fields import Values, read_field, require
-from .gpus import Gpu
-from .model_shapes import SHAPE, read_shape
-from .rules import impossibilities
+from .model_shapes import SHAPE, read_field, read_shape, require
+from .rules import EVEN, POSSIBLE
+from .step import STEP, defaults
 
-LAYOUT_DEFAULTS = dict.fromkeys(
-    ["micro_batch", "tp", "pp", "cp", "ep", "vp", "sequence_parallel", "flash_attention"], 1.0
-) | {"fsdp": 0.0}
-ONE_SITE = {"sites": 1.0, "sync_rounds": 1.0, "distance": 0.0, "site_bandwidth": 1.0}
-_NUMBERS: dict[str, Variable] = {
-    name: symbols[name]
-    for name in (
-        *SHAPE,
-        *LAYOUT_DEFAULTS,
-        "sites",
-        "sync_rounds",
-        "seq",
-        "global_batch",
-        "distance",
-        "site_bandwidth",
-        "gpu_power",
-        "goodput",
-    )
-} | {
-    "gpus": Variable("gpus", "N", "", "GPUs in the run", COUNT),
-    "tokens": Variable("tokens", "D", "", "Tokens to train on"),
-    "nic_gbps": Variable("nic_gbps", "B", "", "Scale-out Gb/s for each GPU"),
-}
-FIELDS = ("model", "gpu", "precision", "recompute", *_NUMBERS)
-RECOMPUTE = {"none": (0.0, 0.0), "selective": (0.0, 1.0), "full": (1.0, 1.0)}
-PRECISIONS = Catalogue(
-    "precision", {"BF16": 16, "FP16": 16, "FP8": 8, "MXFP8": 8, "FP4": 4, "NVFP4": 4, "MXFP4": 4}
-)
-PEAKS = {16: "bf16", 8: "fp8", 4: "fp4"}
-NO_POWER_LIMIT = 1e9
 Runs = pd.DataFrame | Mapping[str, Any] | str | PathLike[str]
-_LIMITS = Limits(rows=20_000, bytes=2 * 10**7)
+
+_JOB = """active_gpus seq global_batch tp pp cp ep vp micro_batch fsdp sequence_parallel
+    flash_attention sites distance site_bandwidth sync_rounds goodput gpu_power"""
+_HARDWARE = """peak_flops wide_flops exp_rate hbm_capacity hbm_bandwidth nvlink_bandwidth
+    nic_bandwidth domain_gpus"""
+_NUMBERS = {name: symbols[name] for name in f"{_JOB} {_HARDWARE}".split()}
+_NUMBERS["tokens"] = renamed(symbols.training_tokens, "tokens")
+FIELDS = dict.fromkeys(["model", "platform", "precision", "recompute", *SHAPE, *_NUMBERS])
+RECOMPUTE = Catalogue("recompute", {"none": (0, 0), "selective": (0, 1), "full": (1, 1)})
 _NOT_INPUTS = ("id", "step_s", "memory_gib", "source", "evidence", "family", "software")
-
-
-def idle_power(rating: float) -> float:
-    """What a GPU of this rating draws at rest, as the step model was fitted."""
-    return figures.idle_power_share.value * rating
-
-
-def _hardware(fields: Mapping[str, Any], numbers: Values, gpus: Catalogue[Gpu]) -> Values:
-    require(fields, "gpu")
-    gpu, precision = gpus[key(str(fields["gpu"]))], str(fields.get("precision", "BF16"))
-    bits = PRECISIONS[precision]
-    if (peak := gpu.get(PEAKS[bits])) is None:
-        raise InputError(f"{fields['gpu']} has no {precision}")
-    nic = numbers["nic_gbps"] * 1e9 / 8 if "nic_gbps" in numbers else gpu["nic"]
-    share = figures.collective_share.value
-    return {
-        "peak_flops": peak,
-        "wide_flops": gpu["bf16"],
-        "number_bits": float(bits),
-        "hbm_capacity": gpu["hbm"],
-        "hbm_bandwidth": gpu["hbm_bandwidth"],
-        "exp_rate": gpu["exponentials"],
-        "gpu_power": numbers.get("gpu_power", gpu.get("power", NO_POWER_LIMIT)),
-        "rated_power": gpu.get("power", 0.0),
-        "idle_power": idle_power(gpu.get("power", 0.0)),
-        "slice_gpus": float(laws.largest_slice(domain_gpus=gpu["domain_gpus"])),
-        "inner_bandwidth": inner_bandwidth(share=share, nvlink_bandwidth=gpu["nvlink"]),
-        "outer_bandwidth": outer_bandwidth(share=share, nic_bandwidth=nic),
-        "hop_latency": figures.fabric_hop_latency.value,
-    }
+_LIMITS = Limits(rows=20_000, bytes=2 * 10**7)
 
 
 def read_recompute(word: str) -> dict[str, float]:
-    flags = Catalogue("recompute", RECOMPUTE)[word]
-    return dict(zip(("redo_layer", "redo_attention"), flags, strict=True))
+    """The two switches that `none`, `selective` or `full` stands for."""
+    return dict(zip(("redo_layer", "redo_attention"), RECOMPUTE[word], strict=True))
 
 
-def read_run(fields: Mapping[str, Any], gpus: Catalogue[Gpu]) -> Values:
-    """`fields` holds only what was given, as text or as numbers in base units."""
-    for name in fields:
-        if name not in FIELDS:
-            raise unknown("name", name, FIELDS)
-    numbers = {name: read_field(v, fields[name]) for name, v in _NUMBERS.items() if name in fields}
-    require(numbers, "gpus", "seq", "global_batch")
-    values = LAYOUT_DEFAULTS | ONE_SITE | {"goodput": 1.0, "active_gpus": numbers["gpus"]}
-    values |= numbers | read_shape(fields) | _hardware(fields, numbers, gpus)
-    if values["gpu_power"] <= values["idle_power"]:
-        raise InputError(f"gpu_power must be above the {values['idle_power']:g} W of an idle GPU")
-    if values["sites"] > 1:
-        require(numbers, "distance", "site_bandwidth")
-    return values | read_recompute(str(fields.get("recompute", "none")))
+def read_inputs(written: Mapping[str, Any], known: Catalogue[Hardware]) -> dict[str, float]:
+    """The inputs of a step that one run gives, from text or from numbers in base units."""
+    fields = by_proper_name(written.items(), FIELDS)
+    inputs = {name: read_field(_NUMBERS[name], x) for name, x in fields.items() if name in _NUMBERS}
+    usual_names = {"gpu": fields.get("platform"), "gpus": inputs.get("active_gpus")}
+    require(inputs | usual_names, "gpu", "gpus", "seq", "global_batch")
+    if inputs.get("sites", 1) > 1:
+        require(inputs, "distance", "site_bandwidth")
+    if "recompute" in fields:
+        inputs |= read_recompute(str(fields["recompute"]))
+    precision = str(fields.get("precision", "BF16"))
+    hardware = known[key(str(fields["platform"]))].inputs(precision)
+    from_hardware = {name: given.value for name, given in hardware.items()}
+    return from_hardware | {"number_bits": PRECISIONS[precision]} | read_shape(fields) | inputs
+
+
+def step_graph(calibration: Graph | None = None) -> Graph:
+    """The step with its defaults, and with any correction by measured runs."""
+    return STEP.joined(defaults(), calibration or {})
+
+
+def read_run(**fields: Any) -> Values:
+    """The step of one run on the library's hardware."""
+    return step_graph().at(read_inputs(fields, known_hardware()))
 
 
 def place_of(table: Table, row: int) -> str:
     """A row's place in its table, with its id if it has one."""
-    return table.place(row) + (f" ({table.columns['id'][row]})" if "id" in table.columns else "")
+    place = table.place(row)
+    return f"{place} ({table.columns['id'][row]})" if "id" in table.columns else place
 
 
-def read_runs(table: Table, gpus: Catalogue[Gpu]) -> Values:
-    """A column of values for each input of the step laws."""
-    check_columns(table, [*FIELDS, *_NOT_INPUTS])
-    given = {
-        name: cells if name == "recompute" else blank_missing(cells)
+def _input_columns(table: Table) -> dict[str, list[str]]:
+    """The columns that describe a run. A column of notes may well be called `platform`."""
+    names = {"gpu", "gpus", "nic_gbps", *FIELDS} - {"platform", "active_gpus"}
+    # Only a column with exactly its name overrides the GPU: `peak_tflops` is no misspelling.
+    names -= set(_HARDWARE.split()) - table.columns.keys()
+    check_columns(table, [*names, *_NOT_INPUTS])
+    return {
+        name: cells if name == "recompute" else blank_missing(cells)  # "none" is a setting there
         for name, cells in table.columns.items()
-        if name in FIELDS
+        if name in names
     }
-    runs = []
+
+
+def read_runs(
+    table: Table, known: Catalogue[Hardware] | None = None, calibration: Graph | None = None
+) -> Values:
+    """The steps of a table of runs, as arrays. A run that cannot exist is an error."""
+    known, graph = known or known_hardware(), step_graph(calibration)
+    columns, runs = _input_columns(table), []
     for row in range(len(table)):
         with blame(place_of(table, row)):
-            run = read_run({name: cells[row] for name, cells in given.items() if cells[row]}, gpus)
-            for broken, reason in impossibilities(run):
-                if broken:
-                    raise InputError(f"this layout cannot exist: {reason}")
-            laws.expert_layers.apply(run)  # so that its error names the row
-        runs.append(run)
-    return {str(name): column.to_numpy(float) for name, column in pd.DataFrame(runs).items()}
+            runs.append(read_inputs({n: x[row] for n, x in columns.items() if x[row]}, known))
+    usual = {name: node.value for name, node in graph.items() if isinstance(node, Given)}
+    steps = graph.at({str(name): x for name, x in pd.DataFrame(runs).fillna(usual).items()})
+    is_timed = steps.all_hold(EVEN) & ~np.isnan(steps["step_time"])
+    if not is_timed.all():
+        row = int(is_timed.argmin())
+        step = graph.at(runs[row])
+        with blame(place_of(table, row)):
+            if reasons := [reason for _, reason in step.broken(EVEN | POSSIBLE)]:
+                raise InputError(f"this layout cannot exist: {reasons[0]}")
+            step.check(*STEP.upstream("step_time"))
+    return steps
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-"""The fastest layouts that fit in memory, by trying them all at once."""
+"""The fastest layouts that fit in memory. Most are ruled out by a bound, before they are timed."""
 
-from itertools import chain
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
@@ -8,89 +9,173 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, UnreachableError
+from ..core.graph import Values
+from ..core.intervals import Floats
 from ..core.text.printing import show
+from ..data.hardware import known_hardware
 from .calibration import read_calibration
-from .fields import Values
-from .gpus import known_gpus
 from .prediction import results, warn_of_cautions
-from .rules import impossibilities, refusals
-from .runs import RECOMPUTE, Runs, read_run
-from .step import evaluate
+from .rules import ACCEPTED, EVEN, POSSIBLE, UNPADDED
+from .runs import RECOMPUTE, Runs, read_inputs, step_graph
+
+Layouts = dict[str, Floats]  # a column for each choice that is open
 
 _MOST = {"tp": 64, "pp": 128, "cp": 64, "ep": 512, "vp": 12, "micro_batch": 8}
+LAYOUT = (*_MOST, "fsdp")
+CHOICES = ("redo_layer", "redo_attention", *LAYOUT)  # in the order that breaks a tie
+# Each of these choices must divide an input.
+_SPLITS = {"tp": "heads", "pp": "active_gpus", "cp": "seq", "ep": "experts"}
+_SPLITS["micro_batch"] = "global_batch"
+# No `vp` or recomputation beats a step with these. Activations take no room, and sends no time.
+_AT_BEST = {"live_layers": 1, "lean_layer_memory": 1, "savings_used": 0}
+_AT_BEST |= dict.fromkeys(["handoff_time", "starved_time"], 0) | dict.fromkeys(POSSIBLE, 1)
+_FIRST_TRIED = 32
+_ONE = {"tried": np.ones(1)}  # a column that makes a row of a layout with no open part
 
 
-def candidates(run: Values, fixed: set[str]) -> Values:
-    """Every layout that breaks no rule, keeping the choices named in `fixed` as `run` has them."""
-    gpus = run["active_gpus"]
-    must_divide = {
-        "tp": run["heads"],
-        "pp": gpus,
-        "cp": np.gcd(int(gpus), int(run["seq"])),
-        "ep": max(run["experts"], 1),
-        "vp": 0,
-        "micro_batch": run["global_batch"],
-    }
-    choices = {
-        name: [n for n in range(1, most + 1) if must_divide[name] % n == 0]
-        for name, most in _MOST.items()
-    }
-    choices["fsdp"] = [0, 1]
-    grid: dict[str, Any] = {
-        "redo_layer": np.array([run["redo_layer"]] if "recompute" in fixed else [0.0, 1.0])
-    }
-    for name, options in choices.items():
-        values = np.array([run[name]] if name in fixed else options, float)
-        size = len(grid["redo_layer"])
-        grid = {other: np.repeat(column, len(values)) for other, column in grid.items()} | {
-            name: np.tile(values, size)
-        }
-        if name == "cp":  # pruning here keeps the grid small
-            grid = _keep(grid, gpus % (grid["tp"] * grid["pp"] * grid["cp"]) == 0)
-    possible = np.ones(len(grid["tp"]), bool)
-    for broken, reason in chain(impossibilities(run | grid), refusals(run | grid)):
-        possible &= np.logical_not(broken)
-        if not possible.any():
-            raise InputError(f"no layout can exist: {reason}")
-    # Unless asked for, chunks are equal and shared-out weights are not used with a pipeline.
-    usual = (np.ceil(run["layers"] / grid["pp"]) % grid["vp"] == 0) | ("vp" in fixed)
-    usual &= (grid["fsdp"] == 0) | (grid["pp"] == 1) | ("fsdp" in fixed)
-    grid = _keep(grid, possible & usual)
-    return grid | {"redo_attention": np.maximum(grid["redo_layer"], run["redo_attention"])}
+def _rows(layouts: Layouts, chosen: Any) -> Layouts:
+    return {name: column[chosen] for name, column in layouts.items()}
 
 
-def _keep(grid: Values, rows: Any) -> Values:
-    return {name: column[rows] for name, column in grid.items()}
+def _size(layouts: Layouts) -> int:
+    return len(layouts["tried"])
 
 
-def fastest(run: Values, fixed: set[str], count: int, fewest_gpus: float | None = None) -> Values:
-    """The fastest layouts that fit, as arrays. With `fewest_gpus`, they fit on that many too."""
-    grid = candidates(run, fixed)
-    if fewest_gpus:
-        needed = grid["pp"] * np.maximum(grid["tp"] * grid["cp"], grid["ep"])
-        if not (needed <= fewest_gpus).any():
-            raise UnreachableError(f"no layout can exist on {show(fewest_gpus)} GPUs")
-        grid = _keep(grid, needed <= fewest_gpus)
-    found = tightest = evaluate(run | grid)
-    if fewest_gpus and fewest_gpus < run["active_gpus"]:
-        tightest = evaluate(run | grid | {"active_gpus": fewest_gpus})
-    fitting = np.flatnonzero(tightest["least_memory"] <= run["hbm_capacity"])
-    if not len(fitting):
-        raise UnreachableError(
-            f"no layout fits in {show(run['hbm_capacity'], 'GiB')}; the least needs "
-            f"{show(tightest['least_memory'].min(), 'GiB')}, so use more GPUs"
+@dataclass(frozen=True)
+class Search:
+    """The layouts of one job, or of a column of jobs. Each result has a row a job.
+
+    If it need not be `even`, as in a plan, the open parts are powers of two and need not divide it.
+    """
+
+    job: Values
+    open_parts: Collection[str]
+    even: bool = True
+
+    @property
+    def rules(self) -> list[str]:
+        return [*EVEN, *POSSIBLE, *ACCEPTED, *UNPADDED] if self.even else [*POSSIBLE, *ACCEPTED]
+
+    def _options(self, name: str) -> Floats:
+        if name not in _MOST:
+            return np.array([0.0, 1.0])
+        options = np.arange(1.0, _MOST[name] + 1)
+        if name not in _SPLITS:
+            return options
+        if self.even:
+            return np.extract(max(1, self.job[_SPLITS[name]]) % options == 0, options)
+        return np.extract(np.log2(options) % 1 == 0, options)
+
+    def _combined(self, layouts: Layouts, *names: str) -> Layouts:
+        """Each layout with each value of any of these choices that is open."""
+        for name in names:
+            if name in self.open_parts:
+                options, size = self._options(name), _size(layouts)
+                layouts = {other: np.repeat(x, len(options)) for other, x in layouts.items()}
+                layouts[name] = np.tile(options, size)
+        if "redo_layer" in layouts:
+            layouts["redo_attention"] = layouts["redo_layer"]
+        return layouts
+
+    def _is_allowed(self, step: Values) -> Any:
+        """Where no rule is broken. Unless asked for, chunks are equal and FSDP has no pipeline."""
+        allowed = step.all_hold(self.rules)
+        if "vp" in self.open_parts:
+            allowed = allowed & (step["stage_layers"] % step["vp"] == 0)
+        if "fsdp" in self.open_parts:
+            allowed = allowed & ((step["fsdp"] == 0) | (step["pp"] == 1))
+        return allowed
+
+    def _extended(self, layouts: Layouts, *names: str) -> Layouts:
+        """Those of the `_combined` layouts that any job allows. Later choices stand at 1."""
+        layouts = self._combined(layouts, *names)
+        allowed = np.atleast_2d(self._is_allowed(self.job | layouts)).any(axis=0)
+        return _rows(layouts, np.broadcast_to(allowed, _size(layouts)))
+
+    def outlines(self) -> Layouts:
+        """Every allowed layout, but for its virtual stages and its recomputation."""
+        return self._extended(self._extended(_ONE, "tp", "pp", "cp", "fsdp"), "micro_batch", "ep")
+
+    def candidates(self) -> Values:
+        """The step in every allowed layout, whether or not it fits."""
+        return self.job | self._extended(self.outlines(), "vp", "redo_layer")
+
+    def _times(self, layouts: Layouts, changes: Mapping[str, float]) -> Floats:
+        """Each layout's time after some `changes`, or infinity if it cannot be used."""
+        step = self.job | layouts
+        is_allowed, step = self._is_allowed(step), step | changes
+        times = np.where(is_allowed & step["fits"], step["step_time"], np.inf)
+        return np.atleast_2d(np.fmin(times, np.full(_size(layouts), np.inf)))  # NaN too
+
+    def _timed(self, outlines: Layouts, chosen: Any) -> tuple[Layouts, Floats]:
+        """The outlines that any job has chosen, completed in every way, and their times."""
+        layouts = self._extended(_rows(outlines, chosen.any(axis=0)), "vp", "redo_layer")
+        return layouts, self._times(layouts, {})
+
+    def fastest(self, count: int) -> tuple[Layouts, Floats]:
+        """For each job, up to `count` layouts and their times, which are infinite if none fits."""
+        outlines = self.outlines()
+        most_chunks = {"vp": _MOST["vp"]} if "vp" in self.open_parts else {}
+        bounds = self._times(outlines, _AT_BEST | most_chunks)
+        # The most promising outlines give a time to beat, and few of the others could beat it.
+        first = (bounds <= _nth_least(bounds, _FIRST_TRIED * count)) & np.isfinite(bounds)
+        layouts, times = self._timed(outlines, first)
+        rivals = (bounds <= _nth_least(times, count) * (1 + 1e-6)) & np.isfinite(bounds)
+        if (rivals & ~first).any():
+            layouts, times = self._timed(outlines, rivals)
+        # Rounding lets equally fast layouts keep one order on every machine.
+        order = np.lexsort([layouts[n] for n in (*_ONE, *reversed(CHOICES)) if n in layouts])
+        best = order[np.argsort(times[:, order].astype("float32"), kind="stable")[:, :count]]
+        return _rows(layouts, best), np.take_along_axis(times, best, axis=1)
+
+    def why_none(self) -> InputError | UnreachableError:
+        """The error for one job that has no layout."""
+        splits, is_left = self.job | self._combined(_ONE, "tp", "pp", "cp"), np.True_
+        for broken, reason in splits.broken(self.rules):
+            is_left = is_left & ~broken
+            if not is_left.any():
+                return InputError(f"no layout can exist: {reason}")
+        steps = self.candidates()
+        try:
+            steps.check(*steps.graph.upstream("step_time"))
+        except InputError as error:
+            return error
+        return UnreachableError(
+            f"no layout fits in {show(steps['hbm_capacity'], 'GiB')}; the least needs "
+            f"{show(np.min(steps['least_memory']), 'GiB')}, so use more GPUs"
         )
-    # Rounding lets equally fast layouts keep one order on every machine.
-    return _keep(
-        grid,
-        fitting[np.argsort(found["step_time"][fitting].astype("float32"), kind="stable")[:count]],
-    )
+
+
+def _nth_least(times: Floats, n: int) -> Floats:
+    """A column of the nth shortest time in each row, or of infinity if there are fewer."""
+    if times.shape[1] < n:
+        return np.full((len(times), 1), np.inf)
+    return np.partition(times, n - 1, axis=1)[:, n - 1 : n]
+
+
+def search_for(
+    fields: Mapping[str, Any],
+    gpu_file: str | PathLike[str] | None = None,
+    calibrate: Runs | None = None,
+) -> Search:
+    """The search through those parts of a run's layout that its fields leave open."""
+    known = known_hardware(gpu_file)
+    inputs = read_inputs(fields, known)
+    job = step_graph(read_calibration(calibrate, known)).at(inputs)
+    return Search(job, [name for name in CHOICES if name not in inputs])
+
+
+def _best_steps(search: Search, count: int) -> Values:
+    layouts, times = search.fastest(count)
+    if not np.isfinite(times).any():
+        raise search.why_none()
+    return search.job | _rows(layouts, np.isfinite(times))
 
 
 def tuned(**fields: Any) -> Values:
-    """Every term of a step at the fastest layout, for following it or changing one input."""
-    run = read_run(fields, known_gpus())
-    return evaluate(run | {name: float(x[0]) for name, x in fastest(run, set(fields), 1).items()})
+    """The step of a run at its fastest layout, for following it or changing one input."""
+    best = _best_steps(search_for(fields), 1)
+    return best | {name: best[name].item() for name in CHOICES}
 
 
 def best_layouts(
@@ -100,26 +185,35 @@ def best_layouts(
     calibrate: Runs | None = None,
     **fields: Any,
 ) -> pd.DataFrame:
-    """The fastest layouts of a run that fit. Any part of the layout that is given stays fixed.
+    """Find the fastest layouts of a run that fit in memory and that Megatron accepts.
 
-    `calibrate` is as in `predict`.
+    Parameters
+    ----------
+    count : int
+        The most layouts to give.
+    gpu_file, calibrate
+        As in `predict`.
+    **fields
+        The run: `model`, `gpu`, `gpus`, `seq`, `global_batch` and any other field of `predict`.
+        Any part of the layout that is given stays fixed.
 
+    Returns
+    -------
+    DataFrame
+        A row a layout, the fastest first: its parts, and then the columns of `predict`.
+
+    Examples
+    --------
     >>> run = {"model": "Llama-3.1-8B", "gpu": "H100", "gpus": 8, "seq": 8192, "global_batch": 128}
     >>> len(best_layouts(**run, count=3))
     3
     """
     if count < 1:
         raise InputError("count must be at least 1")
-    gpus = known_gpus(gpu_file)
-    run = read_run(fields, gpus)
-    if calibrate is not None:
-        run = read_calibration(calibrate, gpus).applied_to(run)
-    best = fastest(run, set(fields), count)
-    names = {flags: name for name, flags in RECOMPUTE.items()}
-    layouts = pd.DataFrame({name: best[name].astype(int) for name in (*_MOST, "fsdp")})
-    layouts["recompute"] = [
-        names[flags] for flags in zip(best["redo_layer"], best["redo_attention"], strict=True)
-    ]
-    frame = layouts.join(results(run | best))
-    warn_of_cautions(frame)
-    return frame
+    best = _best_steps(search_for(fields, gpu_file, calibrate), count)
+    parts = {name: np.broadcast_to(best[name], len(best["tried"])).astype(int) for name in CHOICES}
+    words = {switches: word for word, switches in RECOMPUTE.items()}
+    switches = zip(parts.pop("redo_layer"), parts.pop("redo_attention"), strict=True)
+    columns = {**parts, "recompute": [words[pair] for pair in switches], **results(best)}
+    warn_of_cautions(columns["warning"])
+    return pd.DataFrame(columns)

@@ -1,17 +1,44 @@
-"""Step time and memory: the laws of a training step, applied in order."""
+"""The graph of a training step. `predict`, `layout` and `plan` all evaluate this one."""
 
 import json
-from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
-from os import PathLike
 from typing import Any
 
-from ..core.law import Law
+import numpy as np
+
+from ..core.graph import Given, Graph, Values, by_law
 from ..data import figures, read_text
-from ..models import SUBJECTS, laws
-from ..models.planning import gradient_size
-from .fields import Values
-from .model_shapes import read_shape
+from ..models import SUBJECTS, laws, planning, symbols
+from .rules import POSSIBLE, RULES
+
+NO_POWER_LIMIT = 1e9
+_USUAL = {
+    **dict.fromkeys(["tp", "pp", "cp", "ep", "vp", "micro_batch", "sites", "sync_rounds"], 1),
+    **dict.fromkeys(["sequence_parallel", "flash_attention", "goodput"], 1),
+    **dict.fromkeys(["fsdp", "redo_layer", "redo_attention", "distance", "idle_power"], 0),
+    "site_bandwidth": 1,  # with one site, any will do
+}
+
+# What is the same on any hardware.
+FOR_THE_JOB = Graph.of(
+    *SUBJECTS["transformer"], planning.gradient_size, laws.round_trip_time
+).joined(
+    {
+        "site_time": by_law(laws.site_sync_time),
+        "training_time": by_law(laws.training_time, training_tokens="tokens"),
+    }
+)
+ON_THE_HARDWARE = Graph.of(*SUBJECTS["layout"], *SUBJECTS["step"]).joined(
+    {
+        "slice_gpus": by_law(laws.largest_slice),
+        "inner_bandwidth": by_law(planning.inner_bandwidth, share="collective_share"),
+        "outer_bandwidth": by_law(planning.outer_bandwidth, share="collective_share"),
+        "step_time": replace(by_law(laws.step_time), conditions=tuple(POSSIBLE)),
+    },
+    RULES,
+)
+STEP = FOR_THE_JOB.joined(ON_THE_HARDWARE)
 
 
 @cache
@@ -20,50 +47,39 @@ def stored_fit() -> dict[str, Any]:
     return dict(json.loads(read_text("step_fit.json")))
 
 
-def apply(chain: Iterable[Law], values: Values) -> Values:
-    """Add each law's result to the values, under its name."""
-    for law in chain:
-        values[law.name] = law.apply(values)
-    return values
-
-
-def evaluate(run: Values, constants: Mapping[str, float] | None = None) -> Values:
-    """Every term of a step. The values of `run` may be arrays."""
-    values = apply(
-        SUBJECTS["transformer"] + SUBJECTS["layout"],
-        run | dict(constants or stored_fit()["constants"]),
+def defaults() -> Graph:
+    """The inputs of a step that a run need not give."""
+    cube_law = laws.capped_speed.defaults["speed_exponent"]
+    unlimited = "the GPU has no rating, so none limits it"
+    return Graph(
+        {name: Given.usual(symbols[name], x, "usual") for name, x in _USUAL.items()},
+        **{
+            name: Given.usual(symbols[name], x, "fitted to measured runs")
+            for name, x in stored_fit()["constants"].items()
+        },
+        speed_exponent=Given.usual(symbols.speed_exponent, cube_law, "the cube law"),
+        software_factor=Given.usual(symbols.software_factor, 1, "not calibrated"),
+        gpu_power=Given.usual(symbols.gpu_power, NO_POWER_LIMIT, unlimited),
+        rated_power=Given.usual(symbols.gpu_power, np.nan, "not given"),
+        tokens=Given.usual(symbols.training_tokens, np.nan, "not given"),
+        collective_share=Given.of(planning.share, figures.collective_share),
+        hop_latency=Given.of(symbols.hop_latency, figures.fabric_hop_latency),
+        group_index=Given.of(symbols.group_index, figures.fibre_group_index),
     )
-    values["group_index"] = figures.fibre_group_index.value
-    apply([gradient_size, laws.round_trip_time], values)
-    values["site_time"] = laws.site_sync_time.apply(values)
-    return apply(SUBJECTS["step"], values)
 
 
-def breakdown(v: Values) -> dict[str, Any]:
-    """A step's time by term. The layer terms are those of the fullest stage."""
-    layers = v["micro_steps"] * v["stage_layers"]
+def breakdown(step: Values) -> dict[str, Any]:
+    """A step's time in seconds, by term. The layer terms are those of the fullest stage."""
+    batches = step["micro_steps"]
+    layers = batches * step["stage_layers"]
     terms = {
-        name: layers * v[f"{name}_time"]
+        name: layers * step[f"{name}_time"]
         for name in ("matrix", "attention", "memory", "tensor", "context", "expert")
     }
-    terms["overhead"] = layers * v["layer_time"] - sum(terms.values())
-    terms["head"] = (
-        v["micro_steps"] * (v["stage_time"] - v["handoff_time"]) - layers * v["layer_time"]
-    )
-    terms["pipeline"] = v["micro_steps"] * v["handoff_time"] + v["bubble_time"]
-    terms |= {name: v[f"{name}_time"] for name in ("gradient", "optimiser")}
-    terms = {name: v.get("software_factor", 1) * seconds for name, seconds in terms.items()}
-    return terms | {"straggling": v["step_time"] - sum(terms.values())}
-
-
-def count_model(model: str | PathLike[str], seq: int = 4096) -> dict[str, int]:
-    """Exact counts for a preset, or for the path of a Hugging Face `config.json`.
-
-    >>> count_model("Llama-3.1-8B")["total_parameters"]
-    8030261248
-    """
-    values = apply(SUBJECTS["transformer"], read_shape({"model": model}) | {"seq": seq})
-    return {
-        name: round(values[name])
-        for name in ("total_parameters", "active_parameters", "token_flops")
-    }
+    in_layers, in_handoffs = layers * step["layer_time"], batches * step["handoff_time"]
+    terms["overhead"] = in_layers - sum(terms.values())
+    terms["head"] = batches * step["stage_time"] - in_handoffs - in_layers
+    terms["pipeline"] = in_handoffs + step["bubble_time"]
+    terms |= {name: step[f"{name}_time"] for name in ("gradient", "optimiser")}
+    terms = {name: step["software_factor"] * seconds for name, seconds in terms.items()}
+    return terms | {"straggling": step["step_time"] - sum(terms.values())}

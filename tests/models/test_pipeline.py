@@ -6,32 +6,30 @@ import numpy as np
 import pytest
 
 from prometheus_model import laws, predict
+from prometheus_model.core.graph import Graph
 from prometheus_model.simulate.pipeline import schedule, simulate_pipeline
-from prometheus_model.training.step import apply
 
 SHAPES = list(itertools.product([1, 2, 3, 4, 8], [1, 2, 3, 5], [1, 2, 3, 4, 6, 7, 8, 13, 16, 24]))
-PIPELINE = [
-    laws[name]
-    for name in (
-        "stage_layers",
-        "steady_share",
-        "handoff_cover",
-        "handoff_time",
-        "stage_time",
-        "starved_time",
-        "bubble_time",
-        "step_time",
-    )
-]
+PIPELINE = Graph.of(
+    laws.stage_layers,
+    laws.steady_share,
+    laws.handoff_cover,
+    laws.handoff_time,
+    laws.stage_time,
+    laws.starved_time,
+    laws.bubble_time,
+    laws.step_time,
+)
 # A step with nothing in it but the pipeline, whose hand-offs are all delay.
 BARE = {"gradient_time": 0, "optimiser_time": 1e-15, "straggling": 1e-15, "tensor_exposure": 0.5}
 BARE |= {"active_gpus": 1000, "slice_gpus": 8, "micro_tokens": 1, "hidden": 1, "tp": 1}
 BARE |= {"inner_bandwidth": 1e18, "outer_bandwidth": 1e18, "layer_time": 0.7}
+BARE |= {"software_factor": 1, "shortest_step": 0}
 
 
 def closed_form(stages, chunks, batches, layers, head=1e-15, send=0):
     given = {"pp": stages, "vp": chunks, "micro_steps": batches, "layers": layers}
-    return apply(PIPELINE, BARE | given | {"head_time": head, "hop_latency": send})["step_time"]
+    return PIPELINE.at(BARE | given | {"head_time": head, "hop_latency": send})["step_time"]
 
 
 def test_a_schedule_runs_every_pass_once_and_forwards_first():

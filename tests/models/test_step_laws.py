@@ -6,11 +6,8 @@ from toy import DENSE, LAYOUTS, NARROW, WIDE, by_law, matrices, pieces_on, place
 
 from prometheus_model import laws
 from prometheus_model.models import SUBJECTS
-from prometheus_model.tables.frames import table_from
-from prometheus_model.training.fitting import held_out_steps, mean_errors, measured_runs
-from prometheus_model.training.gpus import known_gpus
-from prometheus_model.training.runs import read_runs
-from prometheus_model.training.step import evaluate, stored_fit
+from prometheus_model.training.fitting import held_out_steps, mean_errors, measured_runs, steps_of
+from prometheus_model.training.step import stored_fit
 
 NETWORK = {"inner_bandwidth": 900.0, "outer_bandwidth": 70.0, "hop_latency": 3.0}
 EXPOSED = {"tensor_exposure": 1, "expert_exposure": 1}
@@ -124,7 +121,7 @@ def test_the_shortest_step_against_a_count_of_its_products(model):
 @pytest.mark.evidence("shortest_step", "step_time")
 def test_no_measured_run_and_no_software_beats_the_shortest_step():
     runs = measured_runs()
-    found = evaluate(read_runs(table_from(runs), known_gpus()))
+    found = steps_of(runs)
     assert (found["shortest_step"] < runs["step_s"]).all()
     perfect = laws.step_time.apply(found | {"software_factor": 0.01})
     assert perfect == pytest.approx(found["shortest_step"])

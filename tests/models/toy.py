@@ -3,10 +3,11 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from prometheus_model.core.graph import Graph
 from prometheus_model.models import SUBJECTS
 from prometheus_model.training.model_shapes import read_shape
-from prometheus_model.training.step import apply
 
+_LAWS = Graph.of(*SUBJECTS["transformer"], *SUBJECTS["layout"])
 DENSE = {"layers": 12, "hidden": 48, "heads": 8, "kv_heads": 4, "head_dim": 10, "ffn": 160}
 DENSE |= {"gated_mlp": 1, "vocab": 200, "tied": 0, "experts": 0, "top_k": 0, "expert_ffn": 0}
 NARROW = DENSE | {"experts": 16, "top_k": 2, "expert_ffn": 24}
@@ -26,7 +27,7 @@ class Matrix(NamedTuple):
 def by_law(model, **layout):
     """A run's inputs, and what the laws of its model and of its layout make of them."""
     run = read_shape({name: x for name, x in model.items() if x or name == "gated_mlp"})
-    return apply(SUBJECTS["transformer"] + SUBJECTS["layout"], run | RUN | layout)
+    return dict(_LAWS.at(run | RUN | layout)) | RUN | layout  # counts stay integers
 
 
 def matrices(v):

@@ -76,4 +76,8 @@ _JOINS = {
 _SWITCHES = {name: 0.45 for name, symbol in symbols.items() if symbol.range.is_switch}
 
 _TEXTS = _WRITTEN | _JOINS | _WITH_ROOM | _NOT_IN_RUN
-TYPICAL = _RUN | _SWITCHES | {name: quantity(x) for name, x in _TEXTS.items()}
+TYPICAL = (
+    {name: float(x) for name, x in _RUN.items()}
+    | _SWITCHES
+    | {name: quantity(x) for name, x in _TEXTS.items()}
+)

@@ -19,10 +19,11 @@ from prometheus_model import (
     plan_report,
     quantity,
 )
-from prometheus_model.data.hardware import specifications
-from prometheus_model.planner.folding import as_law
-from prometheus_model.planner.names import INPUTS, RESULTS, WORDS, result_named
-from prometheus_model.planner.scenario import open_scenario, read_scenario
+from prometheus_model.data.hardware import known_hardware
+from prometheus_model.planner.inputs import INPUTS, WORDS
+from prometheus_model.planner.results import RESULTS, result_named
+from prometheus_model.planner.scenario import read_scenario
+from prometheus_model.planner.scenario_files import open_scenario
 from prometheus_model.planner.wiring import wire
 from prometheus_model.simulate.job import Faults, Recovery, simulate
 
@@ -273,7 +274,7 @@ def test_bad_input_names_its_cause(run, words, cause):
         ("reserve = { figure = 'catalina_power' }", "a unit that fits"),
         (
             "platform = 'x'\n[platforms.x]\nnic = '800G'",
-            "it needs domain_gpus, power or domain_power",
+            "it needs domain_gpus, gpu_power or domain_power",
         ),
         ("[platforms.Catalina]\nlike = 'h100'", "already taken"),
     ],
@@ -343,12 +344,12 @@ def test_the_manual_names_everything_and_its_scenarios_run(write):
 
 @pytest.mark.parametrize("result", ["goodput", "site_power", "domains"])
 def test_the_browsers_law_is_the_plan(result):
-    nodes = wire(read_scenario(open_scenario(None).changed([("platform", "San Miguel")])))
-    law, expected = as_law(nodes, result), plan(platform="San Miguel", active_gpus=200_000)
+    graph = wire(read_scenario(open_scenario(None).changed([("platform", "San Miguel")])))
+    law, expected = graph.as_law(result), plan(platform="San Miguel", active_gpus=200_000)
     assert law(active_gpus=200_000) == expected[result_named(result).name]
 
 
-@pytest.mark.parametrize("platform", specifications())
+@pytest.mark.parametrize("platform", known_hardware())
 def test_every_known_gpu_is_a_platform(platform):
     rated = {"domain_power": "200 kW"} if "rubin" in platform else {}
     assert plan(platform=platform, **rated)["site_power_w"] > 0

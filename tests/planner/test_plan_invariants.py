@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from prometheus_model import figures, plan_cluster
-from prometheus_model.planner.names import INPUTS, RESULTS
+from prometheus_model.planner.inputs import INPUTS
+from prometheus_model.planner.results import RESULTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 

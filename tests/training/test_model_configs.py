@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from prometheus_model import InputError, count_model, laws
+from prometheus_model.core.graph import Graph
 from prometheus_model.models import SUBJECTS
 from prometheus_model.training.model_shapes import presets, read_shape
 from prometheus_model.training.model_types import TYPES, WRAPPERS
-from prometheus_model.training.step import apply
 
 ROOT = Path(__file__).parents[2]
 # From scripts/make_model_counts.py.
@@ -62,7 +62,10 @@ def saved(write):
 
 
 def evaluated(path, seq, **changes):
-    return apply(SUBJECTS["transformer"], read_shape({"model": path} | changes) | {"seq": seq})
+    graph = Graph.of(*SUBJECTS["transformer"])
+    values = graph.at(read_shape({"model": path} | changes) | {"seq": seq})
+    values.check(*graph)
+    return values
 
 
 @pytest.mark.evidence(

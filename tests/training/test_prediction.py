@@ -90,7 +90,7 @@ def test_a_cap_costs_a_step_what_meta_measured(cap, loss):
 
 def test_a_deep_cap_is_flagged_and_one_below_idle_refused():
     assert "so deep a cap" in one(gpu_power="400 W")["warning"]
-    with pytest.raises(InputError, match="above the 105 W of an idle GPU"):
+    with pytest.raises(InputError, match="more than its idle power.*105 W"):
         one(gpu_power="100 W")
 
 

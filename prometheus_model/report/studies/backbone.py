@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...core.graph import Values
 from ...data import figures, values
 from ...data.example_jobs import EXAMPLE_JOBS
-from ...models import SUBJECTS, laws
-from ...training.fields import Values
+from ...models import laws
 from ...training.search import tuned
-from ...training.step import apply, evaluate
 
 _SCAN = 4000  # points in a search, which are under 1% apart
 
@@ -31,14 +30,14 @@ class SplitJob:
     def slack(self) -> float:
         """The longest exchange between sites that can hide behind the job's own work."""
         endless = 100 * self.one_site["step_time"]
-        exposed = laws.gradient_time.apply(self.one_site | {"site_time": endless})
+        exposed = (self.one_site | {"site_time": endless})["gradient_time"]
         return float(endless - (exposed - self.one_site["gradient_time"]))
 
     def slowdown(self, slack_share: float = 1, **changes: Any) -> Any:
         """The share by which a step grows over `far_link`, if only some of the slack is usable."""
-        split = evaluate(self.one_site | {"sites": 2} | far_link() | changes)
-        split["site_time"] = split["site_time"] + (1 - slack_share) * self.slack
-        return apply(SUBJECTS["step"], split)["step_time"] / self.one_site["step_time"] - 1
+        split = self.one_site | {"sites": 2} | far_link() | changes
+        split |= {"site_time": split["site_time"] + (1 - slack_share) * self.slack}
+        return split["step_time"] / self.one_site["step_time"] - 1
 
     def reach(self, loss: float, rounds: float = 1, slack_share: float = 1) -> float:
         """The greatest distance at which a step grows by less than `loss`, or 0 if none is."""
@@ -54,7 +53,7 @@ class SplitJob:
 
 
 def example_job(name: str) -> SplitJob:
-    """The "Dense" or the "Mixture" example, on as many Catalina GPUs as Meta's example job."""
+    """The "Dense" or the "MoE" example, on as many Catalina GPUs as Meta's example job."""
     gpus = figures.example_active_gpus.value
     return SplitJob(tuned(**EXAMPLE_JOBS[name], gpu="Catalina", gpus=gpus))
 

@@ -5,18 +5,15 @@ from typing import Any
 import pandas as pd
 
 from ...data import figures
-from ...data.hardware import platforms
+from ...data.example_jobs import EXAMPLE_JOBS
+from ...data.hardware import known_hardware
 from ...models import laws
-from ...tables.frames import table_from
-from ...training.fitting import measured_runs
-from ...training.gpus import known_gpus
-from ...training.runs import read_runs
+from ...training.fitting import measured_runs, steps_of
 from ...training.search import tuned
-from ...training.step import evaluate
-from .step_time import JOBS
 
 Job = dict[str, Any]
 
+_CHIPS = {"h100": "h100", "catalina": "gb200", "clemente": "gb300", "san_miguel": "rubin"}
 # The inputs of the step model that each of Clemente's features changes, apart from its memory.
 _FEATURES = {
     "Softmax": ["exp_rate"],
@@ -28,27 +25,31 @@ _LAYOUT = ["micro_batch", "tp", "pp", "cp", "ep", "vp", "fsdp", "recompute"]
 
 def gpus() -> pd.DataFrame:
     """One GPU of each platform, with dense FLOPS and two-way NVLink, in base units."""
-    return platforms()
+    known, rows = known_hardware(), {}
+    for name, chip in _CHIPS.items():
+        fields = {field: given.value for field, given in known[name].fields.items()}
+        rows[known[name].title] = fields | {"listed_hbm": figures[f"{chip}_hbm"].value}
+    return pd.DataFrame(rows).T.fillna({"domain_racks": 1})
 
 
 def ridges() -> pd.DataFrame:
     """The BF16 ridge point of each path out of a GPU, on each platform and on a stock GB200."""
     known = gpus()
-    stock = known.loc[["Catalina"]].assign(nic=figures.stock_gb200_io_per_gpu.value)
+    stock = known.loc[["Catalina"]].assign(nic_bandwidth=figures.stock_gb200_io_per_gpu.value)
     rows = pd.concat([known.iloc[:1], stock.set_axis(["Stock GB200"]), known.iloc[1:]])
-    peak = rows["bf16"]
+    peak = rows["wide_flops"]
     return pd.DataFrame(
         {
             "HBM": laws.ridge_point(peak_flops=peak, hbm_bandwidth=rows["hbm_bandwidth"]),
-            "NVLink": laws.nvlink_ridge(peak_flops=peak, nvlink_bandwidth=rows["nvlink"]),
-            "NIC": laws.nic_ridge(peak_flops=peak, nic_bandwidth=rows["nic"]),
+            "NVLink": laws.nvlink_ridge(peak_flops=peak, nvlink_bandwidth=rows["nvlink_bandwidth"]),
+            "NIC": laws.nic_ridge(peak_flops=peak, nic_bandwidth=rows["nic_bandwidth"]),
         }
     )
 
 
 def jobs(**changes: Any) -> dict[str, Job]:
     """The example jobs, "Dense" and "MoE", with any `changes` to both."""
-    return {name: job | changes for name, job in JOBS.items()}
+    return {name: job | changes for name, job in EXAMPLE_JOBS.items()}
 
 
 def step_time(job: Job, platform: str, **limits: float) -> float:
@@ -70,7 +71,7 @@ def clemente_gains(job: Job) -> "pd.Series[float]":
     old, new = (tuned(**job, gpu=platform) for platform in ("Catalina", "Clemente"))
     values, times = old, {"Catalina": old["step_time"]}
     for feature, names in _FEATURES.items():
-        values = evaluate(values | {name: new[name] for name in names})
+        values |= {name: new[name] for name in names}
         times[feature] = values["step_time"]
     times["Memory"] = new["step_time"]
     gains: pd.Series[float] = (old["step_time"] / pd.Series(times, dtype=float)).diff().dropna()
@@ -89,7 +90,7 @@ def measured_pairs() -> pd.DataFrame:
     The two runs of a pair have the same software and number of GPUs. Some have the `same_layout`.
     """
     runs = measured_runs().query("gpu in ['GB200', 'GB300']")
-    runs = runs.assign(modelled=evaluate(read_runs(table_from(runs), known_gpus()))["step_time"])
+    runs = runs.assign(modelled=steps_of(runs)["step_time"])
     same = ["family", "precision", "gpus", "seq", "global_batch", "software"]
     old, new = (runs[runs["gpu"] == gpu].set_index(same) for gpu in ("GB200", "GB300"))
     old, new = old.align(new, join="inner", axis=0)

@@ -10,7 +10,6 @@ from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
 from ...models import laws
 from ...training.search import tuned
-from ...training.step import evaluate
 
 JOB_GPUS = 2048
 A40_RATING = 300
@@ -40,7 +39,7 @@ def predicted_speeds() -> "pd.Series[float]":
     job = tuned(**EXAMPLE_JOBS["Dense"], gpu="GB200", gpus=JOB_GPUS)
     return pd.Series(
         {
-            cap: float(job["step_time"] / evaluate(job | {"gpu_power": cap})["step_time"])
+            cap: float(job["step_time"] / (job | {"gpu_power": cap})["step_time"])
             for cap in reported_speeds().index
         }
     )

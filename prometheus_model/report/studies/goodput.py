@@ -1,17 +1,19 @@
 """The goodput of one job at Meta's MTBI, and the largest job that keeps Meta's goodput."""
 
 import itertools
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from ...core.graph import Values
 from ...core.text.values import quantity
-from ...data import figures, values
-from ...data.recovery import recovery_settings
-from ...models import laws, planning
+from ...data import figures
+from ...models import laws
+from ...planner.inputs import GROUPS
+from ...planner.wiring import site_graph
 from ...simulate.job import Faults, Recovery, confidence_interval, simulate
 
 CONFIDENCE = 0.99
@@ -28,32 +30,25 @@ _LOSSES = {
 
 def settings() -> dict[str, float]:
     """Meta's latest MTBI, the FT-HSDP paper's recovery, and the middle of each assumed range."""
-    given = recovery_settings() | values(gpu_mtbi="mtbi_after_fixes", counted="counted_job_gpus")
-    del given["interval"]
-    return given
+    site = site_graph().at()
+    return {name: float(site[name]) for name in GROUPS["recovery"] if name != "checkpoint_interval"}
 
 
-def job(gpus: Any, **changes: Any) -> dict[str, Any]:
-    """The inputs of `recovery_goodput` for a job that saves at its best interval.
-
-    A wall-clock MTBI misses the faults that strike during a recovery. They are added back at the
-    size of job on which it was `counted`, and faults then grow in proportion to the GPUs.
-    """
-    given: dict[str, Any] = settings() | changes
-    counted = np.minimum(gpus, given.pop("counted"))
-    wall = given.pop("gpu_mtbi") / counted
-    blind = planning.blind_time.apply(given | {"job_mtbi": wall})
-    gap = laws.mtbf_from_wall_clock(job_mtbi=wall, restart_time=blind) * counted / gpus
-    best = laws.optimal_checkpoint_interval(
-        save_time=given["save_time"], job_mtbf=gap / given["wide_share"]
-    )
-    interval = planning.chosen_interval.apply(given | {"optimal_checkpoint_interval": best})
-    return given | {"job_mtbf": gap, "interval": interval}
+def _planned(gpus: ArrayLike, **changes: ArrayLike) -> Values:
+    return site_graph().at({"active_gpus": gpus} | changes)
 
 
-def of_job(gpus: Any, **changes: Any) -> Any:
+def job(gpus: float, **changes: float) -> dict[str, float]:
+    """The inputs of `recovery_goodput` in the plan of a job, which saves at its best interval."""
+    plan = _planned(round(gpus), **changes)
+    plan.check(*plan.graph.upstream("goodput"))
+    inputs = [float(plan[name]) for name in plan.graph.feeding("goodput")]
+    return dict(zip(map(str, laws.recovery_goodput.inputs), inputs, strict=True))
+
+
+def of_job(gpus: ArrayLike, **changes: ArrayLike) -> Any:
     """The goodput of a job, with any `changes` to the `settings`. Any of them may be an array."""
-    return laws.recovery_goodput(**job(gpus, **changes))
+    return _planned(gpus, **changes)["goodput"]
 
 
 def time_shares(gpus: float, **changes: float) -> "pd.Series[float]":
@@ -115,13 +110,11 @@ def size_at_goal(**changes: Any) -> Any:
     # A job of this size has a fault in about the time of each recovery.
     swamped = given["gpu_mtbi"] / sum(given[time] for time in (*_RECOVERY_TIMES, "save_time"))
     low, high = swamped / 1e6, swamped * 100
-    with warnings.catch_warnings():
-        # The search passes through jobs that are far too large on its way to the answer.
-        warnings.filterwarnings("ignore", message="blind_time: so short an MTBI")
-        for _ in range(32):
-            middle = np.sqrt(low * high)
-            keeps = of_job(middle, **changes) >= figures.goodput_pretraining.value
-            low, high = np.where(keeps, middle, low), np.where(keeps, high, middle)
+    plan = _planned(low, **changes)
+    for _ in range(32):
+        middle = np.sqrt(low * high)
+        keeps = (plan | {"active_gpus": middle})["goodput"] >= figures.goodput_pretraining.value
+        low, high = np.where(keeps, middle, low), np.where(keeps, high, middle)
     return low[()]
 
 
@@ -139,7 +132,7 @@ def _assumptions() -> list[_Assumption]:
 
     given, factor = settings(), figures.recovery_time_factor.value
     times = [{name: given[name] * k for name in _RECOVERY_TIMES} for k in (1 / factor, factor)]
-    sizes = (given["counted"], figures.run_gpus.printed.interval.high)
+    sizes = (given["mtbi_gpus"], figures.run_gpus.printed.interval.high)
     return [
         _Assumption("Recovery times", "the time that a recovery takes", times),
         _Assumption(
@@ -160,7 +153,7 @@ def _assumptions() -> list[_Assumption]:
         _Assumption(
             "Size of measured job",
             "the size of the job on which the MTBI was counted",
-            [{"counted": size} for size in sizes],
+            [{"mtbi_gpus": size} for size in sizes],
         ),
     ]
 

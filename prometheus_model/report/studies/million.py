@@ -52,11 +52,9 @@ def site_power() -> pd.DataFrame:
     rows = {}
     for platform in PLATFORMS:
         site = plan(platform)
-        with _extrapolating():
-            moving = list(site.tornado("site_power_w", assumptions=True)["input"])
-            spans = site.ranges(assumptions=True)
-            ends = {name: [spans[name].low, spans[name].high] for name in moving}
-            powers = site.sweep(None, **ends)["site_power_w"]
+        moving = list(site.tornado("site_power_w", assumptions=True)["input"])
+        spans = site.ranges(assumptions=True)
+        powers = site.sweep(None, **{name: spans[name] for name in moving})["site_power_w"]
         rows[platform] = [powers.min(), site["site_power_w"], powers.max(), moving[0]]
     columns = ["low", "value", "high", "moved_most_by"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns)

@@ -1,17 +1,19 @@
 """The laws held against other clusters, with the assumptions that the book uses for Prometheus."""
 
-from collections.abc import Callable, Mapping
-from itertools import product
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from ...core.graph import Graph, by_law
+from ...core.intervals import Floats
 from ...data import figures, values
 from ...data.recovery import RECOVERY
 from ...models import laws
+from ...planner.sweeps import every_combination
 
 Boundary = Literal["GPU", "rack", "IT", "site"]
-Inputs = Mapping[str, float]
 
 _SITES = {
     "Colossus 2": "colossus2",
@@ -28,16 +30,22 @@ _FABRIC = {
     "switch_power": "switch_base_power",
     "optic_power": "pluggable_power",
 }
+_POWER = Graph.of(
+    laws.endpoints,
+    laws.clos_switches,
+    laws.clos_optics,
+    laws.cluster_power,
+    laws.network_power,
+    laws.site_power,
+).joined({"domain_power": by_law(laws.domain_power_budget), "tiers": by_law(laws.clos_tiers)})
 
 
-def _extremes(result: Callable[[Inputs], float], ids: Mapping[str, str]) -> tuple[float, float]:
-    """The least and greatest result, with each assumed figure at either end of its range."""
-    choices = [
-        figure.printed.interval if figure.kind == "assumed" else [figure.value]
-        for figure in (figures[id] for id in ids.values())
-    ]
-    results = [result(dict(zip(ids, corner, strict=True))) for corner in product(*choices)]
-    return min(results), max(results)
+def _corners(ids: Mapping[str, str]) -> dict[str, Floats]:
+    """Inputs as columns, with each assumed figure at either end of its range."""
+    named = {name: figures[id] for name, id in ids.items()}
+    return every_combination(
+        {n: f.printed.interval if f.kind == "assumed" else [f.value] for n, f in named.items()}
+    )
 
 
 def sites() -> pd.DataFrame:
@@ -59,19 +67,15 @@ def _power_figures(chip: str) -> dict[str, str]:
     }
 
 
-def _power(inputs: Inputs) -> dict[Boundary, float]:
-    known = dict(inputs)
-    known["domain_power"] = laws.domain_power_budget.apply(known)
-    known["endpoints"] = laws.endpoints.apply(known)
-    known["tiers"] = laws.clos_tiers.apply(known)
-    for law in (laws.cluster_power, laws.clos_switches, laws.clos_optics, laws.network_power):
-        known[law.name] = law.apply(known)
+def _power(inputs: Mapping[str, ArrayLike]) -> dict[Boundary, Any]:
+    known = _POWER.at(inputs)
+    known.check(*_POWER)
     gpus = known["installed_gpus"]
     return {
         "GPU": known["gpu_power"],
         "rack": known["cluster_power"] / gpus,
         "IT": (known["cluster_power"] + known["network_power"]) / gpus,
-        "site": laws.site_power.apply(known) / gpus,
+        "site": known["site_power"] / gpus,
     }
 
 
@@ -85,7 +89,8 @@ def power(chip: str) -> dict[Boundary, float]:
 
 def power_range(chip: str, boundary: Boundary) -> tuple[float, float]:
     """The least and greatest `power` that the assumed ranges allow."""
-    return _extremes(lambda inputs: _power(inputs)[boundary], _power_figures(chip))
+    powers = _power(_corners(_power_figures(chip)))[boundary]
+    return powers.min(), powers.max()
 
 
 def power_tests() -> pd.DataFrame:
@@ -135,7 +140,7 @@ def _run_figures() -> dict[str, str]:
     return RECOVERY | {"gpu_mtbi": "mtbi_training", "active_gpus": "microsoft_gpus"}
 
 
-def _run(inputs: Inputs, drops_replicas: bool) -> dict[str, float]:
+def _run(inputs: Mapping[str, Any], drops_replicas: bool) -> dict[str, Any]:
     """The inputs of the laws of recovery, as the ledger sets them up for Meta's goodput."""
     wide = inputs["wide_share"] if drops_replicas else 1
     stop = wide * inputs["restart_time"] + (1 - wide) * inputs["stall_time"]
@@ -150,7 +155,8 @@ def goodput(drops_replicas: bool = False) -> float:
 
 def goodput_range() -> tuple[float, float]:
     """The least and greatest `goodput` that the assumed ranges allow."""
-    return _extremes(lambda x: laws.recovery_goodput.apply(_run(x, False)), _run_figures())
+    goodputs = laws.recovery_goodput.apply(_run(_corners(_run_figures()), drops_replicas=False))
+    return goodputs.min(), goodputs.max()
 
 
 def run_length() -> float:

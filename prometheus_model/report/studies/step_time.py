@@ -7,20 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import UnreachableError
-from ...core.text.values import convert
+from ...core.graph import Values
 from ...data import figures
-from ...data.example_jobs import EXAMPLE_JOBS
-from ...models import laws
-from ...tables.frames import table_from
-from ...training.fields import Values
-from ...training.fitting import held_out_steps, mean_errors, measured_runs
-from ...training.gpus import known_gpus
+from ...data.example_jobs import EXAMPLE_JOBS as JOBS
+from ...training.fitting import held_out_steps, mean_errors, measured_runs, steps_of
 from ...training.prediction import results
-from ...training.runs import read_run, read_runs
-from ...training.search import candidates, tuned
-from ...training.step import apply, breakdown, evaluate, stored_fit
+from ...training.runs import read_run
+from ...training.search import search_for, tuned
+from ...training.step import breakdown, stored_fit
 
-JOBS = {"Dense": EXAMPLE_JOBS["Dense"], "MoE": EXAMPLE_JOBS["Mixture"]}
 # What is unknown of Meta's jobs: the least share of traffic through the NIC that is exposed, the
 # batch as a multiple of the job's own, and the fabric's rate as a multiple of the usual one.
 OVERLAPS = {"best overlap": 0.0, "as fitted": None, "no overlap": 1.0}
@@ -63,7 +58,7 @@ def shares(run: Values) -> dict[str, float]:
 def runs() -> pd.DataFrame:
     """The measured runs, each with its `held_out` step and `error`, and its measured `mfu`."""
     measured = measured_runs()
-    predicted = results(read_runs(table_from(measured), known_gpus()))
+    predicted = results(steps_of(measured))
     held_out = held_out_steps(measured, fit()["without"])
     return measured.assign(
         kind=np.where(measured["experts"].isna(), "Dense", "MoE"),
@@ -94,9 +89,8 @@ def median_mfus(measured: pd.DataFrame) -> dict[str, float]:
 def deepseek_own_step() -> float:
     """The predicted step of DeepSeek's own run of V3, on H100s with the H800's slower NVLink."""
     layout = {"gpu": "H100", "gpus": 2048, "global_batch": 15360, "pp": 16, "ep": 64}
-    run = read_run(JOBS["MoE"] | layout, known_gpus())
-    run["inner_bandwidth"] *= figures.h800_nvlink.value / figures.h100_nvlink.value
-    return float(evaluate(run)["step_time"])
+    run = read_run(**JOBS["MoE"] | layout, nvlink_bandwidth=figures.h800_nvlink.value)
+    return float(run["step_time"])
 
 
 def example_gpus() -> int:
@@ -106,7 +100,7 @@ def example_gpus() -> int:
 
 def with_nic(job: str, gpus: float, nic: float) -> Values:
     """A job's step on GB200s with `nic` bytes a second each, in its fastest layout."""
-    return best(job, gpus, "GB200", nic_gbps=convert(nic, "Gb/s"))
+    return best(job, gpus, "GB200", nic_bandwidth=nic)
 
 
 def _nics() -> tuple[float, float]:
@@ -127,18 +121,15 @@ def overlapped(values: Values, exposed: float | None) -> Values:
     if exposed is None:
         return values
     changes = dict.fromkeys(["tensor_exposure", "gradient_exposure"], max(exposed, _ALMOST_NONE))
-    later = ("handoff", "stage", "starved", "bubble", "gradient", "step")
-    chain = (laws[f"{name}_time"] for name in later)
-    return apply(chain, values | changes | {"expert_gradient_time": 0})
+    return values | changes | {"layer_time": values["layer_time"], "expert_gradient_time": 0}
 
 
 def _shortest_steps(job: str, gpus: float, nic: float, batch: float) -> "pd.Series[float]":
     """The step in the fastest layout that fits, for each of the `OVERLAPS`."""
-    fields = JOBS[job] | {"gpu": "GB200", "gpus": gpus, "nic_gbps": convert(nic, "Gb/s")}
+    fields = JOBS[job] | {"gpu": "GB200", "gpus": gpus, "nic_bandwidth": nic}
     fields["global_batch"] = batch * JOBS[job]["global_batch"]
-    run = read_run(fields, known_gpus())
-    timed = evaluate(run | candidates(run, set(fields)))
-    fits = timed["least_memory"] <= run["hbm_capacity"]
+    timed = search_for(fields).candidates()
+    fits = timed["fits"]
     if not fits.any():
         raise UnreachableError("no layout fits in memory, so use more GPUs")
     return pd.Series(
@@ -168,8 +159,7 @@ def spreads(cases: pd.DataFrame) -> "pd.Series[float]":
 
 def on_stock(ariel: Values) -> Values:
     """A step that was laid out for Ariel, run unchanged on the stock rack."""
-    stock, fast = _nics()
-    return evaluate(ariel | {"outer_bandwidth": ariel["outer_bandwidth"] * stock / fast})
+    return ariel | {"nic_bandwidth": figures.stock_gb200_io_per_gpu.value}
 
 
 def added_on_stock(ariel: Values) -> "pd.Series[float]":

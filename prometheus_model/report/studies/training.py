@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ...core.graph import Values
 from ...core.text.printing import show_number
 from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
 from ...simulate.pipeline import schedule, simulate_pipeline
-from ...training.fields import Values
-from ...training.gpus import known_gpus
 from ...training.runs import read_run
-from ...training.step import evaluate
 
 # Bytes kept for each parameter, as in the law `state_memory`, and for each activation.
 STATE_BYTES = {"parameter": 2, "gradient": 4, "optimiser": 12}
@@ -42,12 +40,12 @@ def job(virtual_stages: int = 1) -> Values:
     dense = EXAMPLE_JOBS["Dense"]
     fields = dense | {"precision": "BF16", "gpu": "Catalina", "gpus": replicas * tp * pp}
     fields |= {"global_batch": math.ceil(dense["global_batch"] / replicas) * replicas}
-    return evaluate(read_run(fields | {"tp": tp, "pp": pp, "vp": virtual_stages}, known_gpus()))
+    return read_run(**fields, tp=tp, pp=pp, vp=virtual_stages)
 
 
 def moe() -> Values:
     """The shape and the parameter counts of the example mixture of experts."""
-    return evaluate(read_run(EXAMPLE_JOBS["Mixture"] | {"gpu": "GB200", "gpus": 1}, known_gpus()))
+    return read_run(**EXAMPLE_JOBS["MoE"], gpu="GB200", gpus=1)
 
 
 @dataclass(frozen=True)

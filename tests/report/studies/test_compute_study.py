@@ -7,7 +7,7 @@ JOB = compute.jobs(gpus=2048)["Dense"]
 
 
 def test_a_domain_of_these_gpus_meets_nvidias_dense_totals():
-    totals = 72 * compute.gpus()["fp4"].dropna() / 1e15
+    totals = 72 * compute.gpus()["fp4_flops"].dropna() / 1e15
     assert totals.to_dict() == {"Catalina": 720, "Clemente": 1080, "San Miguel": 2520}
 
 

@@ -54,7 +54,7 @@ def test_the_range_holds_random_draws_of_the_assumptions():
         wide_share=random.uniform(0.05, 0.45, 300),
         save_time=random.uniform(0.1, 4, 300),
         flight_time=random.uniform(5, 55, 300),
-        counted=random.uniform(8000, 100_000, 300),
+        mtbi_gpus=random.uniform(8000, 100_000, 300),
     )
     assert largest.low < sizes.min() < largest.central < sizes.max() < largest.high
     assert goodput.of_job(largest.high, **goodput.kindest()) == pytest.approx(0.85)

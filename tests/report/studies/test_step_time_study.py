@@ -3,7 +3,6 @@ import pytest
 
 from prometheus_model import figures
 from prometheus_model.report.studies import step_time
-from prometheus_model.training.step import evaluate
 
 ARIEL = 100e9  # bytes a second
 
@@ -32,7 +31,7 @@ def test_a_measured_mfu_is_near_metas_own(runs):
 def test_the_power_for_full_clock_is_where_the_limit_stops_binding(moe):
     _, wanted = step_time.full_clock(moe)
     unlimited, enough, short = (
-        evaluate(moe | {"gpu_power": moe["idle_power"] + share * wanted})["matrix_rate"]
+        (moe | {"gpu_power": moe["idle_power"] + share * wanted})["matrix_rate"]
         for share in (10, 1, 1 / 8)
     )
     assert enough == pytest.approx(unlimited)

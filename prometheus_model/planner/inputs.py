@@ -1,0 +1,105 @@
+"""What a scenario may set. Users' files and programs rely on these names."""
+
+from typing import NamedTuple
+
+from ..core.errors import InputError
+from ..core.variable import COUNT, Variable
+from ..data.hardware import FIELDS
+from ..data.names import proper_name
+from ..data.recovery import RECOVERY
+from ..models import planning
+from ..models import symbols as v
+from ..training.search import LAYOUT
+
+
+class Input(NamedTuple):
+    variable: Variable
+    figure: str | None = None  # its default. With none, it is worked out or left out.
+
+
+def _like(other: Variable, meaning: str, figure: str) -> Input:
+    """An input with the unit and the range of another."""
+    return Input(Variable(other.name, other.tex, other.unit.text, meaning, other.range), figure)
+
+
+def _count(meaning: str, figure: str) -> Input:
+    return Input(Variable("count", "n", "", meaning, COUNT), figure)
+
+
+GROUPS: dict[str, dict[str, Input]] = {
+    "size": {
+        "active_gpus": Input(v.active_gpus, "example_active_gpus"),
+        "reserve": Input(v.reserve, "rack_reserve"),
+        "slice_gpus": Input(v.slice_gpus),
+    },
+    "hardware": {name: Input(v[name]) for name in (*FIELDS, "peak_flops") if name in v}
+    | {"host_power": Input(v.host_power, "any_host_power")},
+    "recovery": {
+        "gpu_mtbi": _like(
+            v.gpu_mtbi, "GPU time between interruptions, on the wall clock", "mtbi_after_fixes"
+        ),
+        "mtbi_gpus": _count(
+            "GPUs of the job on which that was counted, if fewer", "counted_job_gpus"
+        ),
+        "checkpoint_interval": Input(v.interval),
+    }
+    | {name: Input(v[name], id) for name, id in RECOVERY.items() if name != "interval"},
+    "training": {
+        "tokens": Input(v.training_tokens, "example_tokens"),
+        **{name: Input(v[name]) for name in ("seq", "global_batch", *LAYOUT, "step_time")},
+    },
+    "network": {
+        "building_gpus": _count("Most GPUs in a building", "building_gpus"),
+        "region_buildings": _count("Most buildings at a site", "region_buildings"),
+        "radix": Input(v.radix, "nsf_switch_ports"),
+        "port_rate": Input(v.port_rate, "nsf_port_rate"),
+        "oversubscription": Input(v.oversubscription, "fabric_taper"),
+        "copper_share": Input(v.copper_share, "fabric_copper_share"),
+        "switch_power": Input(v.switch_power, "switch_base_power"),
+        "optic_power": Input(v.optic_power, "pluggable_power"),
+        "uplink_ratio": Input(v.uplink_ratio, "bag_nsf_ratio"),
+        "hub_ratio": Input(v.hub_ratio, "hub_taper"),
+        "sites": Input(v.sites),
+        "site_bandwidth": Input(v.site_bandwidth),
+        "distance": _like(
+            v.distance, "Length of fibre between neighbouring sites", "region_distance"
+        ),
+        "group_index": Input(v.group_index, "fibre_group_index"),
+        "sync_rounds": Input(v.sync_rounds),
+    },
+    "power": {
+        "pue": Input(v.pue, "site_pue"),
+        "load_factor": Input(v.load_factor, "site_load_factor"),
+        "idle_share": _like(
+            v.trough_share, "Power of a paused GPU over a busy one's", "idle_power_share"
+        ),
+        "trough_share": Input(v.trough_share, "communicating_power_share"),
+        "period": Input(v.period, "swing_period"),
+        "duty": Input(v.duty, "swing_duty"),
+    },
+    "grid": {
+        "ramp_limit": Input(v.ramp_limit, "grid_ramp_limit"),
+        "swing_limit": Input(planning.swing_limit, "ercot_swing_limit"),
+        "power_limit": Input(v.site_limit),
+    },
+    "cooling": {
+        "air_share": Input(v.air_share, "residual_air_share"),
+        "position_limit": Input(v.position_limit, "air_hall_limit"),
+        "coolant_rise": _like(v.temperature_rise, "Warming of the coolant", "coolant_rise"),
+    },
+    "prices": {
+        f"{thing}_price": Input(getattr(planning, f"{thing}_price"))
+        for thing in ("gpu", "switch", "optic", "storage", "energy", "rental")
+    },
+}
+INPUTS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
+WORDS = ("name", "platform", "model", "precision", "recompute")
+TABLES = ("platforms", "target", "solve_for")
+
+
+def input_name(written: str) -> str:
+    """The proper name of an input or a word."""
+    name = proper_name(written, [*INPUTS, *WORDS, *TABLES, *GROUPS])
+    if name in (*TABLES, *GROUPS):
+        raise InputError(f"{written} is not an input, and cannot be given a value here")
+    return name

@@ -1,0 +1,105 @@
+"""What a plan reports. Users' files and programs rely on these names."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.errors import unknown
+from ..core.graph import Values
+from ..core.intervals import Floats
+from ..core.text.values import convert
+from ..tables.table import key
+
+_ENDINGS = {"": "", "W": "_w", "J": "_j", "s": "_s", "m^3/s": "_m3_per_s", "/day": "_per_day"}
+
+
+class Result(NamedTuple):
+    """A node of the plan's graph that is reported, and the field that it is reported in."""
+
+    node: str
+    label: str
+    shown_in: str = ""
+    unit: str = ""  # of its field, whose name ends with it
+    more_is_better: bool = False
+    field: str = ""  # if it is not the node's name and that ending
+
+    @property
+    def name(self) -> str:
+        return self.field or self.node + _ENDINGS[self.unit]
+
+    @property
+    def is_cost(self) -> bool:
+        return self.node.endswith("_cost")
+
+    def in_field(self, value: Any) -> Any:
+        """A value in base units, in the unit of the field."""
+        return convert(value, self.unit)
+
+
+SECTIONS: dict[str, list[Result]] = {
+    "Racks": [
+        Result("active_gpus", "Active GPUs", more_is_better=True),
+        Result("provisioned_gpus", "Provisioned GPUs"),
+        Result("spare_gpus", "Spare GPUs"),
+        Result("domains", "Domains"),
+        Result("spare_domains", "Domains in reserve"),
+        Result("racks", "Compute racks"),
+    ],
+    "Network": [
+        Result("buildings", "Buildings"),
+        Result("sites", "Sites"),
+        Result("tiers", "Tiers in a building"),
+        Result("switches", "Switches in the buildings"),
+        Result("optics", "Optics in the buildings"),
+        Result("uplinks", "Links to the hubs"),
+    ],
+    "Power": [
+        Result("rack_power", "Racks' rating", "MW", "W"),
+        Result("network_power", "Network", "MW", "W"),
+        Result("site_power", "Site, with cooling and losses", "MW", "W"),
+        Result("power_headroom", "Left under the power limit", "MW", "W", True),
+        Result("swing", "Swing", "MW", "W"),
+        Result("swing_storage", "Storage to flatten it", "kWh", "J"),
+        Result("floor_waste", "Or GPU energy burnt to meet the swing limit", "%"),
+        Result("power_step", "Step at a start or crash", "MW", "W"),
+        Result("ramp_time", "Time for the grid to follow", "min", "s"),
+        Result("ramp_storage", "Storage to bridge that", "MWh", "J"),
+    ],
+    "Cooling": [
+        Result("rack_positions", "Rack positions"),
+        Result("coolant", "Coolant, for all of the racks' heat", "L/min", "m^3/s"),
+        Result("air", "Air", "m^3/s", "m^3/s"),
+    ],
+    "Reliability": [
+        Result("job_mtbi", "Time between interruptions", "min", "s", True),
+        Result("interruptions", "Interruptions", "/day", "/day"),
+        Result("checkpoint_interval", "Work between checkpoints", "min", "s"),
+        Result("goodput", "Goodput", "%", more_is_better=True),
+    ],
+    "Training": [
+        Result("step_time", "Step", "s", "s", field="step_s"),
+        Result("site_time", "Averaging between sites, if not hidden", "ms", "s"),
+        Result("training_time", "Time to train", "days", "days", field="days"),
+        Result("energy", "Energy", "GWh", "J"),
+    ],
+    "Cost": [
+        Result("capital_cost", "Equipment"),
+        Result("energy_cost", "Energy for the run"),
+        Result("rental_cost", "Rent for the run"),
+    ],
+}
+RESULTS = [result for section in SECTIONS.values() for result in section]
+
+
+def result_named(written: str) -> Result:
+    """The result with this field, such as `site_power_w`, or with this name less its unit."""
+    by_name = {name: result for result in RESULTS for name in (result.name, result.node)}
+    by_name["step"] = by_name["step_s"]
+    if key(written) not in by_name:
+        raise unknown("result", written, by_name)
+    return by_name[key(written)]
+
+
+def tabulate(values: Values, size: int) -> dict[str, Floats]:
+    """A column of `size` rows for each result's field."""
+    return {r.name: np.broadcast_to(r.in_field(values[r.node]), size) for r in RESULTS}
