@@ -17,7 +17,7 @@ SEARCH = "fastest_layout"  # its value has one more axis, with an entry for each
 # What the step takes from outside, and the one thing in it that a scenario may give.
 JOB = [name for name in STEP.upstream("step_time", "fits") if name not in STEP]
 JOB += ["slice_gpus"]
-_JOBS_AT_ONCE = 32
+_JOBS_AT_ONCE = 64
 
 
 def _needs(open_parts: Sequence[str]) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Descriptions of runs, read and checked, as the values of their steps."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -14,7 +14,7 @@ from ..core.errors import InputError, blame
 from ..core.graph import Given, Graph, Values
 from ..core.variable import renamed
 from ..data.hardware import PRECISIONS, Hardware, known_hardware
-from ..data.names import by_proper_name
+from ..data.names import ALIASES, by_proper_name
 from ..models import symbols
 from ..tables.columns import blank_missing
 from ..tables.frames import table_from
@@ -75,10 +75,12 @@ def place_of(table: Table, row: int) -> str:
 
 
 def _input_columns(table: Table) -> dict[str, list[str]]:
-    """The columns that describe a run. A column of notes may well be called `platform`."""
-    names = {"gpu", "gpus", "nic_gbps", *FIELDS} - {"platform", "active_gpus"}
-    # Only a column with exactly its name overrides the GPU: `peak_tflops` is no misspelling.
-    names -= set(_HARDWARE.split()) - table.columns.keys()
+    """The columns that describe a run."""
+    present = table.columns.keys()
+    names = {"gpu", "gpus", "nic_gbps", *FIELDS}
+    # Beside `gpu`, a column called `platform` holds notes, and `peak_tflops` is no misspelling.
+    names -= {ALIASES[name] for name in present & {"gpu", "gpus"}}
+    names -= set(_HARDWARE.split()) - present
     check_columns(table, [*names, *_NOT_INPUTS])
     return {
         name: cells if name == "recompute" else blank_missing(cells)  # "none" is a setting there
@@ -109,6 +111,10 @@ def read_runs(
     return steps
 
 
+def _is_header(names: Collection[str]) -> bool:
+    return all(name in names or ALIASES[name] in names for name in ("gpu", "gpus"))
+
+
 @contextmanager
 def opened(runs: Runs, sheet: str | None = None) -> Iterator[Table]:
     """A table of runs. While it is open, an error names the file that it came from."""
@@ -116,5 +122,4 @@ def opened(runs: Runs, sheet: str | None = None) -> Iterator[Table]:
         yield table_from(runs if isinstance(runs, pd.DataFrame) else pd.DataFrame([runs]))
         return
     with blame(str(runs)):
-        wanted = {"gpu", "gpus"}
-        yield read_table(Path(runs), wanted.issubset, "the columns gpu and gpus", _LIMITS, sheet)
+        yield read_table(Path(runs), _is_header, "the columns gpu and gpus", _LIMITS, sheet)

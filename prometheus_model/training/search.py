@@ -1,5 +1,6 @@
 """The fastest layouts that fit in memory. Most are ruled out by a bound, before they are timed."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, UnreachableError
 from ..core.graph import Values
@@ -41,11 +43,15 @@ def _size(layouts: Layouts) -> int:
     return len(layouts["tried"])
 
 
+def _is_power_of_two(numbers: ArrayLike) -> Any:
+    return np.frexp(numbers)[0] == 0.5
+
+
 @dataclass(frozen=True)
 class Search:
     """The layouts of one job, or of a column of jobs. Each result has a row a job.
 
-    If it need not be `even`, as in a plan, the open parts are powers of two and need not divide it.
+    If it need not be `even`, as in a plan, powers of two are tried whether or not they divide it.
     """
 
     job: Values
@@ -62,9 +68,9 @@ class Search:
         options = np.arange(1.0, _MOST[name] + 1)
         if name not in _SPLITS:
             return options
-        if self.even:
-            return np.extract(max(1, self.job[_SPLITS[name]]) % options == 0, options)
-        return np.extract(np.log2(options) % 1 == 0, options)
+        wholes = np.maximum(1, np.unique(self.job[_SPLITS[name]]))
+        suits = (wholes[:, None] % options == 0).any(axis=0)
+        return np.extract(suits if self.even else suits | _is_power_of_two(options), options)
 
     def _combined(self, layouts: Layouts, *names: str) -> Layouts:
         """Each layout with each value of any of these choices that is open."""
@@ -80,6 +86,10 @@ class Search:
     def _is_allowed(self, step: Values) -> Any:
         """Where no rule is broken. Unless asked for, chunks are equal and FSDP has no pipeline."""
         allowed = step.all_hold(self.rules)
+        if not self.even:
+            splits = (step[name] for name in _SPLITS if name in self.open_parts)
+            are_powers = _is_power_of_two(math.prod(splits))
+            allowed = allowed & (are_powers | step.all_hold(EVEN | UNPADDED))
         if "vp" in self.open_parts:
             allowed = allowed & (step["stage_layers"] % step["vp"] == 0)
         if "fsdp" in self.open_parts:

@@ -1,0 +1,52 @@
+"""One record for a GPU, whether it is built in, in a GPU file or in a scenario."""
+
+import tomllib
+
+import pytest
+
+from prometheus_model import InputError, plan_cluster, predict
+from prometheus_model.data import read_text
+from prometheus_model.data.hardware import FIELDS, known_hardware
+
+pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
+RUN = {"model": "Llama-3.1-8B", "gpus": 16, "seq": 8192, "global_batch": 128, "precision": "FP8"}
+CELLS = ["1 PFLOPS", "2 PFLOPS", "96 GB", "4 TB/s", "900 GB/s", "400G", "8", "4T/s", "700 W"]
+RELEASED = "bf16,fp8,hbm,hbm_bandwidth,nvlink,nic,domain_gpus,exponentials,power"
+PROPER = "wide_flops,fp8_flops,hbm_capacity,hbm_bandwidth,nvlink_bandwidth,nic_bandwidth"
+PROPER += ",domain_gpus,exp_rate,gpu_power"
+LAYOUT = {"tp": 2, "pp": 1, "cp": 1, "vp": 1, "micro_batch": 1, "fsdp": 0, "recompute": "none"}
+
+
+def test_the_data_file_has_no_key_that_would_be_ignored():
+    keys = {key for table in tomllib.loads(read_text("hardware.toml")).values() for key in table}
+    assert keys == {*FIELDS, "like", "aliases"}
+
+
+def test_every_built_in_value_names_its_figure_and_follows_it(change):
+    assert all(x.note for kind in known_hardware().values() for x in kind.fields.values())
+    change(gb300_power="1 kW")
+    assert known_hardware().clemente.fields["gpu_power"].value == 1000
+
+
+@pytest.mark.parametrize("names", [RELEASED, PROPER])
+def test_a_file_a_table_and_changes_to_another_gpu_give_one_step(write, names):
+    fields = dict(zip(names.split(","), CELLS, strict=True))
+    path = write(f"name,{names}\nOurs,{','.join(CELLS)}\n")
+    step = predict(RUN | LAYOUT | {"gpu": "Ours"}, gpu_file=path)["step_s"][0]
+    assert plan_cluster(**RUN, **LAYOUT, platform="ours", gpu_file=path)["step_s"] == step
+    defined = plan_cluster(**RUN, **LAYOUT, platform="Ours", platforms={"Ours": fields})
+    assert defined["step_s"] == step
+    changes = dict(zip(PROPER.replace("fp8_", "peak_").split(","), CELLS, strict=True))
+    assert predict(RUN | LAYOUT | changes | {"gpu": "H100"})["step_s"][0] == step
+
+
+def test_a_field_and_its_alias_are_not_both_given(write):
+    path = write(f"name,{RELEASED},hbm_capacity\nOurs,{','.join(CELLS)},1 GB\n")
+    with pytest.raises(InputError, match="hbm_capacity is given twice"):
+        known_hardware(path)
+
+
+def test_a_runs_own_notes_do_not_describe_its_gpu():
+    notes = {"platform": "slurm", "nic": "CX-7", "power": "12 kW", "peak_tflops": 989}
+    run = RUN | {"gpu": "H100"}
+    assert predict(run | notes).equals(predict(run))
