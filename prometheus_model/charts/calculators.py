@@ -9,7 +9,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from ..core import emit
+from ..core.emit import as_vega
 from ..core.errors import InputError
 from ..core.law import Law
 from ..core.text.printing import attach
@@ -60,6 +60,11 @@ class Slider:
         linear = f"pow(10, {shown} / 10)" if self._shown_in.logarithmic else shown
         return f"({linear} * {float(self._shown_in.scale)!r})"
 
+    def _for_page(self) -> dict[str, object]:
+        """What `charts.js` needs to write the slider's value beside it."""
+        unit = attach("", self._shown_in.text)
+        return {"name": self.variable.name, "label": self.label, "unit": unit, "log": not self.step}
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -79,52 +84,51 @@ def _title(label: str, unit: str) -> str:
     return f"{label} ({unit})" if unit else label
 
 
-def _text(label: str, number: str, unit: str) -> str:
-    digits = f"format({number}, abs({number}) >= 1000 ? ',.0f' : '.3~r')"
-    value = f"isFinite({number}) ? {digits} + {json.dumps(attach('', unit))} : 'not possible'"
-    return f"{json.dumps(label + ': ')} + ({value})"
+def _readout(results: Results) -> alt.Title:
+    """The chart's title, with a line for each result that follows the sliders."""
+    lines = []
+    for index, (label, (_, unit)) in enumerate(results.items()):
+        number = f"result_{index}"
+        digits = f"format({number}, abs({number}) >= 1000 ? ',.0f' : '.3~r')"
+        value = f"isFinite({number}) ? {digits} + {json.dumps(attach('', unit))} : 'not possible'"
+        lines.append(f"{json.dumps(label + ': ')} + ({value})")
+    return alt.Title(alt.ExprRef(expr=f"[{', '.join(lines)}]"))
 
 
-def _program(results: Results, inputs: Mapping[str, str], where: str) -> list[tuple[str, str]]:
+def _program(results: Results, inputs: Mapping[str, str], where: str) -> dict[str, str]:
     """Named Vega expressions, a step at a time. `where` is how a name is read back."""
     steps: dict[str, str] = {}
-    values = []
+    values = {}
 
     def refer(source: str) -> str:
         return where + steps.setdefault(source, f"step_{len(steps)}")
 
     for index, (law, shown_in) in enumerate(results.values()):
-        given = law.match({v.name: inputs[v.name] for v in law.inputs if v.name in inputs})
-        sources = {variable: given[variable.name] for variable in law.inputs}
-        value = emit.vega_steps(sources, law.steps, [test for test, _ in law.requires], refer)
+        used = {v.name: inputs[v.name] for v in law.inputs if v.name in inputs}
         unit = read_unit(shown_in)
-        value = f"{value} / {float(unit.scale)!r}"
-        values.append(
-            (f"result_{index}", f"10 * log({value}) / LN10" if unit.logarithmic else value)
-        )
-    return [(name, source) for source, name in steps.items()] + values
+        value = f"{as_vega(law, used, refer)} / {float(unit.scale)!r}"
+        values[f"result_{index}"] = f"10 * log({value}) / LN10" if unit.logarithmic else value
+    return {name: source for source, name in steps.items()} | values
 
 
 def _checks(
     results: Results, sliders: Sequence[Slider], fixed: Mapping[str, float], choice: Choice | None
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[dict[str, object]]:
     """Settings, and what Python computes for each, for a browser to be compared with."""
     random = np.random.default_rng(0)
     for trial in range(_CHECKS):
-        signals: dict[str, Any] = {}
+        signals: dict[str, str | float] = {}
         values = dict(fixed)
         if choice:
-            signals[choice.name] = list(choice.options)[trial % len(choice.options)]
-            values |= choice.options[signals[choice.name]]
+            signals[choice.name] = option = list(choice.options)[trial % len(choice.options)]
+            values |= choice.options[option]
         for slider in sliders:
-            position = signals[f"{slider.variable.name}_slider"] = float(
-                f"{random.uniform(*slider._ends):.6g}"
-            )
+            name, position = slider.variable.name, float(f"{random.uniform(*slider._ends):.6g}")
+            signals[f"{name}_slider"] = position
             shown = position if slider.step else 10**position
-            whole = slider.variable.range.whole
-            values[slider.variable.name] = slider._shown_in.to_base(
-                round(shown) if whole else shown
-            )
+            if slider.variable.range.whole:
+                shown = round(shown)
+            values[name] = slider._shown_in.to_base(shown)
         found = {}
         for index, (law, unit) in enumerate(results.values()):
             inputs = (np.float64((dict(law.defaults) | values)[v.name]) for v in law.inputs)
@@ -162,28 +166,20 @@ def _plot(curves: Results, across: Slider, inputs: Mapping[str, str], y: alt.Y) 
         alt.Tooltip("y:Q", title="Value", format=",.3~r"),
     ]
     along = {**inputs, across.variable.name: across._base("datum.x")}
-    steps = [
-        *_program(curves, along, "datum."),
-        *((label, f"datum.result_{i}") for i, label in enumerate(labels)),
-    ]
+    steps = _program(curves, along, "datum.")
+    results = [(label, f"datum.result_{i}") for i, label in enumerate(labels)]
 
-    def layer(data: Any, at: str) -> alt.Chart:
-        transform: list[Any] = [
-            {"calculate": source, "as": name} for name, source in [("x", at), *steps]
-        ]
-        transform.append({"fold": labels, "as": ["curve", "y"]})
-        chart: alt.Chart = alt.Chart(data, transform=transform).encode(
-            x, y, colour, tooltip=tooltip
-        )
+    def layer(count: alt.SequenceGenerator, at: str) -> alt.Chart:
+        chart: alt.Chart = alt.Chart(count).encode(x, y, colour, tooltip=tooltip)
+        calculated = [("x", at), *steps.items(), *results]
+        chart.transform = [{"calculate": source, "as": name} for name, source in calculated]
+        chart.transform.append({"fold": labels, "as": ["curve", "y"]})
         return chart
 
     position = f"({low:.10g} + {high - low:.10g} * datum.i / {_POINTS})"
-    return [
-        layer(alt.sequence(0, _POINTS + 1, as_="i"), across._shown(position)).mark_line(clip=True),
-        layer(alt.sequence(0, 1), f"{across.variable.name}_shown").mark_point(
-            size=150, clip=True, aria=False
-        ),
-    ]
+    curve = layer(alt.sequence(0, _POINTS + 1, as_="i"), across._shown(position))
+    marker = layer(alt.sequence(0, 1), f"{across.variable.name}_shown")
+    return [curve.mark_line(clip=True), marker.mark_point(size=150, clip=True, aria=False)]
 
 
 def calculator(
@@ -193,7 +189,7 @@ def calculator(
     curves: int = 1,
     y_title: str | None = None,
     y_scale: Mapping[str, Any] | None = None,
-    fixed: Mapping[str, Any] | None = None,
+    fixed: Mapping[str, str | float] | None = None,
     choice: Choice | None = None,
 ) -> alt.LayerChart:
     """Read out `results` (a label, then a law and a unit), and plot the first `curves` of them.
@@ -210,39 +206,18 @@ def calculator(
     if not results or not sliders:
         raise InputError("a calculator needs at least one result and one slider")
     variables = {v.name: v for law, _ in results.values() for v in law.inputs}
-    fixed = {n: variables[n].read(x) for n, x in (fixed or {}).items() if n in variables}
-    inputs = {name: repr(float(value)) for name, value in fixed.items()}
-    inputs |= choice.inputs() if choice else {}
+    numbers = {n: variables[n].read(x) for n, x in (fixed or {}).items() if n in variables}
+    inputs = {name: repr(float(value)) for name, value in numbers.items()}
+    page: dict[str, object] = {"sliders": [slider._for_page() for slider in sliders]}
+    if choice:
+        inputs |= choice.inputs()
+        page["choice"] = choice.name
     inputs |= {s.variable.name: s._base(f"{s.variable.name}_shown") for s in sliders}
-    steps = [alt.param(name=name, expr=source) for name, source in _program(results, inputs, "")]
-    lines = [
-        _text(label, f"result_{i}", unit) for i, (label, (_, unit)) in enumerate(results.items())
-    ]
+    steps = [alt.param(name, expr=source) for name, source in _program(results, inputs, "").items()]
     label, (_, unit) = next(iter(results.items()))
-    y = alt.Y(
-        "y:Q",
-        title=_title(y_title or label, unit),
-        scale=alt.Scale(**y_scale or {}),
-        axis=alt.Axis(format=",~r", tickCount=5),
-    )
+    y = alt.Y("y:Q", title=_title(y_title or label, unit), scale=alt.Scale(**(y_scale or {})))
+    y = y.axis(format=",~r", tickCount=5)
     layers = _plot(dict(list(results.items())[:curves]), sliders[0], inputs, y)
-    described = [
-        {
-            "name": s.variable.name,
-            "label": s.label,
-            "unit": attach("", s._shown_in.text),
-            "log": not s.step,
-        }
-        for s in sliders
-    ]
-    checks = list(_checks(results, sliders, fixed, choice))
-    return (
-        alt.LayerChart(layer=layers)
-        .add_params(*_controls(sliders, choice), *steps)
-        .properties(
-            title=alt.Title(alt.ExprRef(expr=f"[{', '.join(lines)}]")),
-            height=240,
-            usermeta={"sliders": described, "checks": checks}
-            | ({"choice": choice.name} if choice else {}),
-        )
-    )
+    page["checks"] = list(_checks(results, sliders, numbers, choice))
+    chart = alt.LayerChart(layer=layers, title=_readout(results), height=240, usermeta=page)
+    return chart.add_params(*_controls(sliders, choice), *steps)

@@ -1,9 +1,8 @@
 """The `law` decorator, which checks a formula's dimensions and inputs as it is declared."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -26,7 +25,7 @@ def law(
     inputs: Sequence[Variable] = (),
     requires: Sequence[Condition] = (),
     valid: Sequence[Condition] = (),
-    defaults: Mapping[Variable, Any] | None = None,
+    defaults: Mapping[Variable, object] | None = None,
     source: str = "Derived from the stated premises",
     kind: str = "",
     evidence: str = "",
@@ -46,56 +45,69 @@ def law(
     >>> area(side="2 km")
     4000000.0
     """
-
     if kind and kind not in KINDS:
         raise unknown("kind of law", kind, KINDS)
     if kind == "definition" and not evidence:
         evidence = "A worked number"
 
+    conditions = [condition for condition, _ in (*requires, *valid)]
+
     def declare(function: Callable[[], sympy.Expr]) -> Law:
         prose, prompt, example = (inspect.getdoc(function) or "").partition(">>> ")
         meaning, _, holds = prose.partition("\n\n")
-        output = Variable(
-            function.__name__, tex, unit, " ".join(meaning.split()).rstrip("."), range
-        )
-        try:
-            with sympy.evaluate(False):
-                formula = sympy.sympify(function(), strict=True)
-        except (TypeError, sympy.SympifyError) as error:
-            raise InputError(
-                f"{output.name} must take no arguments, and return a formula made with SymPy's "
-                "functions, such as sympy.sqrt and sympy.Max"
-            ) from error
-        conditions = [condition for condition, _ in (*requires, *valid)]
+        meaning = " ".join(meaning.split()).rstrip(".")
+        output = Variable(function.__name__, tex, unit, meaning, range)
+        formula = _formula_of(function)
         with blame(output.name):
             found, *_ = map(dimension_of, [formula, *conditions])
             if found != output.unit.dimension:
                 wanted = describe(output.unit.dimension)
                 raise InputError(f"the formula gives {describe(found)}, but {unit!r} is {wanted}")
-            nodes = (node for part in [formula, *conditions] for node in walk(part))
-            used = dict.fromkeys(n for n in nodes if n.is_Symbol and not isinstance(n, Constant))
-            used.pop(output, None)
             declared = Law(
-                ((output, formula),),
-                tuple(used),
-                " ".join(holds.split()),
-                source,
-                tuple(requires),
-                tuple(valid),
-                {variable.name: variable.read(x) for variable, x in (defaults or {}).items()},
-                kind,
-                evidence,
-                prompt + example,
-            ).using(*using)
-            if len({v.name for v in declared.inputs}) < len(declared.inputs):
-                raise InputError("two different inputs have one name")
-            if stray := declared.defaults.keys() - set(map(str, declared.inputs)):
-                raise InputError(f"{min(stray)} has a default but is not an input")
-            if inputs and set(inputs) != set(declared.inputs):
-                raise InputError(f"`inputs` must list exactly {declared.inputs}")
-        return replace(declared, inputs=tuple(inputs) or declared.inputs)
+                steps=((output, formula),),
+                inputs=tuple(v for v in _variables_in([formula, *conditions]) if v != output),
+                holds=" ".join(holds.split()),
+                source=source,
+                requires=tuple(requires),
+                valid=tuple(valid),
+                defaults={v.name: v.read(x) for v, x in (defaults or {}).items()},
+                kind=kind,
+                evidence=evidence,
+                example=prompt + example,
+            )
+            return _with_inputs(declared.using(*using), inputs)
 
     return declare
+
+
+def _formula_of(function: Callable[[], sympy.Expr]) -> sympy.Expr:
+    """What a declared function returns, in the order and grouping that it was written in."""
+    try:
+        with sympy.evaluate(False):
+            return sympy.sympify(function(), strict=True)
+    except (TypeError, sympy.SympifyError) as error:
+        raise InputError(
+            f"{function.__name__} must take no arguments, and return a formula made with SymPy's "
+            "functions, such as sympy.sqrt and sympy.Max"
+        ) from error
+
+
+def _variables_in(parts: Sequence[sympy.Basic]) -> Iterable[Variable]:
+    """The variables other than constants, each once, in order of appearance."""
+    nodes = (node for part in parts for node in walk(part))
+    return dict.fromkeys(n for n in nodes if n.is_Symbol and not isinstance(n, Constant))
+
+
+def _with_inputs(declared: Law, order: Sequence[Variable]) -> Law:
+    """The law with its inputs in any given order, once their names and defaults are checked."""
+    names = {variable.name for variable in declared.inputs}
+    if len(names) < len(declared.inputs):
+        raise InputError("two different inputs have one name")
+    if stray := declared.defaults.keys() - names:
+        raise InputError(f"{min(stray)} has a default but is not an input")
+    if order and set(order) != set(declared.inputs):
+        raise InputError(f"`inputs` must list exactly {declared.inputs}")
+    return replace(declared, inputs=tuple(order) or declared.inputs)
 
 
 def defaults_last(declared: Law) -> Law:

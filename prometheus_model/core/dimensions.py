@@ -1,8 +1,7 @@
 """The dimension of a SymPy expression, or an error that shows where it has none."""
 
+import math
 from fractions import Fraction
-from functools import reduce
-from operator import mul
 
 import sympy
 
@@ -21,6 +20,14 @@ def common(dimensions: list[Dimension], where: object) -> Dimension:
     return dimensions[0] if dimensions else DIMENSIONLESS
 
 
+def _simplified(exponent: sympy.Expr) -> sympy.Expr:
+    """An exponent as one fraction, if it holds only numbers."""
+    if exponent.is_Rational or exponent.free_symbols:
+        return exponent
+    with sympy.evaluate(True):
+        return sympy.nsimplify(exponent.doit(), rational=True)
+
+
 def dimension_of(expression: sympy.Basic) -> Dimension:
     if isinstance(expression, Variable):
         return expression.unit.dimension
@@ -33,16 +40,11 @@ def dimension_of(expression: sympy.Basic) -> Dimension:
     parts = [dimension_of(argument) for argument in expression.args if argument != 0]
     function = FUNCTIONS.get(expression.func)
     if expression.is_Mul:
-        return reduce(mul, parts, DIMENSIONLESS)
+        return math.prod(parts, start=DIMENSIONLESS)
     if expression.is_Add or expression.is_Relational or (function and function.keeps_dimension):
         return common(parts, expression)
-    if expression.is_Pow and not expression.exp.free_symbols:
-        power = expression.exp
-        if not power.is_Rational:
-            with sympy.evaluate(True):
-                power = sympy.nsimplify(power.doit(), rational=True)
-        if power.is_Rational:
-            return parts[0] ** Fraction(power.p, power.q) if power else DIMENSIONLESS
+    if expression.is_Pow and (power := _simplified(expression.exp)).is_Rational:
+        return parts[0] ** Fraction(power.p, power.q) if power else DIMENSIONLESS
     if not function and not expression.is_Pow:
         known = ", ".join(allowed.__name__ for allowed in FUNCTIONS)
         raise InputError(f"{expression.func.__name__} is not supported; use sqrt, {known}")

@@ -19,11 +19,11 @@ _SLACK = f"min(0.25, {_ROUNDING} * abs({{0}}))"
 class Function(NamedTuple):
     scalar: Callable[..., Any]
     array: Callable[..., Any]
-    vega: str | None
+    vega: str | None  # a template: {0} is the first argument, and {all} is all of them
     keeps_dimension: bool = False  # otherwise its arguments must be pure numbers
 
 
-FUNCTIONS: dict[Any, Function] = {
+FUNCTIONS: dict[type, Function] = {
     sympy.exp: Function(math.exp, np.exp, "exp({0})"),
     sympy.log: Function(math.log, np.log, "log({0})"),
     log2: Function(math.log2, np.log2, "(log({0}) / LN2)"),

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
+Bools: TypeAlias = NDArray[np.bool_]
+Numbers: TypeAlias = float | Floats
 
 _ROUNDING = 1e-12  # two floats this close, as a share of their size, are the same number
 _SAMPLES = 256
@@ -69,9 +71,9 @@ class Nearest(NamedTuple):
 class Crossings(NamedTuple):
     """For each of some lines: whether a point on it gives a wanted value, and that point."""
 
-    found: NDArray[np.bool_]
+    found: Bools
     points: Floats
-    has_value: NDArray[np.bool_]  # at one end or both
+    has_value: Bools  # at one end or both
 
 
 class Reach:
@@ -116,8 +118,10 @@ class Reach:
         points, values = self._samples
         gaps = beyond(values, *target)
         if len(self._varied) and not (gaps == 0).any():
+            # Samples that all fall on one side of the target may have missed an extreme beyond it.
             ends = [] if (gaps < 0).any() else [self.lowest]
-            ends += [] if (gaps > 0).any() else [self.highest]
+            if not (gaps > 0).any():
+                ends.append(self.highest)
             if ends:
                 points = np.vstack([points, *ends])
                 gaps = np.append(gaps, beyond(self.at(np.array(ends)), *target))
@@ -154,10 +158,10 @@ class Reach:
 
     def _placed(self, shares: Floats) -> Floats:
         """Points from the share of its interval at which each varied input stands."""
-        points = self.low[None].repeat(len(shares), axis=0)
+        points: Floats = self.low[None].repeat(len(shares), axis=0)
         low, high = self.low[self._varied], self.high[self._varied]
         points[:, self._varied] = low * (1 - shares) + high * shares
-        return np.asarray(points)
+        return points
 
     @cached_property
     def _samples(self) -> tuple[Floats, Floats]:

@@ -1,7 +1,6 @@
 """LaTeX in the order and grouping that the author wrote."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import sympy
 from sympy.core.symbol import Str
@@ -13,10 +12,10 @@ class Named(sympy.Expr):
 
     is_commutative = True
 
-    def doit(self, **hints: Any) -> sympy.Expr:
+    def doit(self, **hints: object) -> sympy.Expr:
         return self.args[0].doit(**hints)
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: LatexPrinter) -> str:
         return str(self.args[1].name)
 
 
@@ -37,7 +36,8 @@ def _without_minus(term: sympy.Expr) -> sympy.Expr | None:
         return -term
     if not term.is_Mul or (first := _without_minus(term.args[0])) is None:
         return None
-    return sympy.Mul(*([] if first == 1 else [first]), *term.args[1:], evaluate=False)
+    factors = term.args[1:] if first == 1 else (first, *term.args[1:])
+    return sympy.Mul(*factors, evaluate=False)
 
 
 def is_reciprocal(factor: sympy.Expr) -> bool:
@@ -49,7 +49,7 @@ class _AsWritten(LatexPrinter):
         needed = term.is_Add or _without_minus(term) is not None
         return rf"\left({self._print(term)}\right)" if needed else str(self._print(term))
 
-    def _print_Add(self, expr: sympy.Add, order: Any = None) -> str:
+    def _print_Add(self, expr: sympy.Add, order: str | None = None) -> str:
         text = str(self._print(expr.args[0]))
         for term in expr.args[1:]:
             rest = _without_minus(term)
@@ -85,7 +85,7 @@ class _AsWritten(LatexPrinter):
             return f"{self._bracket(top)}/{below}"
         return str(self._print(power))
 
-    def _print_ExpBase(self, expr: sympy.Expr, exp: Any = None) -> str:
+    def _print_ExpBase(self, expr: sympy.Expr, exp: str | None = None) -> str:
         return f"e^{{{self._exponent(expr.args[0])}}}"
 
     def _print_expm1(self, expr: sympy.Expr) -> str:

@@ -4,24 +4,26 @@ import math
 import pickle
 import sys
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 import sympy
+from numpy.typing import ArrayLike
 
 from . import emit, solving
-from .chunks import in_pieces
+from .chunks import Evaluate, in_pieces
 from .errors import InputError, UnreachableError, ValidityWarning, blame, unknown
 from .functions import STEPPED, WHOLE_ONLY
-from .intervals import Interval, bounds
+from .intervals import Floats, Interval, Numbers, bounds
 from .latex import equations, walk
 from .text.press import read_claim
 from .variable import Constant, Variable
 
-Condition = tuple[Any, str]  # a SymPy inequality, and what to say when it is false
+Condition = tuple[sympy.Basic, str]  # an inequality, and what to say when it is false
+Steps = dict[Variable, sympy.Expr]  # each formula, by the variable that it computes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,40 +78,37 @@ class Law:
     def __repr__(self) -> str:
         return f"{self.name}({', '.join(variable.name for variable in self.inputs)})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _unpickle, (pickle.dumps([getattr(self, f) for f in self.__dataclass_fields__]),)
 
     def using(self, *laws: "Law") -> "Law":
-        """This law with some inputs computed by other laws, which stay as named steps."""
-        composed = self
-        for other in laws:
-            if other.output not in composed.inputs:
-                raise unknown(f"input of {self.name}", other.name, map(str, composed.inputs))
-            steps = dict(other.steps) | dict(composed.steps)
-            inputs = (
-                v
-                for i in composed.inputs
-                for v in (other.inputs if i in dict(other.steps) else [i])
-            )
-            if circular := [v.name for v in other.inputs if v in dict(composed.steps)]:
-                raise InputError(f"{other.name} needs {circular[0]}, which is computed after it")
-            composed = replace(
-                composed,
-                steps=tuple(_in_order_of_use(self.output, steps).items()),
-                inputs=tuple(dict.fromkeys(inputs)),
-                requires=tuple(dict.fromkeys(other.requires + composed.requires)),
-                valid=tuple(dict.fromkeys(other.valid + composed.valid)),
-                defaults={
-                    name: value
-                    for name, value in {**other.defaults, **composed.defaults}.items()
-                    if name not in (output.name for output in steps)
-                },
-            )
-        return composed
+        return reduce(Law._fed_by, laws, self)
+
+    def _fed_by(self, other: "Law") -> "Law":
+        """This law with the input that `other` computes replaced by the inputs of `other`."""
+        if other.output not in self.inputs:
+            raise unknown(f"input of {self.name}", other.name, map(str, self.inputs))
+        own_steps, new_steps = dict(self.steps), dict(other.steps)
+        if circular := [v.name for v in other.inputs if v in own_steps]:
+            raise InputError(f"{other.name} needs {circular[0]}, which is computed after it")
+        inputs: list[Variable] = []
+        for variable in self.inputs:
+            inputs += other.inputs if variable in new_steps else [variable]
+        steps, defaults = new_steps | own_steps, {**other.defaults, **self.defaults}
+        computed = {output.name for output in steps}
+        return replace(
+            self,
+            steps=tuple(_in_order_of_use(self.output, steps).items()),
+            inputs=tuple(dict.fromkeys(inputs)),
+            requires=tuple(dict.fromkeys(other.requires + self.requires)),
+            valid=tuple(dict.fromkeys(other.valid + self.valid)),
+            defaults={name: value for name, value in defaults.items() if name not in computed},
+        )
 
     def __call__(self, /, **inputs: Any) -> Any:
         """The result in base units: a number, or an array or Series if any input is one."""
-        values = self._read(inputs)
+        named = self.match(inputs)
+        values = [variable.read(named[variable.name]) for variable in self.inputs]
         if all(type(value) is float for value in values):
             try:
                 result, *tests = self._scalar(*values)
@@ -120,43 +119,32 @@ class Law:
         index = self._shared_index(inputs, values)
         result, *tests = self._array(*values)
         self._enforce(tests, values, np.isfinite(result))
-        return (
-            result if index is None else sys.modules["pandas"].Series(result, index, name=self.name)
-        )
+        if index is None:
+            return result
+        return sys.modules["pandas"].Series(result, index, name=self.name)
 
-    def apply(self, values: Mapping[str, Any]) -> Any:
+    def apply(self, values: Mapping[str, object]) -> Any:
         """The result, with each input taken from `values`. Anything else in them is ignored."""
         return self(**{name: values[name] for name in self._names if name in values})
 
-    def exact(self, /, **inputs: Any) -> sympy.Expr:
+    def exact(self, /, **inputs: object) -> sympy.Expr:
         """The result in base units as an exact SymPy number."""
-        self(**inputs)
+        self(**inputs)  # for its errors and warnings
         inputs = self.match(inputs)
         values = {v: v.read_exact(inputs[v.name]) for v in self.inputs}
         values |= {constant: constant.value for constant in self.expression.atoms(Constant)}
         return substitute(self.expression, values)
 
-    def interval(self, /, **inputs: Any) -> Interval:
+    def interval(self, /, **inputs: object) -> Interval:
         """The range of results. An input is a number, a (low, high) pair or a printed figure."""
-        inputs, box = self.match(inputs), []
-        for variable in self.inputs:
-            value = inputs[variable.name]
-            if isinstance(value, str):
-                with blame(variable.name):
-                    printed = read_claim(value, expected=variable.unit)
-                variable.read(round(printed.face) if variable.range.whole else printed.face)
-                box.append(printed.interval)
-                continue
-            ends = value if isinstance(value, tuple | list) else (value, value)
-            if len(ends) != 2:
-                raise InputError(f"{variable.name}: an interval is a (low, high) pair")
-            box.append(Interval(*sorted(float(variable.read_exact(end)) for end in ends)))
+        inputs = self.match(inputs)
+        box = [_read_interval(variable, inputs[variable.name]) for variable in self.inputs]
         result = bounds(self.where_allowed, box)
-        if not result.low <= result.high:
+        if not result.low <= result.high:  # no point is allowed, and a plain call will say why
             self(**{v.name: ends.low for v, ends in zip(self.inputs, box, strict=True)})
         return result
 
-    def solve(self, target: Any, unknown_name: str, /, **inputs: Any) -> list[float]:
+    def solve(self, target: object, unknown_name: str, /, **inputs: object) -> list[float]:
         """Every value of one input, in base units and ascending order, that gives `target`.
 
         A stepped law gives the largest input whose result does not exceed the target, or the
@@ -170,21 +158,12 @@ class Law:
         values = {v: np.float64(v.read_exact(known[v.name])) for v in self.inputs if v != free}
         goal = float(self.output.read_exact(target))
 
-        def function(x: Any) -> Any:
+        def function(x: Numbers) -> Floats:
             result = self.where_allowed(*(values.get(variable, x) for variable in self.inputs))
             return np.broadcast_to(result, np.shape(x))  # x may appear only in a condition
 
-        def passes_through(*functions: Any) -> bool:
-            return any(call.has(free) for call in self.expression.atoms(*functions))
-
-        note = ""
         with np.errstate(all="ignore"):
-            if passes_through(*STEPPED) or (free.range.whole and passes_through(*WHOLE_ONLY)):
-                found, note = solving.edges(function, goal, free.range, lambda x: free.show(x, 9))
-            else:
-                found = solving.roots(
-                    function, goal, free.range, passes_through(sympy.Min, sympy.Max)
-                )
+            found, note = self._search(function, goal, free)
             if note:
                 subject = f"{self.name} = {self.output.show(goal)}"
                 message = f"{subject}: as {free.name} grows the law rises and falls; it {note}"
@@ -198,14 +177,25 @@ class Law:
             self._enforce(self._array(*point)[1:], point, True)
         return found
 
+    def _search(
+        self, function: solving.Function, goal: float, free: Variable
+    ) -> tuple[list[float], str]:
+        """The roots of a smooth law, or the edges of a stepped one with any note on them."""
+
+        def passes_through(*functions: type) -> bool:
+            return any(call.has(free) for call in self.expression.atoms(*functions))
+
+        if passes_through(*STEPPED) or (free.range.whole and passes_through(*WHOLE_ONLY)):
+            return solving.edges(function, goal, free)
+        return solving.roots(function, goal, free.range, passes_through(sympy.Min, sympy.Max)), ""
+
     def vega(self, /, **inputs: str) -> str:
         """A Vega expression in base units. An input is `datum.<name>` unless given here."""
-        inputs = self.match({v.name: f"datum.{v.name}" for v in self.inputs} | inputs)
-        sources = {variable: inputs[variable.name] for variable in self.inputs}
-        return emit.vega_steps(sources, self.steps, [test for test, _ in self.requires])
+        return emit.as_vega(self, {v.name: f"datum.{v.name}" for v in self.inputs} | inputs)
 
-    def where_allowed(self, *values: Any) -> Any:
+    def where_allowed(self, *values: ArrayLike) -> Floats:
         """The result for arrays in the order of `inputs`, with NaN in place of an error."""
+        result: Floats
         result, *tests = self._array(*values)
         tests = tests[: len(self.requires)]
         tests += [v.range.reaches(x) for v, x in zip(self.inputs, values, strict=True)]
@@ -215,17 +205,13 @@ class Law:
                 result = np.where(test, result, np.nan)
         return result
 
-    def _compile(self, kind: Any) -> Callable[..., tuple[Any, ...]]:
-        conditions = [condition for condition, _ in self.requires + self.valid]
-        return emit.compile_steps(self.inputs, self.steps, [self.output, *conditions], kind)
+    @cached_property
+    def _scalar(self) -> Evaluate:
+        return emit.as_python(self, "scalar")
 
     @cached_property
-    def _scalar(self) -> Callable[..., tuple[Any, ...]]:
-        return self._compile("scalar")
-
-    @cached_property
-    def _array(self) -> Callable[..., tuple[Any, ...]]:
-        return in_pieces(np.errstate(all="ignore")(self._compile("array")))
+    def _array(self) -> Evaluate:
+        return in_pieces(np.errstate(all="ignore")(emit.as_python(self, "array")))
 
     @cached_property
     def _names(self) -> frozenset[str]:
@@ -240,15 +226,11 @@ class Law:
             raise InputError(f"an input of {self.name} is given twice: {', '.join(inputs)}")
         named = {**self.defaults, **named}
         if missing := [v for v in self.inputs if v.name not in named]:
-            wanted = (v.name + f" (in {v.unit.text})" * bool(v.unit.text) for v in missing)
+            wanted = (f"{v.name} (in {v.unit.text})" if v.unit.text else v.name for v in missing)
             raise InputError(f"{self.name} needs {', '.join(wanted)}")
         return named
 
-    def _read(self, inputs: dict[str, Any]) -> list[Any]:
-        inputs = self.match(inputs)
-        return [variable.read(inputs[variable.name]) for variable in self.inputs]
-
-    def _shared_index(self, inputs: Mapping[str, Any], values: Sequence[Any]) -> Any:
+    def _shared_index(self, inputs: Mapping[str, object], values: Sequence[Numbers]) -> object:
         """The index of any Series among the inputs, once their shapes are known to agree."""
         try:
             shape = np.broadcast_shapes(*map(np.shape, values))
@@ -262,32 +244,33 @@ class Law:
             raise InputError(f"{', '.join(series)}: Series must share one index and one shape")
         return index
 
-    def _enforce(self, tests: Sequence[Any], values: Sequence[Any], finite: Any) -> None:
+    def _enforce(
+        self, tests: Sequence[ArrayLike], values: Sequence[Numbers], finite: ArrayLike
+    ) -> None:
+        """Raise for a failed `requires` or a result that is not finite, and warn for a `valid`."""
         if finite is True and all(test is True for test in tests):
             return
-
-        def first_case(passed: Any, variables: Any) -> str:
-            failed, *arrays = np.broadcast_arrays(~np.asarray(passed), *values)
-            cases = [(v, x[failed][0]) for v, x in zip(self.inputs, arrays, strict=True)]
-            direct = variables <= {*self.inputs}
-            return ", ".join(
-                f"{v.name} = {v.show(x)}" for v, x in cases if v in variables or not direct
-            )
-
-        for i, ((condition, reason), passed) in enumerate(
-            zip(self.requires + self.valid, tests, strict=True)
-        ):
-            if not np.all(passed):
-                message = f"{self.name}: {reason} ({first_case(passed, condition.free_symbols)})"
+        for i, (condition, reason) in enumerate(self.requires + self.valid):
+            if not np.all(tests[i]):
+                case = self._first_failure(tests[i], values, condition.free_symbols)
+                message = f"{self.name}: {reason} ({case})"
                 if i < len(self.requires):
                     raise InputError(message)
                 warnings.warn(message, ValidityWarning, stacklevel=3)
         if not np.all(finite):
-            raise InputError(
-                f"{self.name} has no finite value at {first_case(finite, {*self.inputs})}"
-            )
+            case = self._first_failure(finite, values, set(self.inputs))
+            raise InputError(f"{self.name} has no finite value at {case}")
 
-    def _unreachable(self, goal: float, free: Variable, results: Any) -> Exception:
+    def _first_failure(
+        self, passed: ArrayLike, values: Sequence[Numbers], used: set[Variable]
+    ) -> str:
+        """The `used` inputs where a test first fails, or all of them if it names a step."""
+        failed, *arrays = np.broadcast_arrays(~np.asarray(passed), *values)
+        shown = used if used <= set(self.inputs) else self.inputs
+        cases = zip(self.inputs, arrays, strict=True)
+        return ", ".join(f"{v.name} = {v.show(x[failed][0])}" for v, x in cases if v in shown)
+
+    def _unreachable(self, goal: float, free: Variable, results: Floats) -> Exception:
         results = results[~np.isnan(results)]
         if not results.size:
             reasons = "; ".join(reason for _, reason in self.requires)
@@ -301,7 +284,20 @@ class Law:
         )
 
 
-def substitute(expression: sympy.Expr, values: Mapping[Variable, Any]) -> sympy.Expr:
+def _read_interval(variable: Variable, value: object) -> Interval:
+    """What an input allows, from a printed figure, a (low, high) pair or one value."""
+    if isinstance(value, str):
+        with blame(variable.name):
+            printed = read_claim(value, expected=variable.unit)
+        variable.read(round(printed.face) if variable.range.whole else printed.face)
+        return printed.interval
+    ends = value if isinstance(value, tuple | list) else (value, value)
+    if len(ends) != 2:
+        raise InputError(f"{variable.name}: an interval is a (low, high) pair")
+    return Interval(*sorted(float(variable.read_exact(end)) for end in ends))
+
+
+def substitute(expression: sympy.Expr, values: Mapping[Variable, object]) -> sympy.Expr:
     """Put in exact numbers. SymPy would take hours to tidy a root of a very high order."""
     numbers = {variable: sympy.Rational(x) for variable, x in values.items()}
     exponents = (power.exp.xreplace(numbers) for power in expression.atoms(sympy.Pow))
@@ -309,8 +305,8 @@ def substitute(expression: sympy.Expr, values: Mapping[Variable, Any]) -> sympy.
         return expression.xreplace(numbers)
 
 
-def _in_order_of_use(result: Variable, steps: Mapping[Variable, Any]) -> dict[Variable, Any]:
-    ordered: dict[Variable, Any] = {}
+def _in_order_of_use(result: Variable, steps: Steps) -> Steps:
+    ordered: Steps = {}
     for node in walk(steps[result]):
         if node.is_Symbol and node in steps and node not in ordered:
             ordered |= _in_order_of_use(node, steps)

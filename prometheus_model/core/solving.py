@@ -6,22 +6,25 @@ which it crosses. The function is vectorised, and NaN where its inputs are not a
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .variable import Range
+from .intervals import Bools, Floats, Numbers
+from .variable import Range, Variable
 
-Function = Callable[[Any], Any]
+Function = Callable[[Numbers], Floats]
+Holds = Callable[[float], object]
+
 _TOLERANCE = 1e-13
 _COUNTS_TRIED = (2**14, 2**17, 2**20, 2**23)
 _LARGEST_COUNT = 1e12  # beyond it, the slack in `ceiling` and `floor` is more than one count
 
 
 def last_true(
-    holds: Function, inside: float, outside: float, whole: bool = False, resolution: float = 0
+    holds: Holds, inside: float, outside: float, whole: bool = False, resolution: float = 0
 ) -> float:
     """Bisect for the point nearest `outside` at which `holds` is still true."""
     while abs(outside - inside) > resolution:
@@ -32,15 +35,12 @@ def last_true(
     return float(inside)
 
 
-def scan(function: Function, allowed: Range, whole: bool = False) -> tuple[Any, Any]:
+def scan(function: Function, allowed: Range, whole: bool = False) -> tuple[Floats, Floats]:
     """Points across a range, with its peaks and the edges of what is allowed, and their values."""
     offsets = np.logspace(-40, 40, 3201)
-    parts: list[Any] = [
-        [allowed.low, 0, allowed.high],
-        allowed.low + offsets,
-        allowed.high - offsets,
-    ]
-    parts += [offsets, -offsets, np.arange(4097.0)]
+    ends = np.array([allowed.low, 0, allowed.high])
+    parts = [ends, allowed.low + offsets, allowed.high - offsets, offsets, -offsets]
+    parts.append(np.arange(4097.0))  # small counts
     if math.isfinite(allowed.high - allowed.low):
         parts.append(np.linspace(allowed.low, allowed.high, 1001))
     x = np.concatenate(parts)
@@ -53,18 +53,20 @@ def scan(function: Function, allowed: Range, whole: bool = False) -> tuple[Any, 
         # Any nearer to zero than the offsets, and underflow would pass for a crossing.
         edge = last_true(lambda at: ~np.isnan(function(at)), inside, outside, whole, offsets[0])
         extra.append(edge)
-    x = np.union1d(x, [*extra, *([] if whole else _peaks(function, x, y, 200))])
+    if not whole:
+        extra += _peaks(function, x, y, 200)
+    x = np.union1d(x, extra)
     return x, function(x)
 
 
-def _moves(y: Any) -> tuple[Any, Any]:
+def _moves(y: Floats) -> tuple[NDArray[np.intp], Floats]:
     """Where the values change by more than rounding, and in which direction."""
     rise = np.diff(y)
     places = np.flatnonzero(np.abs(rise) > _TOLERANCE * np.abs(y[1:]))
     return places, np.sign(rise[places])
 
 
-def _peaks(function: Function, x: Any, y: Any, most: int) -> Any:
+def _peaks(function: Function, x: Floats, y: Floats, most: int) -> list[float]:
     """The peak or trough at each of the first `most` places where the values turn."""
     moving, directions = _moves(y)
     turns = np.flatnonzero(np.diff(directions))[:most]
@@ -76,10 +78,10 @@ def _peaks(function: Function, x: Any, y: Any, most: int) -> Any:
         near = np.linspace(low, high, 33)
         peak = np.nan_to_num(directions[turns] * function(near), nan=-np.inf).argmax(axis=0)
         low, high = near[np.maximum(peak - 1, 0), each], near[np.minimum(peak + 1, 32), each]
-    return near[peak, each]
+    return list(near[peak, each])
 
 
-def _tidy(root: float, holds: Function, fewest_digits: int = 9) -> float:
+def _tidy(root: float, holds: Holds, fewest_digits: int = 9) -> float:
     """Prefer 64 to 63.99999999999999 where both do."""
     rounded = (float(f"{root:.{digits}g}") for digits in (fewest_digits, 12, 14))
     return next((value for value in rounded if holds(np.float64(value))), float(root))
@@ -88,8 +90,9 @@ def _tidy(root: float, holds: Function, fewest_digits: int = 9) -> float:
 def roots(function: Function, target: float, allowed: Range, has_plateaus: bool) -> list[float]:
     """Every root in ascending order. A plateau at the target gives its ends."""
 
-    def meets(at: Any) -> Any:
-        return (np.abs(function(at) - target) <= _TOLERANCE * abs(target)) & allowed.spans(at)
+    def meets(at: Numbers) -> Bools:
+        is_allowed: Bools = allowed.spans(at)
+        return is_allowed & (abs(function(at) - target) <= _TOLERANCE * abs(target))
 
     x, y = scan(function, allowed)
     side = np.where(meets(x), 0, np.sign(y - target))
@@ -115,72 +118,77 @@ def roots(function: Function, target: float, allowed: Range, has_plateaus: bool)
     return sorted({_tidy(root, meets) for root in found})
 
 
-def edges(
-    function: Function, target: float, allowed: Range, show: Callable[[float], str]
-) -> tuple[list[float], str]:
-    """The first and last crossings of a stepped function, and a note on which is which.
+def edges(function: Function, target: float, free: Variable) -> tuple[list[float], str]:
+    """The first and last crossings of a stepped function of `free`, and a note on which is which.
 
     Each is on the side that does not exceed the target. A staircase has one, and no note.
     A crossing that the search cannot be sure of is left out.
     """
-    slack = _TOLERANCE * abs(target)
+    allowed, slack = free.range, _TOLERANCE * abs(target)
     low, high, relation = -math.inf, target + slack, "at or below"
-
-    def suits(results: Any) -> Any:
-        return (low <= results) & (results <= high)
-
-    def meets(at: Any) -> Any:
-        return suits(function(at))
-
     x, y = scan(function, allowed, allowed.whole)
-    endless, defined = math.isinf(allowed.high) and not np.isnan(y[-1]), ~np.isnan(y)
-    x, y = x[defined], y[defined]
+    is_endless = math.isinf(allowed.high) and not np.isnan(y[-1])
+    x, y = x[~np.isnan(y)], y[~np.isnan(y)]
     exact = np.abs(x) < (_LARGEST_COUNT if allowed.whole else math.inf)
     if has_teeth := not _is_monotone(y[exact]):
-        x, y = _look_closer(function, suits, x[exact], allowed)
+        x, y = _look_closer(function, high, x[exact], allowed)
         if abs(y.max() - target) <= slack:  # no tooth crosses the target, so find those that touch
             low, relation = target - slack, "at"
-    met = suits(y)
+
+    def meets(at: Numbers) -> Bools:
+        results = function(at)
+        return (low <= results) & (results <= high)
+
+    met = (low <= y) & (y <= high)
     if not met.any() or (met.all() and has_teeth and not allowed.whole):
         return [], ""
     if met.all():
-        return [float(x[0 if endless else -1])], "never exceeds that" if has_teeth else ""
-    crossings, found = np.flatnonzero(np.diff(met)), {}
-    for end, throughout, alone in (
-        (0, "throughout up to", "first at"),
-        (-1, "throughout from", "last at"),
-    ):
+        return [float(x[0 if is_endless else -1])], "never exceeds that" if has_teeth else ""
+    found = {
+        words: edge if allowed.whole else _tidy(edge, meets)
+        for words, edge in _outermost(meets, x, met, allowed.whole)
+        if not has_teeth or _is_sure(function, meets, edge, allowed.whole)
+    }
+    crosses_once = found and np.count_nonzero(np.diff(met)) == 1
+    return sorted(set(found.values())), "" if crosses_once else _note(found, relation, free)
+
+
+def _outermost(meets: Holds, x: Floats, met: Bools, whole: bool) -> Iterator[tuple[str, float]]:
+    """The first and the last edge of where a test is met, each after the words that describe it."""
+    crossings = np.flatnonzero(np.diff(met))
+    for end, throughout, alone in ((0, "up to", "first at"), (-1, "from", "last at")):
         i = crossings[end]
         inside, outside = (x[i], x[i + 1]) if met[i] else (x[i + 1], x[i])
-        edge = last_true(meets, inside, outside, allowed.whole)
-        if not has_teeth or _is_sure(function, meets, edge, allowed.whole):
-            words = throughout if met[end] and edge != x[end] else alone
-            found[words] = edge if allowed.whole else _tidy(edge, meets)
-    values = sorted(set(found.values()))
-    if values and len(crossings) == 1:
-        return values, ""
-    places = ", and ".join(f"{words} {show(edge)}" for words, edge in found.items())
+        edge = last_true(meets, inside, outside, whole)
+        yield f"throughout {throughout}" if met[end] and edge != x[end] else alone, edge
+
+
+def _note(found: dict[str, float], relation: str, free: Variable) -> str:
+    """The end of a sentence on where a law meets its target, and whether there may be more."""
+    places = ", and ".join(f"{words} {free.show(edge, 9)}" for words, edge in found.items())
     notes = [f"is {relation} that {places}"] if found else []
     if len(found) < 2:
         notes.append("keeps crossing that value for as far as the search can follow")
-    return values, ", but ".join(notes)
+    return ", but ".join(notes)
 
 
-def _is_monotone(y: Any) -> bool:
+def _is_monotone(y: Floats) -> bool:
     _, directions = _moves(y[~np.isnan(y)])
     return not np.diff(directions).any()
 
 
-def _around(centres: Any) -> Any:
+def _around(centres: list[float]) -> Floats:
     """Points from zero to twice each centre, in order, which crowd together as they near it."""
     offsets = np.logspace(-10, 0, 1001)
     return np.unique(np.outer(centres, [*(1 - offsets), *(1 + offsets)]))
 
 
-def _look_closer(function: Function, suits: Function, x: Any, allowed: Range) -> tuple[Any, Any]:
+def _look_closer(
+    function: Function, top: float, x: Floats, allowed: Range
+) -> tuple[Floats, Floats]:
     """Add what a scan misses: every count to well past the last crossing, or the teeth's tips."""
 
-    def with_points(more: Any) -> tuple[Any, Any]:
+    def with_points(more: Floats) -> tuple[Floats, Floats]:
         points = np.union1d(x, more[allowed.spans(more)])
         results = function(points)
         return points[~np.isnan(results)], results[~np.isnan(results)]
@@ -188,19 +196,21 @@ def _look_closer(function: Function, suits: Function, x: Any, allowed: Range) ->
     if allowed.whole:
         for most in _COUNTS_TRIED:
             x, y = with_points(np.arange(max(allowed.low, -most) // 1, most))
-            crossings = x[1:][np.diff(suits(y))]
+            crossings = x[1:][np.diff(y <= top)]
             if len(crossings) and np.abs(crossings).max() < most / 4:
                 break
         return x, y
     y = function(x)
     for _ in range(2):
-        crossings = x[1:][np.diff(suits(y))]
+        crossings = x[1:][np.diff(y <= top)]
         x, y = with_points(_around([*crossings[:1], *crossings[-1:], x[y.argmin()], x[y.argmax()]]))
         x, y = with_points(np.array(_peaks(function, x, y, 5000)))
     return x, y
 
 
-def _is_sure(function: Function, meets: Function, edge: float, whole: bool) -> bool:
+def _is_sure(
+    function: Function, meets: Callable[[Floats], Bools], edge: float, whole: bool
+) -> bool:
     """Whether the search was fine enough here to have seen any crossing further out."""
     if whole:
         return abs(edge) < _COUNTS_TRIED[-1] / 2 or _is_monotone(function(_around([edge]).round()))

@@ -6,30 +6,31 @@ imported on first use.
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import mpmath
 import numpy as np
 import sympy
+from mpmath import mpf
+from numpy.typing import ArrayLike
+from sympy.printing.latex import LatexPrinter
+
+from .intervals import Numbers
 
 
 class Special(sympy.Function):
     tex: str
     vega: str | None = None
-    fast: Callable[..., Any]
+    fast: Callable[..., ArrayLike]
+    precise: Callable[..., mpf]
 
-    @staticmethod
-    def precise(*arguments: Any) -> Any:
-        raise NotImplementedError
-
-    def _eval_evalf(self, precision: int) -> Any:
+    def _eval_evalf(self, precision: int) -> sympy.Float | None:
         if not all(argument.is_number for argument in self.args):
             return None
         with mpmath.workprec(2 * precision + 100):  # room for cancellation near a branch point
             arguments = [argument._to_mpmath(mpmath.mp.prec) for argument in self.args]
-            return sympy.Expr._from_mpmath(mpmath.mpf(self.precise(*arguments)), precision)
+            return sympy.Expr._from_mpmath(mpf(self.precise(*arguments)), precision)
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
         text = self.tex % tuple(map(printer._print, self.args))
         return rf"\left({text}\right)^{{{exp}}}" if exp else text
 
@@ -40,14 +41,13 @@ class gamma_quantile(Special):
     tex = r"\gamma^{-1}\!\left(%s,\, %s\right)"
 
     @staticmethod
-    def fast(shape: Any, probability: Any) -> Any:
+    def fast(shape: Numbers, probability: Numbers) -> ArrayLike:
         from scipy import special
 
         return special.gammaincinv(shape, probability)
 
     @staticmethod
-    def precise(*arguments: Any) -> Any:
-        shape, probability = arguments
+    def precise(shape: mpf, probability: mpf) -> mpf:
         guess = mpmath.log(gamma_quantile.fast(float(shape), float(probability)))
         root = mpmath.findroot(
             lambda log_x: mpmath.gammainc(shape, 0, mpmath.exp(log_x), True) - probability,
@@ -61,20 +61,19 @@ class binomial_tail(Special):
 
     tex = r"\Pr\left[\operatorname{Bin}\left(%s,\, %s\right) > %s\right]"
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: LatexPrinter, exp: str | None = None) -> str:
         n, k, p = map(printer._print, self.args)
         return self.tex % (n, p, k)
 
     @staticmethod
-    def fast(n: Any, k: Any, p: Any) -> Any:
+    def fast(n: Numbers, k: Numbers, p: Numbers) -> Numbers:
         from scipy import special
 
         # One minus the CDF would lose rare events, and a binomial coefficient would overflow.
         return np.where(k < n, special.betainc(k + 1, n - k, p), 0.0)[()]
 
     @staticmethod
-    def precise(*arguments: Any) -> Any:
-        n, k, p = arguments
+    def precise(n: mpf, k: mpf, p: mpf) -> mpf:
         return mpmath.betainc(k + 1, n - k, 0, p, regularized=True) if k < n else 0
 
 
@@ -84,7 +83,7 @@ class fewest_spares(Special):
     tex = r"\min\left\{k : " + binomial_tail.tex % ("%s + k", "%s", "k") + r" \le %s\right\}"
 
     @staticmethod
-    def fast(n: Any, p: Any, risk: Any) -> Any:
+    def fast(n: Numbers, p: Numbers, risk: Numbers) -> Numbers:
         mean, risk = n * p / (1 - p), risk * (1 + 1e-9)  # rounding must not break an exact tie
         if np.all((mean <= 50) & (p >= 0) & (p <= 0.5) & (risk >= 1e-4)):
             return fewest_spares._by_counting(n, p, risk)
@@ -99,7 +98,7 @@ class fewest_spares(Special):
         return np.where(enough < 2.0**52, enough, np.nan)[()]
 
     @staticmethod
-    def _by_counting(n: Any, p: Any, risk: Any) -> Any:
+    def _by_counting(n: Numbers, p: Numbers, risk: Numbers) -> Numbers:
         """Each spare takes a negative binomial term off the tail. A few dozen need no SciPy."""
         term = np.exp(n * np.log1p(-p))
         tail, spares, k = 1 - term, np.zeros(np.broadcast(n, p, risk).shape), 0
@@ -109,9 +108,8 @@ class fewest_spares(Special):
         return spares[()]
 
     @staticmethod
-    def precise(*arguments: Any) -> Any:
-        n, p, risk = arguments
-        k = max(0, int(fewest_spares.fast(*map(np.float64, arguments))) - 2)
+    def precise(n: mpf, p: mpf, risk: mpf) -> mpf:
+        k = max(0, int(fewest_spares.fast(*map(np.float64, (n, p, risk)))) - 2)
         while binomial_tail.precise(n + k, k, p) > risk:
             k += 1
         return k
@@ -131,8 +129,8 @@ _NEAR_ZERO = [0.0] + [n ** (n - 1) / math.factorial(n) for n in range(1, 24)]
 _SWITCH = 1.6
 
 
-def _polynomial(coefficients: Sequence[float], x: Any) -> Any:
-    total = 0.0
+def _polynomial(coefficients: Sequence[float], x: Numbers) -> Numbers:
+    total: Numbers = 0.0
     for coefficient in reversed(coefficients):
         total = total * x + coefficient
     return total
@@ -153,15 +151,15 @@ class branch_distance(Special):
     )
 
     @staticmethod
-    def fast(x: Any) -> Any:
+    def fast(x: Numbers) -> Numbers:
         near = _polynomial(_NEAR_BRANCH, np.sqrt(2 * np.minimum(x, _SWITCH)))
         return np.where(x < _SWITCH, near, 1 - _polynomial(_NEAR_ZERO, np.exp(-1 - x)))[()]
 
     @staticmethod
-    def precise(*arguments: Any) -> Any:
-        return 1 + mpmath.lambertw(-mpmath.exp(-1 - arguments[0])).real
+    def precise(x: mpf) -> mpf:
+        return 1 + mpmath.lambertw(-mpmath.exp(-1 - x)).real
 
-    def _eval_expand_func(self, **hints: Any) -> sympy.Expr:
+    def _eval_expand_func(self, **hints: object) -> sympy.Expr:
         return 1 + sympy.LambertW(-sympy.exp(-1 - self.args[0]))
 
 
@@ -172,13 +170,13 @@ class negative_lambert(Special):
     vega = f"({str(branch_distance.vega).format('(-1 - log({0}))')} - 1)"
 
     @staticmethod
-    def fast(z: Any) -> Any:
+    def fast(z: Numbers) -> Numbers:
         with np.errstate(all="ignore"):
             return branch_distance.fast(-1 - np.log(z)) - 1
 
     @staticmethod
-    def precise(*arguments: Any) -> Any:
-        return mpmath.lambertw(-arguments[0]).real
+    def precise(z: mpf) -> mpf:
+        return mpmath.lambertw(-z).real
 
-    def _eval_expand_func(self, **hints: Any) -> sympy.Expr:
+    def _eval_expand_func(self, **hints: object) -> sympy.Expr:
         return sympy.LambertW(-self.args[0])

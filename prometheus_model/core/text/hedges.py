@@ -22,6 +22,10 @@ _VAGUE = {"several": (2, 10), "tens of": (20, 100), "hundreds of": (200, 1000)}
 _PLURALS = {"milliseconds": ("ms", 1000), "seconds": ("s", 60), "minutes": ("min", 60)}
 _PLURALS |= {"hours": ("h", 24), "days": ("d", 7)}
 _PHRASES = {"gigawatt scale": "1 to 10 GW", "most": "50 to 100%"}
+_LARGE = "|".join(MULTIPLIERS)
+_VAGUE_AMOUNT = re.compile(
+    rf"(?:({'|'.join(_VAGUE)})(?: |$))?(?:({_LARGE})s?(?: of)?(?: |$))?(.*)", re.IGNORECASE
+)
 _RANGE = re.compile(r"(.*?\d.*?)(?: to | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
 _PLUS_OR_MINUS = re.compile(r"([-+\d.,' ]*\d) ?(?:±|\+/-) ?(\d.*)")
 _QUALIFIER = re.compile(
@@ -77,11 +81,7 @@ def _span(text: str, low: Number, face: Number, high: Number, unit: Unit) -> Pri
 
 def _read_vague(text: str) -> Printed | None:
     """`several Pb/s`, `tens of thousands`, `millions of miles`, `hours`."""
-    found = re.fullmatch(
-        rf"(?:({'|'.join(_VAGUE)})(?: |$))?(?:({'|'.join(MULTIPLIERS)})s?(?: of)?(?: |$))?(.*)",
-        text,
-        re.IGNORECASE,
-    )
+    found = _VAGUE_AMOUNT.fullmatch(text)
     assert found
     vague, multiplier, unit = (found[1] or "").lower(), (found[2] or "").lower(), found[3]
     if vague or multiplier:
@@ -104,7 +104,7 @@ def _read_range(
         low = read(first + _after_number(last))
         if low.base > high.base and read(with_unit).number >= 1000:  # `500,000 to 1 million`
             low = read(with_unit)
-    elif high.unit.dimension and re.fullmatch(rf"[\d.,]+ ?([kKM]|{'|'.join(MULTIPLIERS)})", first):
+    elif high.unit.dimension and re.fullmatch(rf"[\d.,]+ ?([kKM]|{_LARGE})", first):
         low = read(with_unit)
     else:
         low = read(first)

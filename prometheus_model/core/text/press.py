@@ -114,8 +114,8 @@ def _in_digits(text: str) -> str:
     text = _sub(r"\b(?:a|(\d+)) dozen\b", lambda found: str(12 * int(found[1] or 1)), text)
     names = "|".join(_FRACTIONS)
     text = _sub(rf"\b(?:a |(\d)[ -])?({names})s?\b( (?:of )?an? )?", _fraction_for, text)
-    if not re.search(r"\d", text):
-        text = _sub(r"\b(?<!of )an? (?!few)", "1 ", text) if text.count(" a ") < 2 else text
+    if not re.search(r"\d", text) and text.count(" a ") < 2:
+        text = _sub(r"\b(?<!of )an? (?!few)", "1 ", text)
     text = _sub(r"(?<=\d)(?: times|[ -]?fold)\b", "x", text)
     text = _sub(r"(?<=\d) ?[x×*·] ?10(?:\^|\*\*)\(?([-+]?\d+)\)?", r"e\1", text)
     text = _sub(r"(?<![\d.,])10\^([-+]?\d+)", r"1e\1", text)
@@ -124,9 +124,8 @@ def _in_digits(text: str) -> str:
 
 
 def _price_for(found: re.Match[str]) -> str:
-    amount = _sub(
-        r"(?<=\d) ?([a-z]{1,3})\b", lambda m: " " + _SHORT.get(m[1].lower(), m[1]), found[2]
-    )
+    suffix = r"(?<=\d) ?([a-z]{1,3})\b"
+    amount = _sub(suffix, lambda m: " " + _SHORT.get(m[1].lower(), m[1]), found[2])
     return f"{amount} {_CURRENCIES[found[1].upper()]}"
 
 
@@ -146,9 +145,8 @@ def _without_things(text: str) -> str:
     text = _sub(rf"(?<=[x%]) (?:{_COMPARISON})$", "", text)
     text = _sub(r"flop(s?)(?:/s(?:ec)?| per second| a second)(?!\w)", "FLOPS", text)
     vague = rf"(?<!tens)(?<!hundreds){''.join(f'(?<!{word}s)' for word in MULTIPLIERS)}"
-    text = _sub(
-        rf"(?<=[a-z%]){vague} of(?: (?!per\b|an?\b)[a-z][\w-]*)+(?= per | an? |$)", "", text
-    )
+    of_something = r" of(?: (?!per\b|an?\b)[a-z][\w-]*)+(?= per | an? |$)"
+    text = _sub(rf"(?<=[a-z%]){vague}{of_something}", "", text)
     text = _sub(rf"(?:(?: per| an?| each) |/){thing}(?!-| hours?\b| days?\b)| each$", "", text)
     text = _sub(rf"(?<=[ /]){thing}[ -](?=hours?\b|days?\b)", "GPU-", text)
     return _sub(rf" {thing}(?![-\w])", "", text)
@@ -157,9 +155,7 @@ def _without_things(text: str) -> str:
 def _without_other_noun(text: str) -> str:
     """A plural that is neither a unit nor close to one is taken as a count, with a warning."""
     found = re.fullmatch(rf"(.*(?:\d[kKM]?|{_LARGE}|s of|several)) ([A-Za-z]{{3,}}s)", text)
-    if not found or nearest_word(found[2]):
-        return text
-    if found[2].lower().rstrip("s") in MULTIPLIERS:
+    if not found or nearest_word(found[2]) or found[2].lower().rstrip("s") in MULTIPLIERS:
         return text
     warnings.warn(f"{found[2]!r} is read as a count of things", ValidityWarning, stacklevel=2)
     return found[1]
@@ -168,7 +164,8 @@ def _without_other_noun(text: str) -> str:
 def _refuse_other_measures(text: str) -> None:
     for word in re.findall("[a-z]+", text.lower()):
         if unit := _OTHER_MEASURES.get(re.sub("(?<=ch)es$|s$", "", word)):
-            unit += "^2" if unit == "m" and "sq" in text.lower() else ""
+            if unit == "m" and "sq" in text.lower():
+                unit = "m^2"
             raise InputError(f"{word!r} is not a unit here; write the figure in {unit}")
 
 

@@ -54,7 +54,8 @@ def unit_for(value: float, family: str) -> str:
     """The largest unit of a family that a value fills, or fills twice if it is a time."""
     least = 2 if family == "s" else 1
     units = _SCALES[family]
-    return [units[0], *(u for u in units if read_unit(u).from_base(abs(value)) >= least)][-1]
+    filled = [unit for unit in units if read_unit(unit).from_base(abs(value)) >= least]
+    return filled[-1] if filled else units[0]
 
 
 def show_scaled(value: float, family: str) -> str:

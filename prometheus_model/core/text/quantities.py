@@ -45,8 +45,8 @@ def tidy(text: str) -> str:
 def _split_digits(digits: str, decimal_comma: bool) -> tuple[str, str]:
     """The digits before and after the decimal mark."""
     digits = re.sub("[ '_]", "", digits)
-    orders = [(r"\.", ","), (",", r"\.")]
-    for group, mark in orders if decimal_comma else orders[::-1]:
+    dot, comma = (",", r"\."), (r"\.", ",")  # each style's thousands mark and decimal mark
+    for group, mark in (comma, dot) if decimal_comma else (dot, comma):
         if found := re.fullmatch(rf"({_GROUPED % group}|\d*)(?:{mark}(\d*))?", digits):
             if mark == "," and not decimal_comma and re.fullmatch(r"\d{4,},\d{3}", digits):
                 break

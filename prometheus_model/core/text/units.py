@@ -68,7 +68,7 @@ _UNITS: dict[str, tuple[str, list[str], str]] = {
     **{count: ("1", [], count) for count in _COUNTS.split()},
 }
 _PREFIX_NAMES = {"m": "milli", "u": "micro", "k": "kilo", "M": "mega", "G": "giga", "T": "tera"}
-_PREFIX_NAMES |= {"P": "peta", "E": "exa", "Z": "zetta", "Y": "yotta"}
+_PREFIX_NAMES |= {"P": "peta", "E": "exa", "Z": "zetta", "Y": "yotta", "": ""}
 _SYNTAX = re.compile(r"(1(?=/)|[A-Za-z*/()]|\^-?\d(?![\d^]))*")
 
 
@@ -110,9 +110,10 @@ def _spellings() -> dict[str, str]:
     for symbol, (_, prefixes, names) in _UNITS.items():
         for prefix in ["", *prefixes]:
             words[prefix + symbol] = prefix + symbol
-            for name in names.split() if prefix in ("", *_PREFIX_NAMES) else []:
-                spelled = _PREFIX_NAMES.get(prefix, "") + name
-                words[spelled] = words[spelled + "s"] = prefix + symbol
+            if prefix in _PREFIX_NAMES:
+                for name in names.split():
+                    spelled = _PREFIX_NAMES[prefix] + name
+                    words[spelled] = words[spelled + "s"] = prefix + symbol
     for prefix in "GTPEZY":
         name = _PREFIX_NAMES[prefix]
         words |= {f"{name}flops": f"{prefix}FLOPS", f"{name}flop": f"{prefix}FLOPS"}
@@ -122,7 +123,8 @@ def _spellings() -> dict[str, str]:
 def nearest_word(word: str) -> str:
     """The unit that a word is or is a slip for, if it is close to one."""
     spelled = {spelling.lower(): spelling for spelling in _spellings()}
-    return "".join(spelled[near] for near in get_close_matches(word.lower(), spelled, 1, 0.8))
+    near = get_close_matches(word.lower(), spelled, n=1, cutoff=0.8)
+    return spelled[near[0]] if near else ""
 
 
 def _symbol(word: str) -> str:
@@ -170,9 +172,8 @@ DIMENSIONLESS = read_unit("").dimension
 def describe(dimension: Dimension) -> str:
     """A dimension in words, such as `data / time`."""
     powers: dict[str, Any] = dict(dimension)
-    terms = sorted(powers.items(), key=lambda term: (term[1] < 0, term[0]))
-    words = " ".join(
-        f"{'*' if power > 0 else '/'} {name.strip('[]')}" + f"^{abs(power)}" * (abs(power) != 1)
-        for name, power in terms
-    )
-    return re.sub("^/", "1 /", words.removeprefix("* ")) or "a pure number"
+    words = ""
+    for name, power in sorted(powers.items(), key=lambda term: (term[1] < 0, term[0])):
+        exponent = "" if abs(power) == 1 else f"^{abs(power)}"
+        words += f" {'*' if power > 0 else '/'} {name.strip('[]')}{exponent}"
+    return re.sub("^ /", "1 /", words.removeprefix(" * ")) or "a pure number"
