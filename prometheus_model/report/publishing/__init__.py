@@ -1,1 +1,1 @@
-"""The parts of the Sphinx extension that `report.sphinx` sets up."""
+"""The steps of a build, which `report.sphinx` connects to Sphinx's events."""

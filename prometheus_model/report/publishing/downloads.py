@@ -2,13 +2,16 @@
 
 import shutil
 from pathlib import Path
-from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from hatchling.builders.wheel import WheelBuilder
+from sphinx.application import Sphinx
 
 
-def _write_downloads(app: Any, error: Exception | None) -> None:
+def write_downloads(app: Sphinx, error: Exception | None) -> None:
+    """Put a wheel, the citation and a zip of every page's source in the site's `downloads`."""
+    # Any MyST-NB project loads this module with the chart renderer, and may lack Hatchling.
+    from hatchling.builders.wheel import WheelBuilder
+
     project, site = Path(app.srcdir), Path(app.outdir)
     if error is not None or not (project / "pyproject.toml").exists():
         return
@@ -20,8 +23,3 @@ def _write_downloads(app: Any, error: Exception | None) -> None:
         for page in sorted(app.env.found_docs):
             name = Path(app.env.doc2path(page, False)).as_posix()
             archive.write(site / "_sources" / name, f"prometheus-derived/{name}")
-
-
-def setup(app: Any) -> dict[str, bool]:
-    app.connect("build-finished", _write_downloads, priority=600)  # after the chapters have run
-    return {"parallel_read_safe": True}

@@ -5,6 +5,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.errors import ExtensionError
 
 from . import runner
@@ -26,7 +28,7 @@ class _Execution:
         self.pool = _pool()
         self.runs: dict[str, Future[str]] = {}
 
-    def start(self, app: Any, env: Any, *changes: Any) -> list[str]:
+    def start(self, app: Sphinx, env: Any, *changes: object) -> list[str]:
         """Mark every page as outdated, since Sphinx cannot see a change to the library."""
         for name in sorted(env.found_docs):  # the order in which Sphinx reads them
             path = Path(env.doc2path(name))
@@ -35,7 +37,7 @@ class _Execution:
         env.mystnb_config = env.mystnb_config.copy(execution_mode="off")
         return list(env.found_docs)
 
-    def substitute(self, app: Any, name: str, source: list[str]) -> None:
+    def substitute(self, app: Sphinx, name: str, source: list[str]) -> None:
         if name not in self.runs:
             return
         try:
@@ -47,7 +49,7 @@ class _Execution:
                 process.kill()
             raise ExtensionError(f"{name} ran for too long") from None
 
-    def finish(self, app: Any, error: Exception | None) -> None:
+    def finish(self, app: Sphinx, error: Exception | None) -> None:
         self.pool.shutdown(cancel_futures=True)
         if error is None:
             # Sphinx offers the tracked file for download, and its outputs may be older.
@@ -57,14 +59,9 @@ class _Execution:
                     download.write_text(run.result(), encoding="utf-8")
 
 
-def _take_over(app: Any, config: Any) -> None:
+def take_over(app: Sphinx, config: Config) -> None:
     if config.nb_execution_mode == "force":
         execution = _Execution()
         app.connect("env-get-outdated", execution.start)
         app.connect("source-read", execution.substitute)
         app.connect("build-finished", execution.finish)
-
-
-def setup(app: Any) -> dict[str, bool]:
-    app.connect("config-inited", _take_over)
-    return {"parallel_read_safe": False}

@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 from urllib.parse import quote
 
+from sphinx.application import Sphinx
 from sphinx.errors import ConfigError
 
 _GITHUB = "https://github.com/"
@@ -24,14 +25,9 @@ class Repository:
         name = self.address.removeprefix(_GITHUB)
         on_github = name != self.address
         source = f"gh/{name}" if on_github else f"git/{quote(self.address, safe='')}"
-        links = {
-            "Binder": f"https://mybinder.org/v2/{source}/{revision}?urlpath=lab/tree/{notebook}"
-        }
-        if on_github:
-            links["Colab"] = (
-                f"https://colab.research.google.com/github/{name}/blob/{revision}/{notebook}"
-            )
-        return links
+        binder = f"https://mybinder.org/v2/{source}/{revision}?urlpath=lab/tree/{notebook}"
+        colab = f"https://colab.research.google.com/github/{name}/blob/{revision}/{notebook}"
+        return {"Binder": binder, "Colab": colab} if on_github else {"Binder": binder}
 
     def note(self, notebook: str) -> str:
         """How to run a chapter. Colab fetches the notebook alone, without the package."""
@@ -54,39 +50,32 @@ def repository() -> Repository | None:
     return Repository(address, os.environ.get("BOOK_REVISION") or "main")
 
 
-def _add_note(app: Any, page: str, template: str, context: Any, doctree: Any) -> None:
-    source, extra = repository(), ""
+def note_for(app: Sphinx, page: str, context: dict[str, Any]) -> str:
+    """The HTML that goes under a page's title: how to run it, or where the source is."""
+    source = repository()
     if page == _INSTALLING and source:
         address = escape(source.address)
-        extra = f'<p>The source is at <a href="{address}">{address}</a>.</p>'
-    elif context.get("page_source_suffix") == ".ipynb":
-        ways = source.note(f"{page}.ipynb") if source else ""
-        if _INSTALLING in app.env.found_docs:
-            guide, path = context["pathto"](_INSTALLING), context["pathto"]("_sources", 1)
-            ways = (
-                f'<p><a href="{path}/{page}.ipynb" download>Download its notebook</a>, '
-                f'<a href="{guide}">install the package</a>, and open it in JupyterLab.</p>{ways}'
-            )
-        extra = f'<details class="pm-launch"><summary>Run this page</summary>{ways}</details>'
-    context["body"] = context.get("body", "").replace("</h1>", f"</h1>{extra}", 1)
+        return f'<p>The source is at <a href="{address}">{address}</a>.</p>'
+    if context.get("page_source_suffix") != ".ipynb":
+        return ""
+    ways = source.note(f"{page}.ipynb") if source else ""
+    if _INSTALLING in app.env.found_docs:
+        guide, path = context["pathto"](_INSTALLING), context["pathto"]("_sources", 1)
+        ways = (
+            f'<p><a href="{path}/{page}.ipynb" download>Download its notebook</a>, '
+            f'<a href="{guide}">install the package</a>, and open it in JupyterLab.</p>{ways}'
+        )
+    return f'<details class="pm-launch"><summary>Run this page</summary>{ways}</details>'
 
 
-def _add_buttons(app: Any, page: str, template: str, context: Any, doctree: Any) -> None:
+def add_buttons(app: Sphinx, page: str, template: str, context: Any, doctree: object) -> None:
     source = repository()
     if source is None or context.get("page_source_suffix") != ".ipynb":
         return
-    notebook = f"{page}.ipynb"
     icons = {"Binder": "logo_binder.svg", "Colab": "logo_colab.png"}
     buttons = [
         {"type": "link", "text": name, "url": url, "icon": f"_static/images/{icons[name]}"}
-        for name, url in source.launchers(notebook).items()
+        for name, url in source.launchers(f"{page}.ipynb").items()
     ]
     group = {"type": "group", "label": "launch-buttons", "icon": "fas fa-rocket"}
     context["header_buttons"].insert(0, group | {"tooltip": "Run this chapter", "buttons": buttons})
-
-
-def setup(app: Any) -> dict[str, bool]:
-    repository()  # refuses a malformed address before the chapters run
-    app.connect("html-page-context", _add_note)
-    app.connect("html-page-context", _add_buttons, priority=600)
-    return {"parallel_read_safe": True}

@@ -1,9 +1,9 @@
 """Keep a unit on the line of its number, and a full stop on the line of its formula."""
 
 import re
-from typing import Any
 
 from docutils import nodes
+from sphinx.application import Sphinx
 
 _BEFORE_A_UNIT = re.compile(
     r"(?<=\d) (?=([mµnk]?m|[mµ]?s|[mkMGT]?Wh?|[kMGTP][bB]|[TPE]FLOPS|dBm?|Hz|J|K|L)\b)"
@@ -11,7 +11,7 @@ _BEFORE_A_UNIT = re.compile(
 _FORMULA_AND_MARK = re.compile(r'<span class="math [^>]*>[^<]*</span>[.,;:?)]+')
 
 
-def _bind_units(app: Any, doctree: Any, page: str) -> None:
+def bind_units(app: Sphinx, doctree: nodes.document, page: str) -> None:
     for node in doctree.findall(nodes.TextElement):
         if type(node) in (nodes.paragraph, nodes.strong):
             for index, child in enumerate(node.children):
@@ -19,12 +19,6 @@ def _bind_units(app: Any, doctree: Any, page: str) -> None:
                     node[index] = nodes.Text(_BEFORE_A_UNIT.sub("\u00a0", child))
 
 
-def _bind_marks(app: Any, page: str, template: str, context: Any, doctree: Any) -> None:
-    unbroken = r'<span class="pm-unbroken">\g<0></span>'
-    context["body"] = _FORMULA_AND_MARK.sub(unbroken, context.get("body", ""))
-
-
-def setup(app: Any) -> dict[str, bool]:
-    app.connect("doctree-resolved", _bind_units)
-    app.connect("html-page-context", _bind_marks)
-    return {"parallel_read_safe": True}
+def bind_marks(html: str) -> str:
+    """Wrap each formula together with the punctuation that follows it."""
+    return _FORMULA_AND_MARK.sub(r'<span class="pm-unbroken">\g<0></span>', html)

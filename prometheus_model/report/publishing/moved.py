@@ -3,7 +3,8 @@
 import shutil
 from html import escape
 from pathlib import Path
-from typing import Any
+
+from sphinx.application import Sphinx
 
 from ..citations import bibliography
 
@@ -14,7 +15,7 @@ _PAGE = """<!doctype html>
 """
 
 
-def _write_old_addresses(app: Any, error: Exception | None) -> None:
+def write_old_addresses(app: Sphinx, error: Exception | None) -> None:
     if error is not None:
         return
     site = Path(app.outdir)
@@ -28,9 +29,3 @@ def _write_old_addresses(app: Any, error: Exception | None) -> None:
     if "book/bibliography" in app.env.found_docs:  # it was released as a Markdown download
         text = f"# Bibliography\n\n{bibliography().bundle['text/markdown']}\n"
         (site / "_sources/book/bibliography.md").write_text(text, encoding="utf-8")
-
-
-def setup(app: Any) -> dict[str, bool]:
-    app.add_config_value("moved_chapters", {}, "html")
-    app.connect("build-finished", _write_old_addresses, priority=700)  # after `downloads`
-    return {"parallel_read_safe": True}
