@@ -10,6 +10,7 @@ from ..core.errors import InputError
 from ..core.figure import Figure
 from ..core.law import Law
 from ..core.text.press import as_amount
+from ..data import figures as library
 from .attempts import check_dimension
 from .formulas import read_formula
 
@@ -24,9 +25,7 @@ def _choices(doubtful: list[Figure]) -> Iterator[dict[str, Figure]]:
             yield {f.id.lower(): replace(f, printed=as_amount(f.printed)) for f in chosen}
 
 
-def _fits(
-    id: str, figures: Mapping[str, Figure], library: Mapping[str, Figure], laws: Mapping[str, Law]
-) -> bool:
+def _fits(id: str, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> bool:
     named = {word: library[word] for word in _words(figures[id]) if word in library}
     try:
         formula = read_formula(figures[id].formula, Catalogue("figure", named | {**figures}), laws)
@@ -40,9 +39,7 @@ def _words(figure: Figure) -> list[str]:
     return list(dict.fromkeys([figure.id.lower(), *re.findall(r"\w+", figure.formula.lower())]))
 
 
-def with_amounts(
-    rows: Mapping[str, Figure], library: Mapping[str, Figure], laws: Mapping[str, Law]
-) -> list[Figure]:
+def with_amounts(rows: Mapping[str, Figure], laws: Mapping[str, Law]) -> list[Figure]:
     """The figures, with `FLOPs` read as an amount wherever a formula fails on it as a rate."""
     figures = {id.lower(): figure for id, figure in rows.items()}
     for _ in range(_PASSES):
@@ -51,7 +48,7 @@ def with_amounts(
             named = {word: figures[word] for word in _words(figures[id]) if word in figures}
             doubtful = [f for f in named.values() if as_amount(f.printed) is not f.printed]
             if 0 < len(doubtful) <= _MOST_DOUBTS:
-                fitting = (c for c in _choices(doubtful) if _fits(id, named | c, library, laws))
+                fitting = (c for c in _choices(doubtful) if _fits(id, named | c, laws))
                 figures |= next(fitting, {})
         if figures == before:
             break

@@ -1,7 +1,7 @@
 """One reading of a figure: what its formula can give, and whether the figure is among that."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.figure import Figure
-from ..core.intervals import Floats, Interval, Reach
+from ..core.intervals import Bools, Crossings, Floats, Interval, Numbers, Reach
 from ..core.solving import last_true
 from ..core.text.units import describe
 from .formulas import Formula
@@ -98,7 +98,7 @@ class Attempt:
 
     @cached_property
     def holds(self) -> bool:
-        reaches = dict.fromkeys([self._as_stated, self.widest])
+        reaches = [self._as_stated, self.widest] if self.open_ended else [self._as_stated]
         return not self.is_impossible and any(reach.meets(self.target) for reach in reaches)
 
     @cached_property
@@ -125,29 +125,24 @@ class Attempt:
         printed, stretch = self.figure.printed, STRETCH if self.holds else _FAR
         nearest = float(np.clip(np.nan_to_num(self.value), *self.target))
         aim = printed.face if printed.step else nearest
-
-        def moving(figures: Collection[Figure], at_face: bool | None) -> Reach:
-            still = {f.id: _open_side(f, 1) for f in self.open_ended if f not in figures}
-            return self.over(stretch, at_face=at_face, instead=still)
-
+        # Try each open-ended input alone, and then all of them together.
         for figures in [*([figure] for figure in self.open_ended[:12]), self.open_ended]:
+            still = {f.id: _open_side(f, 1) for f in self.open_ended if f not in figures}
             for at_face, goal in ((True, Interval(aim, aim)), (None, self.target)):
-                if (reach := moving(figures, at_face)).meets(goal):
+                reach = self.over(stretch, at_face=at_face, instead=still)
+                if reach.meets(goal):
                     point = dict(zip(self.formula.inputs, reach.nearest(goal).point, strict=True))
                     return {figure: float(point[figure]) for figure in figures}
         return {}
 
-    def holds_with(
-        self, reach: Reach, columns: NDArray[np.intp], values: Floats
-    ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def trials(self, reach: Reach, columns: NDArray[np.intp], values: Floats) -> Crossings:
         """Whether it holds, and has a value at all, with the inputs at `columns` set to each row.
 
         The other inputs may take any value in `reach`, between its lowest and highest points.
         """
         ends = np.array([reach.lowest, reach.highest])[:, None].repeat(len(values), axis=1)
         ends[:, np.arange(len(values))[:, None], columns] = values
-        crossings = reach.crossings(ends[0], ends[1], *self.target)
-        return crossings.found, crossings.has_value
+        return reach.crossings(ends[0], ends[1], *self.target)
 
     def limit(self, assumption: str) -> Interval | None:
         """The part of an assumed range in which the figure holds, with the rest at face value."""
@@ -158,8 +153,8 @@ class Attempt:
         if low == high or not reach.meets(self.target):
             return None
 
-        def holds(values: Floats) -> NDArray[np.bool_]:
-            return self.holds_with(reach, column, np.reshape(values, (-1, 1)))[0]
+        def holds(values: Numbers) -> Bools:
+            return self.trials(reach, column, np.reshape(values, (-1, 1))).found
 
         witness = reach.nearest(self.target).point[column]
         grid = np.sort(np.concatenate([np.linspace(low, high, 65), witness]))

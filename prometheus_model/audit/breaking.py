@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.figure import Figure
-from ..core.intervals import Floats
+from ..core.intervals import Bools, Floats
 from ..core.text.hedges import read_printed
 from ..core.text.printing import attach
 from ..core.text.quantities import MULTIPLIERS
@@ -18,14 +17,6 @@ from .attempts import Attempt
 _MOST_INPUTS = 24  # each is moved in turn, so a long formula would take too long
 # Shares of the way along a ray at which the figure is tried.
 _STEPS = np.concatenate([np.geomspace(1e-3, 0.1, 10), np.linspace(0.15, 1, 18)])
-
-
-class Breaking(NamedTuple):
-    """An input, with a lower value and a higher one that would each fail the figure, as text."""
-
-    input: Figure
-    lower: str
-    higher: str
 
 
 class _Ray(NamedTuple):
@@ -39,9 +30,10 @@ class _Ray(NamedTuple):
     def printable(self, shares: Floats) -> tuple[Floats, Floats]:
         """Values along it, rounded outward to three digits, and the size of each last digit."""
         start, end, outward = self.start, self.end, np.sign(self.end - self.start)
-        values = (
-            start * (end / start) ** shares if start * end > 0 else start + (end - start) * shares
-        )
+        if start * end > 0:
+            values = start * (end / start) ** shares
+        else:
+            values = start + (end - start) * shares
         steps = 10 ** (np.floor(np.log10(np.maximum(np.abs(values), 1e-90))) - 2)
         if self.figure.printed.is_plain_count:
             steps = np.maximum(steps, 1)
@@ -69,12 +61,21 @@ def _rays(attempt: Attempt, witness: Floats, factor: float | None) -> Iterator[_
         yield from (_Ray(column, figure, in_unit(start), in_unit(x)) for x in ends if x != start)
 
 
-def _fails(attempt: Attempt, rays: list[_Ray], shares: Floats) -> NDArray[np.bool_]:
+def _fails(attempt: Attempt, rays: list[_Ray], shares: Floats) -> Bools:
     """For each ray, whether the figure seems to fail at each share of the way along it."""
     columns = np.repeat([ray.column for ray in rays], len(shares))[:, None]
     values = np.concatenate([ray.kindest(shares) for ray in rays])[:, None]
-    holds, is_possible = attempt.holds_with(attempt.widest, columns, values)
+    holds, _, is_possible = attempt.trials(attempt.widest, columns, values)
     return (is_possible & ~holds).reshape(len(rays), -1)
+
+
+def _failing_rays(attempt: Attempt, rays: list[_Ray]) -> list[tuple[_Ray, int]]:
+    """The rays on which the figure fails, each with the step at which it does, soonest first."""
+    if not rays:
+        return []
+    tried = zip(rays, _fails(attempt, rays, _STEPS), strict=True)
+    failing = [(ray, int(fails.argmax())) for ray, fails in tried if fails.any()]
+    return sorted(failing, key=lambda pair: (pair[0].figure.printed.is_plain_count, pair[1]))
 
 
 def _as_text(value: float, step: float, unit: str) -> str:
@@ -99,28 +100,21 @@ def _first_failure(attempt: Attempt, ray: _Ray, step: int) -> str:
     return ""
 
 
-def breaking(attempt: Attempt) -> Breaking | None:
-    """The input that would fail a figure with the least change, while the others vary as before.
+def failing_input(attempt: Attempt) -> str:
+    """The input that would fail a figure with the least change, as in `x were as low as 3 W`.
 
-    An assumption that can fail it from within its own range comes first, and an exact count last.
+    The others vary as before. An assumption that can fail it from within its own range comes
+    first, and an exact count last. The text is empty if no one input would fail it.
     """
     witness = attempt.reach.nearest(attempt.target).point
     for factor in (None, 2, 10, 1000):
-        if not (rays := list(_rays(attempt, witness, factor))):
-            continue
-        failing = sorted(
-            (ray.figure.printed.is_plain_count, int(fails.argmax()), index)
-            for index, (ray, fails) in enumerate(
-                zip(rays, _fails(attempt, rays, _STEPS), strict=True)
-            )
-            if fails.any()
-        )
-        for figure in dict.fromkeys(rays[index].figure for *_, index in failing):
+        failing = _failing_rays(attempt, list(_rays(attempt, witness, factor)))
+        for figure in dict.fromkeys(ray.figure for ray, _ in failing):
             found = {
-                rays[index].end > rays[index].start: _first_failure(attempt, rays[index], step)
-                for _, step, index in failing
-                if rays[index].figure is figure
+                "high" if ray.end > ray.start else "low": _first_failure(attempt, ray, step)
+                for ray, step in failing
+                if ray.figure is figure
             }
-            if any(found.values()):
-                return Breaking(figure, found.get(False, ""), found.get(True, ""))
-    return None
+            if sides := [f"as {s} as {found[s]}" for s in ("low", "high") if found.get(s)]:
+                return f"{figure.id} were {' or '.join(sides)}"
+    return ""

@@ -18,7 +18,7 @@ def row(cells: Iterable[str], tag: str = "td") -> str:
     return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
 
-def html_table(header: Sequence[str], body: Iterable[str], style: str) -> str:
+def html_table(header: Sequence[str], body: Iterable[str], style: str = "pm-stated") -> str:
     head = row(map(escape, header), "th")
     html = "\n".join([f'<table class="pm-table {style}"><thead>{head}</thead>', *body, "</table>"])
     return f'<div class="pm-scroll" tabindex="0">{html}</div>'

@@ -13,7 +13,7 @@ from ..core.text.printing import show, show_range
 from ..core.text.units import Unit, describe, read_unit
 from . import worth
 from .attempts import Attempt
-from .breaking import breaking
+from .breaking import failing_input
 from .checks import Check
 from .formulas import Formula
 
@@ -68,9 +68,8 @@ def _comparison(attempt: Attempt) -> str:
     if not attempt.holds and low < attempt.target.low <= attempt.target.high < high:
         nearest = attempt.gap + (attempt.target.high if attempt.gap > 0 else attempt.target.low)
         closest = interval_text(attempt, Interval(nearest, nearest))
-        given += (
-            f" (they can give more and less than the figure, but nothing nearer than {closest})"
-        )
+        given += " (they can give more and less than the figure, "
+        given += f"but nothing nearer than {closest})"
     elif low < high:
         given += f" ({interval_text(attempt, attempt.interval)})"
     allowed = interval_text(attempt, attempt.target)
@@ -134,26 +133,15 @@ def _other_values(reading: Attempt, passing: worth.Passing) -> str:
     if not printed.step:
         ranges = "Any such range that overlaps" if is_unbroken else "Some ranges that overlap"
         inside = _rounded(low, printed.unit, np.ceil), _rounded(high, printed.unit, np.floor)
-        span = (
-            show_range(*inside, unit, 3) if inside[0] <= inside[1] else show_range(low, high, unit)
-        )
-        return f"{ranges} {span} would pass"
+        if inside[0] <= inside[1]:
+            return f"{ranges} {show_range(*inside, unit, 3)} would pass"
+        return f"{ranges} {show_range(low, high, unit)} would pass"
     if low == high:
-        if reading.open_ended:
-            return "No other number, written this way, would hold on these terms"
-        return "No other number, written this way, would pass"
+        outcome = "hold on these terms" if reading.open_ended else "pass"
+        return f"No other number, written this way, would {outcome}"
     span = show_range(low, high, unit, _digits(max(-low, high), printed.step, 1))
     numbers = "any number" if is_unbroken else "some numbers"
     return f"Written this way, {numbers} from {span} would pass"
-
-
-def failing_input(reading: Attempt) -> str:
-    """The input that would fail a reading most easily, and at what value."""
-    if not (found := breaking(reading)):
-        return ""
-    sides = (("as low as", found.lower), ("as high as", found.higher))
-    values = " or ".join(f"{side} {value}" for side, value in sides if value)
-    return f"{found.input.id} were {values}"
 
 
 def worth_text(check: Check) -> str:
@@ -183,12 +171,11 @@ def _limit(attempt: Attempt, assumption: Figure) -> str:
     printed = assumption.printed
     if not (limit := attempt.limit(assumption.id)):
         return f"some of {printed.text}"
-    low, high = (
-        end
-        if end in printed.interval
-        else printed.unit.to_base(float(f"{printed.unit.from_base(end):.2g}"))
-        for end in limit
-    )
+
+    def rounded(end: float) -> float:
+        return float(printed.unit.to_base(float(f"{printed.unit.from_base(end):.2g}")))
+
+    low, high = (end if end in printed.interval else rounded(end) for end in limit)
     return show_range(low, high, printed.unit.text, 3)
 
 
@@ -201,7 +188,7 @@ def _named_part(check: Check, name: str) -> str:
     if name.startswith("limits"):
         if not reading:
             return "no assumed value"
-        wanted = [f for f in reading.assumptions if name.split()[1:] in ([], [f.id])]
+        wanted = [f for f in reading.assumptions if name in ("limits", f"limits {f.id}")]
         return " and ".join(_limit(reading, f) for f in wanted) or "no assumed value"
     if not check.attempts:
         raise InputError(f"the explanation uses {{{name}}}, but there is no formula")

@@ -7,22 +7,23 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import sympy
-from numpy.typing import ArrayLike
 
 from ..core.dimensions import common
 from ..core.errors import InputError, ValidityWarning, unknown
 from ..core.figure import Figure
 from ..core.functions import FUNCTIONS
+from ..core.intervals import Numbers
 from ..core.law import Law
 from ..core.special import Special
 from ..core.text.press import read_claim
 from ..core.text.units import DIMENSIONLESS, Dimension, describe
 from ..core.variable import Constant
-from ..models import laws, symbols
+from ..models import symbols
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 100
@@ -38,14 +39,14 @@ _FUNCTIONS = {
     f.__name__.lower(): rule for f, rule in FUNCTIONS.items() if not issubclass(f, Special)
 }
 _FUNCTIONS |= {"ceil": _FUNCTIONS["ceiling"], "ln": _FUNCTIONS["log"]}
-_OPERATORS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide}
+_NO_COMMAS = "write a formula's numbers with a decimal dot and no commas"
 _QUOTE = re.compile("['\"‘’“”]")
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**"})
 
 
 class _Term(NamedTuple):
     dimension: Dimension
-    evaluate: Callable[[Mapping[str, Any], bool], Any]  # from values by id; True checks ranges
+    evaluate: Callable[[Mapping[str, Numbers], bool], Numbers]
     is_constant: bool = False
 
 
@@ -61,20 +62,19 @@ class Formula:
         return self._term.dimension
 
     def at_face(self) -> float:
+        faces = {figure.id: np.float64(figure.value) for figure in self.inputs}
         with np.errstate(all="ignore"):
-            value = float(
-                self._term.evaluate({f.id: np.float64(f.value) for f in self.inputs}, True)
-            )
+            value = float(self._term.evaluate(faces, True))
         if not math.isfinite(value):
             raise InputError(
                 "the formula has no finite value; look for a zero divisor or a huge power"
             )
         return value
 
-    def evaluate(self, *values: ArrayLike) -> ArrayLike:
+    def evaluate(self, *values: Numbers) -> Numbers:
         """The result for arrays in the order of `inputs`, with NaN where they are impossible."""
         by_id = {figure.id: x for figure, x in zip(self.inputs, values, strict=True)}
-        return np.asarray(self._term.evaluate(by_id, False))
+        return self._term.evaluate(by_id, False)
 
 
 def _is_model(law: Law) -> bool:
@@ -97,8 +97,8 @@ def _quantity(text: str) -> _Term:
     return _constant(printed.face, printed.unit.dimension)
 
 
-def _apply(function: Callable[..., Any], dimension: Dimension, terms: list[_Term]) -> _Term:
-    def evaluate(values: Mapping[str, Any], strict: bool) -> Any:
+def _apply(function: Callable[..., Numbers], dimension: Dimension, terms: list[_Term]) -> _Term:
+    def evaluate(values: Mapping[str, Numbers], strict: bool) -> Numbers:
         return function(*[term.evaluate(values, strict) for term in terms])
 
     return _Term(dimension, evaluate, all(term.is_constant for term in terms))
@@ -114,10 +114,21 @@ def _power(base: _Term, exponent: _Term) -> _Term:
         return _apply(np.power, DIMENSIONLESS, [base, exponent])
     if power is None:
         raise InputError(f"{describe(base.dimension)} can only be raised to a fixed power")
-    dimension = (
-        base.dimension ** Fraction(power).limit_denominator(1000) if power else DIMENSIONLESS
-    )
-    return _apply(np.power, dimension, [base, exponent])
+    fraction = Fraction(power).limit_denominator(1000)
+    return _apply(np.power, base.dimension**fraction if power else DIMENSIONLESS, [base, exponent])
+
+
+def _binary(operator: ast.operator, left: _Term, right: _Term) -> _Term:
+    """Two terms joined by one of + - * / ^."""
+    match operator:
+        case ast.Pow():
+            return _power(left, right)
+        case ast.Mult():
+            return _apply(np.multiply, left.dimension * right.dimension, [left, right])
+        case ast.Div():
+            return _apply(np.divide, left.dimension / right.dimension, [left, right])
+    function = np.add if isinstance(operator, ast.Add) else np.subtract
+    return _apply(function, common([left.dimension, right.dimension], "a sum"), [left, right])
 
 
 def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
@@ -126,19 +137,17 @@ def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]])
     pairs = [(v.name, term) for v, term in zip(law.inputs, positional, strict=False)] + named
     if len(dict(pairs)) < len(pairs):
         raise InputError(f"an input of {law!r} is given twice")
-    terms = {
-        name: term if isinstance(term, _Term) else _constant(term, law.input(name).unit.dimension)
-        for name, term in law.match(dict(pairs)).items()
-    }
+    given = law.match(dict(pairs))
+    terms = {}
     for variable in law.inputs:
-        if (found := terms[variable.name].dimension) != variable.unit.dimension:
-            wanted = describe(variable.unit.dimension)
-            raise InputError(
-                f"{variable.name} of {law.name} must be {wanted}, not {describe(found)}"
-            )
+        term, wanted = given[variable.name], variable.unit.dimension
+        terms[variable] = term if isinstance(term, _Term) else _constant(term, wanted)  # a default
+        if terms[variable].dimension != wanted:
+            mismatch = f"must be {describe(wanted)}, not {describe(term.dimension)}"
+            raise InputError(f"{variable.name} of {law.name} {mismatch}")
 
-    def evaluate(values: Mapping[str, Any], strict: bool) -> Any:
-        inputs = {v: terms[v.name].evaluate(values, strict) for v in law.inputs}
+    def evaluate(values: Mapping[str, Numbers], strict: bool) -> Numbers:
+        inputs = {variable: term.evaluate(values, strict) for variable, term in terms.items()}
         if strict:  # the face value of "tens of thousands" is no whole number
             law(**{v.name: np.round(x) if v.range.whole else x for v, x in inputs.items()})
         return law.where_allowed(*inputs.values())
@@ -155,37 +164,25 @@ class _Parser:
     def term(self, node: ast.expr, depth: int = 0) -> _Term:
         if depth > MAX_DEPTH:
             raise InputError(f"the formula is nested more than {MAX_DEPTH} deep")
+        inner = partial(self.term, depth=depth + 1)
         match node:
             case ast.Constant(value=str() | int() | float() as value):
                 return _quantity(str(value))
             case ast.Name(id=name):
                 return self.name(name[1:])
-            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as op, operand=operand):
-                inner = self.term(operand, depth + 1)
-                return (
-                    _apply(np.negative, inner.dimension, [inner])
-                    if isinstance(op, ast.USub)
-                    else inner
-                )
-            case ast.BinOp(op=op) if type(op) in (*_OPERATORS, ast.Pow):
-                left, right = self.term(node.left, depth + 1), self.term(node.right, depth + 1)
-                if isinstance(op, ast.Pow):
-                    return _power(left, right)
-                if isinstance(op, ast.Add | ast.Sub):
-                    dimension = common([left.dimension, right.dimension], "a sum")
-                else:
-                    dimension = left.dimension * right.dimension ** (
-                        -1 if isinstance(op, ast.Div) else 1
-                    )
-                return _apply(_OPERATORS[type(op)], dimension, [left, right])
+            case ast.UnaryOp(op=ast.UAdd()):
+                return inner(node.operand)
+            case ast.UnaryOp(op=ast.USub()):
+                operand = inner(node.operand)
+                return _apply(np.negative, operand.dimension, [operand])
+            case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div() | ast.Pow()):
+                return _binary(node.op, inner(node.left), inner(node.right))
             case ast.Call(func=ast.Name(id=name)) if all(word.arg for word in node.keywords):
-                terms = [self.term(argument, depth + 1) for argument in node.args]
-                named = [
-                    (str(word.arg)[1:], self.term(word.value, depth + 1)) for word in node.keywords
-                ]
+                terms = [inner(argument) for argument in node.args]
+                named = [(str(word.arg)[1:], inner(word.value)) for word in node.keywords]
                 return self.call(name[1:].lower(), terms, named)
             case ast.Tuple():
-                raise InputError("write a formula's numbers with a decimal dot and no commas")
+                raise InputError(_NO_COMMAS)
         raise InputError("a formula may hold only numbers, ids, laws, functions and + - * / ^")
 
     def name(self, name: str) -> _Term:
@@ -203,21 +200,21 @@ class _Parser:
             return _call_law(self.laws[name], terms, named)
         if name not in (*_FUNCTIONS, "sqrt"):
             raise unknown("law or function", name, [*self.laws, *_FUNCTIONS, "sqrt"])
-        if named or not terms or (len(terms) > 1 and name not in ("min", "max")):
-            raise InputError(f"{name} takes one value" + " or more" * (name in ("min", "max")))
+        takes_many = name in ("min", "max")
+        if named or not terms or (len(terms) > 1 and not takes_many):
+            raise InputError(f"{name} takes one value{' or more' if takes_many else ''}")
         if name == "sqrt":
             return _power(terms[0], _constant(0.5, DIMENSIONLESS))
         function, dimensions = _FUNCTIONS[name], [term.dimension for term in terms]
-        dimension = common(dimensions + [DIMENSIONLESS] * (not function.keeps_dimension), name)
-        return _apply(function.array, dimension, terms)
+        if not function.keeps_dimension:
+            dimensions.append(DIMENSIONLESS)
+        return _apply(function.array, common(dimensions, name), terms)
 
 
 def _doubt_comma(digits: str, text: str) -> None:
     """In a list of values, 1,500 would pass for two numbers."""
     if ",0" in digits:
-        raise InputError(
-            f"write a formula's numbers with a decimal dot and no commas, unlike {digits}"
-        )
+        raise InputError(f"{_NO_COMMAS}, unlike {digits}")
     if re.search(r"\b(min|max) ?\(", text, re.IGNORECASE):
         message = f"{digits} in a formula is read as two numbers; if it is one, drop the comma"
         warnings.warn(message, ValidityWarning, stacklevel=2)
@@ -237,9 +234,7 @@ def _as_python(text: str) -> str:
     return " ".join(pieces).strip()
 
 
-def read_formula(
-    text: str, figures: Mapping[str, Figure], laws: Mapping[str, Law] = laws
-) -> Formula:
+def read_formula(text: str, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> Formula:
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have at most {MAX_LENGTH:,} characters")
     unquoted = " ".join(_QUOTE.split(text)[::2])

@@ -90,9 +90,8 @@ def audit(
 ) -> Ledger:
     """Check each figure. Formulas may cite the library's figures, where no row has the same id."""
     rows, usable = _index(figures), _usable(own_laws)
-    known = Catalogue(
-        "figure", {**{k: f for k, f in data.figures.items() if k not in rows}, **rows}
-    )
+    library = {id: figure for id, figure in data.figures.items() if id not in rows}
+    known = Catalogue("figure", {**library, **rows})
     changed = changed_figures(known, changes or {})
     read_before = cache(partial(read_formula, figures=known, laws=usable))
     now = Catalogue("figure", {**known, **changed})
@@ -133,7 +132,7 @@ def use_changes(changes: Mapping[str, Change]) -> None:
 def _audit_claims(
     claims: list[Figure], own_laws: list[Law], changes: Mapping[str, Change] | None
 ) -> Ledger:
-    return audit(with_amounts(_index(claims), data.figures, _usable(own_laws)), own_laws, changes)
+    return audit(with_amounts(_index(claims), _usable(own_laws)), own_laws, changes)
 
 
 def verify(

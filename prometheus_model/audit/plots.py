@@ -20,6 +20,7 @@ CAPTION = (
     "weak check. The scale is stretched near zero and cut off at 100%."
 )
 _MOST_DRAWN = 100
+_LABELS = ("id", "verdict", "weak", "published", "computed", "unit")
 _MEANINGS = {
     "reproduced": "It follows from the other figures, within their printed precision.",
     "plausible": "It holds on assumed values, or with an open-ended input moved up to twofold.",
@@ -53,10 +54,8 @@ def _differences(checks: Iterable[Check]) -> Iterator[dict[str, object]]:
         values = np.array([*printed.interval, *worded.reach.interval, worded.value])
         percents = np.clip(100 * (values - printed.face) / abs(printed.face), -100, 100).round(4)
         fields = check.to_dict()
-        yield dict(zip(("low", "high", "from", "to", "difference"), percents, strict=True)) | {
-            name: fields[name]
-            for name in ("id", "verdict", "weak", "published", "computed", "unit")
-        }
+        labels = {name: fields[name] for name in _LABELS}
+        yield dict(zip(("low", "high", "from", "to", "difference"), percents, strict=True)) | labels
 
 
 def plot_checks(checks: Iterable[Check]) -> alt.LayerChart:
@@ -92,22 +91,17 @@ def _sources(checks: Collection[Check]) -> str:
             name += f", {escape(publications[figure.source]['title'])}"
         cited.setdefault(name, []).append(escape(figure.id))
     rows = (row([name, ", ".join(ids)]) for name, ids in cited.items())
-    return html_table(["Source", "Figures"], rows, "pm-stated")
-
-
-def _parts(checks: Collection[Check]) -> Iterator[str]:
-    yield summary_table(checks)
-    if drawn := sum(1 for _ in _differences(checks)):
-        cut = f" Only the first {_MOST_DRAWN} are drawn." if drawn > _MOST_DRAWN else ""
-        yield picture(plot_checks(checks).properties(width=WIDTH - 220), CAPTION + cut)
-    yield "<h2>Verdicts</h2><p>Open the last line of a row to see its working.</p>"
-    yield ledger_table(mismatches_first(checks))
-    yield "<h2>Sources</h2>"
-    yield _sources(checks)
-    yield "<h2>Terms</h2>"
-    yield html_table(["Term", "Meaning"], map(row, _MEANINGS.items()), "pm-stated")
+    return html_table(["Source", "Figures"], rows)
 
 
 def audit_report(checks: Collection[Check], title: str) -> str:
     """One HTML page with the verdicts, their working, the sources and a chart."""
-    return page(title, "\n".join(_parts(checks)), _STYLE)
+    parts = [summary_table(checks)]
+    if drawn := len(list(_differences(checks))):
+        cut = f" Only the first {_MOST_DRAWN} are drawn." if drawn > _MOST_DRAWN else ""
+        parts.append(picture(plot_checks(checks).properties(width=WIDTH - 220), CAPTION + cut))
+    parts.append("<h2>Verdicts</h2><p>Open the last line of a row to see its working.</p>")
+    parts.append(ledger_table(mismatches_first(checks)))
+    parts += ["<h2>Sources</h2>", _sources(checks)]
+    parts += ["<h2>Terms</h2>", html_table(["Term", "Meaning"], map(row, _MEANINGS.items()))]
+    return page(title, "\n".join(parts), _STYLE)

@@ -40,10 +40,10 @@ def support(attempt: Attempt) -> float | None:
         if not figure.printed.is_bound:
             low[i], high[i] = figure.printed.interval
     drawn = low + (high - low) * draws(_DRAWS, len(columns))
-    share = float(attempt.holds_with(attempt.reach, columns, drawn)[0].mean())
+    share = float(attempt.trials(attempt.reach, columns, drawn).found.mean())
     # Draws seldom reach a corner, and "all" must include the corners.
     extremes = np.array([attempt.reach.lowest, attempt.reach.highest])[:, columns]
-    if share == 1 and not attempt.holds_with(attempt.reach, columns, extremes)[0].all():
+    if share == 1 and not attempt.trials(attempt.reach, columns, extremes).found.all():
         return 1 - 1 / _DRAWS
     return share
 
@@ -51,7 +51,8 @@ def support(attempt: Attempt) -> float | None:
 def _halved_and_doubled(printed: Printed) -> list[Interval]:
     """What half and twice the figure would allow; of a bound, only the harder to meet."""
     is_near_one = (printed.unit.is_percent or not printed.unit.text) and 0.5 < printed.face < 1
-    origin, moved = float(is_near_one), []
+    origin = 1.0 if is_near_one else 0.0  # for 95%, it is the other 5% that is halved or doubled
+    moved = []
     for factor in (0.5, 2):
         face, *ends = (origin + factor * (x - origin) for x in (printed.face, *printed.interval))
         finer = replace(printed, step=printed.step * min(factor, 1))

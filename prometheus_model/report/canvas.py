@@ -52,9 +52,8 @@ class Canvas:
         shape = {"x": x, "y": y, "width": width, "height": height}
         corner = min(3.0, width / 5, height / 5)
         paint = {"fill": colour, "fill_opacity": f"{tint:g}", "stroke": colour}
-        self._add(
-            "rect", "", **shape, rx=corner, **paint, stroke_dasharray="3 2" if dashed else None
-        )
+        dashes = "3 2" if dashed else None
+        self._add("rect", "", **shape, rx=corner, **paint, stroke_dasharray=dashes)
         if label:
             self.text(x + width / 2, y + height / 2, label, small=small)
 
@@ -88,11 +87,9 @@ class Canvas:
         arrow: bool = False,
     ) -> None:
         """A line through some points. An `arrow` points at the last."""
-        stroke = {"stroke": colour, "stroke_width": width}
         dashes = "3 2" if dashed else None
-        self._add(
-            "polyline", "", points=_path(points), fill="none", **stroke, stroke_dasharray=dashes
-        )
+        stroke = {"stroke": colour, "stroke_width": width, "stroke_dasharray": dashes}
+        self._add("polyline", "", points=_path(points), fill="none", **stroke)
         if arrow:
             (from_x, from_y), (x, y) = points[-2:]
             angle, size = math.atan2(y - from_y, x - from_x), 5 + width

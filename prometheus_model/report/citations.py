@@ -12,7 +12,8 @@ _IN_BRACKETS = re.compile(rf"\[({_KEY}(?:; {_KEY})*)\]")
 def _link(key: str) -> str:
     """To the source itself, which needs no other file of the book, or else to its entry."""
     address = sources()[key].get("url", f"bibliography.ipynb#{key}")
-    return f'[{label(key)}]({address} "{reference(key).replace(chr(34), chr(39))}")'
+    title = reference(key).replace('"', "'")
+    return f'[{label(key)}]({address} "{title}")'
 
 
 def with_links(markdown: str) -> str:

@@ -14,14 +14,14 @@ class Output:
 
     bundle: dict[str, Any]
 
-    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
         return self.bundle
 
     def __repr__(self) -> str:
         return str(self.bundle["text/plain"])
 
 
-def emit(bundle: dict[str, Any], **metadata: Any) -> None:
+def emit(bundle: dict[str, Any], **metadata: object) -> None:
     """Show a MIME bundle below the running cell."""
     from IPython.display import display
 
@@ -30,7 +30,8 @@ def emit(bundle: dict[str, Any], **metadata: Any) -> None:
 
 def emit_with_notices(bundle: dict[str, Any], notices: list[str]) -> None:
     """Show a bundle, and record its notices where a build will find them."""
-    emit(bundle, **{STALE: notices} if notices else {})
+    metadata = {STALE: notices} if notices else {}
+    emit(bundle, **metadata)
 
 
 def no_longer_true(sentence: str) -> str:

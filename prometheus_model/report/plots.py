@@ -8,9 +8,13 @@ from typing import Any
 import altair as alt
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..charts.style import INK, PALETTE
+from ..core.intervals import Floats
 from ..core.text.units import read_unit
+
+Channel = type[alt.X | alt.Y]
 
 _ROW_HEIGHT = 28
 _ROW, _SERIES = alt.Tooltip("place:N", title="Row"), alt.Tooltip("series:N", title="Series")
@@ -30,11 +34,12 @@ class Axis:
     def label(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
-    def shown(self, values: Any) -> Any:
+    def shown(self, values: ArrayLike) -> Floats:
         """Values in base units as numbers in this axis's unit."""
-        return read_unit(self.unit).from_base(np.asarray(values, dtype=float))
+        shown: Floats = read_unit(self.unit).from_base(np.asarray(values, dtype=float))
+        return shown
 
-    def encoding(self, channel: Any, field: str, shown: Any) -> Any:
+    def encoding(self, channel: Channel, field: str, shown: ArrayLike) -> alt.X | alt.Y:
         """`alt.X` or `alt.Y` for a field, with ticks that suit the numbers `shown` on it."""
         low, high = self.shown(self.ends) if self.ends else (np.nanmin(shown), np.nanmax(shown))
         scale: dict[str, Any] = {"type": "log"} if self.log else {"zero": self.zero}
@@ -85,7 +90,7 @@ def _towards_the_middle(field: str) -> dict[str, Any]:
     }
 
 
-def _rules(marks: Mapping[str, float] | None, axis: Axis, channel: Any) -> list[alt.Chart]:
+def _rules(marks: Mapping[str, float] | None, axis: Axis, channel: Channel) -> list[alt.Chart]:
     """A dashed line across the chart at each mark, with its label."""
     if not marks:
         return []
@@ -118,23 +123,17 @@ def lines(
     parts = [part.assign(place=x.shown(part["place"])) for part in parts]
     everything = pd.concat(parts)
     series = list(everything["series"].unique())
-    encodings = {
-        "x": x.encoding(alt.X, "place", everything["place"]),
-        "y": y.encoding(alt.Y, "value", everything["value"]),
-        "color": _colour(series),
-        "tooltip": [_SERIES, x.tooltip("place"), y.tooltip("value")],
-    }
-    drawn = alt.Chart(parts[0]).mark_line(
-        clip=True, interpolate="step-after" if stepped else "linear"
-    )
-    layers = [drawn.encode(**encodings)]
-    layers += [alt.Chart(part).mark_point(size=60).encode(**encodings) for part in parts[1:]]
+    across = x.encoding(alt.X, "place", everything["place"])
+    encodings = across, y.encoding(alt.Y, "value", everything["value"]), _colour(series)
+    tooltip = [_SERIES, x.tooltip("place"), y.tooltip("value")]
+    drawn = [alt.Chart(part).encode(*encodings, tooltip=tooltip) for part in parts]
+    layers = [drawn[0].mark_line(clip=True, interpolate="step-after" if stepped else "linear")]
+    if dots is not None:
+        layers.append(drawn[1].mark_point(size=60))
     if points:
-        across, up = zip(*points.values(), strict=True)
-        frame = pd.DataFrame(
-            {"place": x.shown(across), "value": y.shown(up), "series": list(points)}
-        )
-        marked = alt.Chart(frame).encode(x="place:Q", y="value:Q", tooltip=encodings["tooltip"])
+        xs, ys = zip(*points.values(), strict=True)
+        frame = pd.DataFrame({"place": x.shown(xs), "value": y.shown(ys), "series": list(points)})
+        marked = alt.Chart(frame).encode(x="place:Q", y="value:Q", tooltip=tooltip)
         beside = marked.mark_text(dy=-12, **_towards_the_middle("place"))
         layers += [marked.mark_point(color=INK), beside.encode(text="series:N")]
     return alt.LayerChart(layer=[*layers, *_rules(x_marks, x, alt.X), *_rules(y_marks, y, alt.Y)])
@@ -149,17 +148,10 @@ def bars(
 ) -> alt.LayerChart:
     """A bar for each row of `parts`, in which its columns are stacked or lie side by side."""
     cells, series = _long(parts, x), list(map(str, parts.columns))
-    drawn = (
-        alt.Chart(cells.assign(order=cells["series"].map(series.index)))
-        .mark_bar()
-        .encode(
-            x.encoding(alt.X, "value", cells["value"]),
-            _rows(parts),
-            _colour(series),
-            order="order:Q",
-            tooltip=[_ROW, _SERIES, x.tooltip("value")],
-        )
-    )
+    base = alt.Chart(cells.assign(order=cells["series"].map(series.index))).mark_bar()
+    across = x.encoding(alt.X, "value", cells["value"])
+    tooltip = [_ROW, _SERIES, x.tooltip("value")]
+    drawn = base.encode(across, _rows(parts), _colour(series), order="order:Q", tooltip=tooltip)
     if not stacked:
         drawn = drawn.encode(alt.YOffset("series:N", sort=series))
     row = _ROW_HEIGHT if stacked else 14 * (len(series) + 1)
@@ -177,15 +169,11 @@ def dots(
     base, series = alt.Chart(frame.reset_index(drop=True)), list(frame["series"].unique())
     across = x.encoding(alt.X, "value", frame[numbers].to_numpy())
     shape = alt.Shape("series:N", scale=alt.Scale(domain=series))
-    layers = [
-        base.mark_point().encode(
-            across,
-            _rows(rows),
-            _colour(series),
-            shape if len(series) > 1 else shape.legend(None),
-            tooltip=[_ROW, x.tooltip("value")],
-        )
-    ]
+    if len(series) <= 1:
+        shape = shape.legend(None)
+    tooltip = [_ROW, x.tooltip("value")]
+    marks = base.mark_point().encode(across, _rows(rows), _colour(series), shape, tooltip=tooltip)
+    layers = [marks]
     if "low" in rows:
         layers.insert(0, base.mark_rule(size=2).encode(_rows(rows), x="low:Q", x2="high:Q"))
     height = _ROW_HEIGHT * len(rows)

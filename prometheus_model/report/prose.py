@@ -72,7 +72,7 @@ def _last_sentence(text: str) -> str:
     return _SENTENCE_BREAK.split(_MARKUP.sub("", line))[-1].strip()
 
 
-def fill(template: str, names: Mapping[str, Any]) -> tuple[str, list[str]]:
+def fill(template: str, names: Mapping[str, object]) -> tuple[str, list[str]]:
     """A template as Markdown, and a notice for each sentence that its inputs no longer support."""
     scope = {**_ALWAYS, **names}
     notices: list[str] = []

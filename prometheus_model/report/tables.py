@@ -29,7 +29,7 @@ def _shown(html: str, text: str) -> Output:
     return Output({"text/html": html, "text/plain": text})
 
 
-def _table(header: Sequence[str], body: Iterable[str], style: str) -> Output:
+def _table(header: Sequence[str], body: Iterable[str], style: str = "pm-stated") -> Output:
     return _shown(html_table(header, body, style), f"Table: {', '.join(header)}")
 
 
@@ -49,7 +49,7 @@ def published(*ids: str) -> Output:
     """What Meta published, in its own precision."""
     figures = [data.figures[id] for id in ids]
     rows = (row([escape(f.statement), escape(f.printed.text)]) for f in figures)
-    return _table(["Figure", "Published"], rows, "pm-stated")
+    return _table(["Figure", "Published"], rows)
 
 
 def stated(*ids: str) -> Output:
@@ -60,7 +60,7 @@ def stated(*ids: str) -> Output:
 
     figures = [data.figures[id] for id in ids]
     rows = (row([escape(f.statement), stated_value(f), origin(f)]) for f in figures)
-    return _table(["Input", "Value", "Source"], rows, "pm-stated")
+    return _table(["Input", "Value", "Source"], rows)
 
 
 def verdicts(*ids: str, in_full: bool = False) -> Output:
@@ -83,17 +83,10 @@ def ledger_filter() -> Output:
 
     search = '<label>Search<input type="search" name="words"></label>'
     menus = menu("subject", data.SUBJECTS) + menu("verdict", VERDICTS) + menu("test", TESTS)
-    links = " or ".join(
-        f'<a href="../_static/ledger.{kind}" download>{kind.upper()}</a>'
-        for kind in ("csv", "json")
-    )
+    link = '<a href="../_static/ledger.{}" download>{}</a>'
+    links = f"{link.format('csv', 'CSV')} or {link.format('json', 'JSON')}"
     html = f'<form class="pm-filter" hidden>{search}{menus}<output></output></form>'
-    return Output(
-        {
-            "text/html": f"{html}<p>Download every row as {links}.</p>",
-            "text/plain": "A filter for the ledger",
-        }
-    )
+    return _shown(f"{html}<p>Download every row as {links}.</p>", "A filter for the ledger")
 
 
 def assumptions(*, with_verdicts: bool) -> Output:
@@ -108,8 +101,9 @@ def assumptions(*, with_verdicts: bool) -> Output:
         ]
         if bool(resting) == with_verdicts:
             what = f"{escape(figure.statement)}<small><code>{figure.id}</code></small>"
-            cells = [what, escape(figure.printed.text), *["<br>".join(resting)] * with_verdicts]
+            cells = [what, escape(figure.printed.text)]
+            if with_verdicts:
+                cells.append("<br>".join(resting))
             rows.append(row(cells).replace("<tr>", f'<tr id="{figure.id}">'))
-    return _table(
-        ["Assumption", "Range", *["Verdicts that rest on it"] * with_verdicts], rows, "pm-stated"
-    )
+    header = ["Assumption", "Range", "Verdicts that rest on it"]
+    return _table(header if with_verdicts else header[:2], rows)
