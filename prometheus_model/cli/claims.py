@@ -3,13 +3,13 @@
 import os
 import sys
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from ..core.errors import InputError
+from .laws import read_assignments
 from .output import (
     format_option,
     print_csv,
@@ -23,22 +23,8 @@ from .output import (
 if TYPE_CHECKING:
     from ..audit.checks import Check
 
+_FORM = "id=value; put quotes round a value that has spaces, and name any file of claims first"
 _HEADER = ["Figure", "Published", "Allows", "Computed", "Inputs allow", "Verdict", "Test"]
-
-
-def _read_changes(words: Sequence[str]) -> dict[str, str]:
-    changes = {}
-    for word in words:
-        id, equals, value = (part.strip() for part in word.partition("="))
-        if not (id and equals and value):
-            raise InputError(
-                f"{word!r} is not id=value; put quotes round a value that has spaces, "
-                "and name any file of claims first"
-            )
-        if id in changes:
-            raise InputError(f"{id} is changed twice")
-        changes[id] = value
-    return changes
 
 
 def _cells(check: "Check") -> list[str]:
@@ -49,11 +35,10 @@ def _cells(check: "Check") -> list[str]:
     printed, allowed, computed, reached = check.figure.printed, "", "", ""
     if worded := check.as_worded:
         computed = computed_text(worded, 4)
-        allowed, reached = (
-            interval_text(worded, ends).removesuffix(f" {printed.unit.text}")
-            for ends in (worded.target, worded.reach.interval)
-        )
-        reached = "" if worded.is_impossible else reached
+        unit = f" {printed.unit.text}"
+        allowed = interval_text(worded, worded.target).removesuffix(unit)
+        if not worded.is_impossible:
+            reached = interval_text(worded, worded.reach.interval).removesuffix(unit)
     verdict = check.verdict if check.was == check.verdict else f"{check.verdict} (was {check.was})"
     return [check.figure.id, printed.text, allowed, computed, reached, verdict, worth_label(check)]
 
@@ -125,7 +110,8 @@ def verify(
 
     if claims and "=" in claims and not os.path.exists(claims):
         changes, claims = (claims, *changes), None
-    checks = verify(claims, sheet=sheet, changes=_read_changes(changes)).values()
+    values = read_assignments(changes, _FORM, "changed", may_be_empty=False)
+    checks = verify(claims, sheet=sheet, changes=values).values()
     if report:
         from ..audit.plots import audit_report
         from ..tables.writing import write_whole
@@ -135,7 +121,9 @@ def verify(
         write_whole(report, html, [Path(claims)] if claims else [])
     if style == "table":
         _print_ledger(checks, bool(changes))
+    elif style == "json":
+        print_json([check.to_dict() for check in checks])
     else:
-        (print_json if style == "json" else print_csv)([check.to_dict() for check in checks])
+        print_csv([check.to_dict() for check in checks])
     if strict and any(check.verdict == "discrepant" for check in checks):
         sys.exit(1)

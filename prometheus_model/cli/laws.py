@@ -13,20 +13,22 @@ if TYPE_CHECKING:
     from ..core.law import Law
     from ..core.variable import Variable
 
+_FORM = 'name=value; put quotes round a value with spaces: "span=54 d"'
+
 unit_option = click.option("--unit", help="The unit of the answer, such as min, MWh or %.")
 
 
-def read_assignments(words: Sequence[str]) -> dict[str, str]:
-    """`name=value` words."""
+def read_assignments(
+    words: Sequence[str], form: str = _FORM, verb: str = "given", may_be_empty: bool = True
+) -> dict[str, str]:
+    """The value in each `name=value` word, by name. `form` and `verb` go into the errors."""
     values: dict[str, str] = {}
     for word in words:
         name, equals, value = (part.strip() for part in word.partition("="))
-        if not (name and equals):
-            raise InputError(
-                f'{word!r} is not name=value; put quotes round a value with spaces: "span=54 d"'
-            )
+        if not (name and equals and (value or may_be_empty)):
+            raise InputError(f"{word!r} is not {form}")
         if name in values:
-            raise InputError(f"{name} is given twice")
+            raise InputError(f"{name} is {verb} twice")
         values[name] = value
     return values
 
@@ -51,7 +53,7 @@ def _express(
     return [int(n) if variable.range.whole and n.is_integer() else n for n in numbers], wanted.text
 
 
-def _print_answer(name: str, numbers: list[float], unit: str, style: str, json: Any) -> None:
+def _print_answer(name: str, numbers: list[float], unit: str, style: str, json: object) -> None:
     from ..core.text.printing import attach, show_number
 
     if style == "json":
@@ -116,21 +118,12 @@ def list_laws(name: str | None, style: str) -> None:
         print_table(["Law", "Unit", "Meaning and formula"], rows)
         click.echo("\nFor a law's inputs, ranges and evidence: prometheus-model laws NAME")
     else:
-        fields = (
-            "name",
-            "meaning",
-            "formula",
-            "unit",
-            "holds",
-            "source",
-            "kind",
-            "evidence",
-            "example",
-        )
-        print_table(["", ""], ([f.title(), records[0][f] or "none"] for f in fields))
+        fields = [field for field in records[0] if field not in ("subject", "latex", "inputs")]
+        print_table(["", ""], ([field.title(), records[0][field] or "none"] for field in fields))
         click.echo()
         columns = ["name", "unit", "range", "meaning"]
-        columns += ["default"] * bool(laws[name].defaults)
+        if laws[name].defaults:
+            columns.append("default")
         rows = ([variable[c] or "" for c in columns] for variable in records[0]["inputs"])
         print_table(["Input", *map(str.title, columns[1:])], rows)
 
