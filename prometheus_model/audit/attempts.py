@@ -172,7 +172,7 @@ def check_dimension(figure: Figure, formula: Formula) -> None:
         )
 
 
-def attempt(figure: Figure, name: str, formula: Formula, is_changed: bool = False) -> Attempt:
+def attempt(figure: Figure, name: str, formula: Formula, is_changed: bool) -> Attempt:
     """Compute a reading. Impossible inputs are an error, unless a change has made them so."""
     check_dimension(figure, formula)
     try:

@@ -14,6 +14,7 @@ from ..core.text.printing import attach
 from ..core.text.units import describe
 
 Change = str | float | tuple[float, float]
+Changes = Mapping[str, Change]  # by the figure's id
 
 
 def _exact(old: Printed, value: object) -> Printed:
@@ -46,7 +47,7 @@ def _printed(old: Printed, value: Change) -> Printed:
     return new
 
 
-def changed_figures(figures: Catalogue[Figure], changes: Mapping[str, Change]) -> dict[str, Figure]:
+def changed_figures(figures: Catalogue[Figure], changes: Changes) -> dict[str, Figure]:
     """Each changed figure, by its id. It keeps its kind, but no source vouches for it."""
     changed = {}
     for name, value in changes.items():

@@ -80,7 +80,7 @@ def worth_label(check: Check) -> str:
     """The kind of test, whether it is weak, and its support, in a few words."""
     parts = [check.test, "weak" if check.weak else ""]
     if check.support is not None and check.reading:
-        parts.append(f"support {support_text(check.support).replace('all', '100%')}")
+        parts.append(f"support {'100%' if check.support == 1 else support_text(check.support)}")
     return ", ".join(filter(None, parts))
 
 

@@ -195,7 +195,7 @@ def _named_part(check: Check, name: str) -> str:
     return computed_text(check.attempts[0] if name == "computed" else reading or check.attempts[-1])
 
 
-def explain(check: Check, read: Callable[[str], Formula], is_changed: bool = False) -> str:
+def explain(check: Check, read: Callable[[str], Formula], is_changed: bool) -> str:
     """Fill in the figure's own explanation, which by default is `{check}`, the standard one."""
 
     def fill(found: re.Match[str]) -> str:

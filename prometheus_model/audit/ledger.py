@@ -1,7 +1,7 @@
 """Checking a whole set of figures against one another."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
@@ -18,7 +18,7 @@ from ..data.claims import claims_in, read_claims
 from ..models import laws
 from .amounts import with_amounts
 from .attempts import attempt
-from .changes import Change, changed_figures
+from .changes import Changes, changed_figures
 from .checks import Check
 from .display import ledger_table, summary_table
 from .explaining import explain
@@ -84,9 +84,7 @@ def _usable(own_laws: Iterable[Law]) -> Catalogue[Law]:
 
 
 def audit(
-    figures: Iterable[Figure],
-    own_laws: Iterable[Law] = (),
-    changes: Mapping[str, Change] | None = None,
+    figures: Iterable[Figure], own_laws: Iterable[Law] = (), changes: Changes | None = None
 ) -> Ledger:
     """Check each figure. Formulas may cite the library's figures, where no row has the same id."""
     rows, usable = _index(figures), _usable(own_laws)
@@ -94,8 +92,8 @@ def audit(
     known = Catalogue("figure", {**library, **rows})
     changed = changed_figures(known, changes or {})
     read_before = cache(partial(read_formula, figures=known, laws=usable))
-    now = Catalogue("figure", {**known, **changed})
-    read = cache(partial(read_formula, figures=now, laws=usable)) if changed else read_before
+    current = Catalogue("figure", {**known, **changed})
+    read = cache(partial(read_formula, figures=current, laws=usable)) if changed else read_before
     users = _users(rows, read)
     if unused := [id for id in changed if id not in users]:
         warnings.warn(f"no check uses {', '.join(unused)}", ValidityWarning, stacklevel=3)
@@ -103,7 +101,7 @@ def audit(
     checks = {}
     for id, figure in rows.items():
         with blame(_place(figure)):
-            check = _check(now[id], read, id in touched)
+            check = _check(current[id], read, id in touched)
             check = replace(
                 check,
                 supports=tuple(users[id]),
@@ -123,15 +121,13 @@ def _prometheus() -> Ledger:
     return audit(_published())
 
 
-def use_changes(changes: Mapping[str, Change]) -> None:
+def use_changes(changes: Changes) -> None:
     """Give the library's figures other values in this process, in place of any earlier changes."""
     data.figures._refill({**data.AS_STORED, **changed_figures(data.AS_STORED, changes)})
     _prometheus.cache_clear()
 
 
-def _audit_claims(
-    claims: list[Figure], own_laws: list[Law], changes: Mapping[str, Change] | None
-) -> Ledger:
+def _audit_claims(claims: list[Figure], own_laws: list[Law], changes: Changes | None) -> Ledger:
     return audit(with_amounts(_index(claims), _usable(own_laws)), own_laws, changes)
 
 
@@ -140,7 +136,7 @@ def verify(
     *,
     sheet: str | None = None,
     laws: Iterable[Law] = (),
-    changes: Mapping[str, Change] | None = None,
+    changes: Changes | None = None,
 ) -> Ledger:
     """Check a file or a DataFrame of claims, or with none the figures published on Prometheus.
 

@@ -84,11 +84,10 @@ def _sources(checks: Collection[Check]) -> str:
     """Each source, with the figures that come from it."""
     inputs = (f for check in checks for tried in check.attempts for f in tried.formula.inputs)
     cited: dict[str, list[str]] = {}
-    publications = sources()
     for figure in dict.fromkeys([*(check.figure for check in checks), *inputs]):
         name = citation(figure) or ("Assumed" if figure.kind == "assumed" else "None stated")
-        if figure.source in publications:
-            name += f", {escape(publications[figure.source]['title'])}"
+        if figure.source in sources():
+            name += f", {escape(sources()[figure.source]['title'])}"
         cited.setdefault(name, []).append(escape(figure.id))
     rows = (row([name, ", ".join(ids)]) for name, ids in cited.items())
     return html_table(["Source", "Figures"], rows)

@@ -97,6 +97,7 @@ def roots(function: Function, target: float, allowed: Range, has_plateaus: bool)
     x, y = scan(function, allowed)
     side = np.where(meets(x), 0, np.sign(y - target))
     found = []
+    # A root lies where the values cross the target, or along a run of points that meet it.
     for i in np.flatnonzero(side[:-1] * side[1:] == -1):
         root = last_true(lambda at, i=i: np.sign(function(at) - target) == side[i], x[i], x[i + 1])  # type: ignore[misc]
         miss, *beside = np.abs(function(root * np.array([1, 1 - 1e-7, 1 + 1e-7])) - target)
