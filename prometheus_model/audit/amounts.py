@@ -26,6 +26,7 @@ def _choices(doubtful: list[Figure]) -> Iterator[dict[str, Figure]]:
 
 
 def _fits(id: str, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> bool:
+    """Whether a figure's formula can be read with these figures, and has its dimension."""
     named = {word: library[word] for word in _words(figures[id]) if word in library}
     try:
         formula = read_formula(figures[id].formula, Catalogue("figure", named | {**figures}), laws)
@@ -36,6 +37,7 @@ def _fits(id: str, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> bo
 
 
 def _words(figure: Figure) -> list[str]:
+    """A figure's id and each word of its formula, in lower case."""
     return list(dict.fromkeys([figure.id.lower(), *re.findall(r"\w+", figure.formula.lower())]))
 
 

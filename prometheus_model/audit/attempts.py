@@ -40,6 +40,7 @@ class Attempt:
 
     @property
     def target(self) -> Interval:
+        """The interval that the figure's words allow."""
         return self.figure.printed.interval
 
     @property
@@ -48,6 +49,7 @@ class Attempt:
 
     @cached_property
     def open_ended(self) -> list[Figure]:
+        """The inputs that give only a floor or a ceiling, such as `over 7 h`."""
         return [figure for figure in self.formula.inputs if figure.printed.is_bound]
 
     def over(
@@ -74,6 +76,7 @@ class Attempt:
 
     @cached_property
     def _as_stated(self) -> Reach:
+        """What the formula gives with each open-ended input held at its stated end."""
         return self.over()
 
     @cached_property
@@ -98,6 +101,7 @@ class Attempt:
 
     @cached_property
     def holds(self) -> bool:
+        """Whether some values that the inputs allow give a value that the figure allows."""
         reaches = [self._as_stated, self.widest] if self.open_ended else [self._as_stated]
         return not self.is_impossible and any(reach.meets(self.target) for reach in reaches)
 
@@ -165,6 +169,7 @@ class Attempt:
 
 
 def check_dimension(figure: Figure, formula: Formula) -> None:
+    """Raise unless a formula has the dimension of its figure."""
     if formula.dimension != figure.printed.unit.dimension:
         raise InputError(
             f"the formula gives {describe(formula.dimension)}, "

@@ -18,26 +18,58 @@ MISMATCHES: tuple[Verdict, ...] = ("discrepant", "reinterpreted")
 
 @dataclass(frozen=True)
 class Check:
-    """A figure with its `verdict` and `explanation`, as `verify` gives it."""
+    """A figure with its verdict and the working behind it, as `verify` gives it.
+
+    Attributes
+    ----------
+    figure : Figure
+        The figure that was checked.
+    attempts : tuple of Attempt
+        The figure computed as it is worded, and then under each other reading. Each has a `name`,
+        a `value` and an `interval` in base units, and says whether it `holds`.
+    explanation : str
+        The sentences that go with the verdict.
+    supports : tuple of str
+        The ids of the checks that take this figure as an input.
+    hint : str
+        Any usual slip, such as bits for bytes, that would explain a discrepancy.
+
+    Examples
+    --------
+    >>> check = verify().example_overhead
+    >>> check.verdict, check.reading.name
+    ('reinterpreted', 'as a share of the provisioned GPUs')
+    >>> check.figure.printed.text, round(check.computed, 1)
+    ('about 13%', 14.9)
+    """
 
     figure: Figure
-    attempts: tuple[Attempt, ...]  # as worded, then each other reading
+    attempts: tuple[Attempt, ...]
     explanation: str = ""
-    supports: tuple[str, ...] = ()  # the checks that take this figure as an input
-    hint: str = ""  # a usual slip that would explain a discrepancy
+    supports: tuple[str, ...] = ()
+    hint: str = ""
     _unchanged: "Check | None" = None  # the same check before any change that touches it
 
     @property
     def as_worded(self) -> Attempt | None:
+        """The attempt that takes the figure as it is worded. None if it has no formula."""
         return self.attempts[0] if self.attempts else None
 
     @property
     def reading(self) -> Attempt | None:
-        """The first reading that holds, which is the one as worded if that does."""
+        """The first attempt that holds, which is `as_worded` if that does. None if none does."""
         return next((attempt for attempt in self.attempts if attempt.holds), None)
 
     @property
     def verdict(self) -> Verdict:
+        """What the check found, in one word.
+
+        - `reproduced`: it follows from the other figures, within their printed precision.
+        - `plausible`: it holds on assumed values, or with an open-ended input moved up to twofold.
+        - `reinterpreted`: it fails as worded, and holds under another reading.
+        - `discrepant`: it fails under every reading tried.
+        - `given`: no formula tests it.
+        """
         if not self.attempts:
             return "given"
         if self.reading is None:
@@ -73,12 +105,25 @@ class Check:
         return self._in_published_unit(self.as_worded.value) if self.as_worded else None
 
     def _in_published_unit(self, value: float | None) -> float | None:
+        """A value in base units in the figure's own unit, or None if it is not finite."""
         with np.errstate(all="ignore"):
             number = math.nan if value is None else self.figure.printed.unit.from_base(value)
         return float(f"{number:.12g}") if math.isfinite(number) else None
 
     def to_dict(self) -> dict[str, object]:
-        """Numbers are in the published unit. An open end or a missing value is None."""
+        """Give the check as one row of plain values, as `verify --format json` prints it.
+
+        Returns
+        -------
+        dict
+            Numbers are in the published unit. An open end or a missing value is None.
+
+        Examples
+        --------
+        >>> row = verify().example_overhead.to_dict()
+        >>> row["published_low"], row["published_high"], row["unit"]
+        (12.35, 13.65, '%')
+        """
         figure, worded, number = self.figure, self.as_worded, self._in_published_unit
         other = self.reading if self.reading is not worded else None
         inputs = (f.id for attempt in self.attempts for f in attempt.formula.inputs)

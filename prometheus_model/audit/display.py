@@ -15,24 +15,29 @@ _AS_TEXT = "tex2jax_ignore mathjax_ignore"
 
 
 def row(cells: Iterable[str], tag: str = "td") -> str:
+    """A table's row, from cells that are HTML already."""
     return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
 
 def html_table(header: Sequence[str], body: Iterable[str], style: str = "pm-stated") -> str:
+    """A table that scrolls sideways, from headings as text, rows as HTML and CSS classes."""
     head = row(map(escape, header), "th")
     html = "\n".join([f'<table class="pm-table {style}"><thead>{head}</thead>', *body, "</table>"])
     return f'<div class="pm-scroll" tabindex="0">{html}</div>'
 
 
 def small(text: str) -> str:
+    """Text as a line of small print, or nothing if there is none."""
     return f"<div><small>{escape(text)}</small></div>" if text else ""
 
 
 def badge(verdict: str) -> str:
+    """A verdict, marked with its colour."""
     return f'<span class="pm-verdict pm-{verdict}">{verdict}</span>'
 
 
 def stated_value(figure: Figure) -> str:
+    """A figure's words, with any basis under them."""
     return escape(figure.printed.text) + small(f"basis: {figure.basis}" if figure.basis else "")
 
 
@@ -45,6 +50,7 @@ def citation(figure: Figure) -> str:
 
 
 def _provenance(figure: Figure, in_book: bool) -> str:
+    """A figure's kind, source and evidence mark."""
     kind: str = figure.kind
     if kind == "assumed" and in_book:
         kind = f'<a href="assumptions.ipynb#{figure.id}">assumed</a>'
@@ -103,6 +109,7 @@ def _cells(check: Check) -> list[str]:
 
 
 def _check_rows(check: Check, working: bool, in_book: bool) -> str:
+    """A check's two rows: its numbers and verdict, and then its explanation."""
     figure, attributes = check.figure, ""
     title, text = escape(figure.statement or figure.id), escape(in_full(check))
     if working:
@@ -124,7 +131,7 @@ def _check_rows(check: Check, working: bool, in_book: bool) -> str:
 
 
 def ledger_table(checks: Iterable[Check], *, working: bool = True, in_book: bool = False) -> str:
-    """Two rows a check. `in_book` gives the library's own rows their anchors and links."""
+    """A table with two rows for each check. `in_book` adds anchors, and links to the book."""
     rows = (_check_rows(check, working, in_book) for check in checks)
     header = ["Figure", "Published", "Computed", "Verdict"]
     return html_table(header, rows, f"pm-ledger {_AS_TEXT}")

@@ -77,6 +77,7 @@ def _comparison(attempt: Attempt) -> str:
 
 
 def _needs(attempt: Attempt) -> str:
+    """The values that open-ended inputs would need, as a clause that follows `if`."""
     return " and ".join(
         f"{figure.id} were {show(value, figure.printed.unit.text)} "
         f'(it is stated as "{figure.printed.text}")'
@@ -161,6 +162,7 @@ def worth_text(check: Check) -> str:
 
 
 def _standard(check: Check) -> str:
+    """The default explanation: the comparison, the verdict and what the check is worth."""
     if not check.as_worded:
         return f"No formula tests {check.figure.printed.text}, so it is taken as given."
     return f"{_outcome(check, check.as_worded)} {worth_text(check)}".strip()
@@ -180,6 +182,7 @@ def _limit(attempt: Attempt, assumption: Figure) -> str:
 
 
 def _named_part(check: Check, name: str) -> str:
+    """The text for a placeholder such as `{check}`, `{computed}` or `{limits host_power}`."""
     reading = check.reading
     if name == "check":
         return _standard(check)

@@ -45,6 +45,8 @@ _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-",
 
 
 class _Term(NamedTuple):
+    """A part of a formula. `evaluate` takes values by id, and whether to check laws' inputs."""
+
     dimension: Dimension
     evaluate: Callable[[Mapping[str, Numbers], bool], Numbers]
     is_constant: bool = False
@@ -52,6 +54,8 @@ class _Term(NamedTuple):
 
 @dataclass(frozen=True)
 class Formula:
+    """A formula that has been read, with the figures that it takes as inputs."""
+
     text: str
     inputs: tuple[Figure, ...]
     _term: _Term
@@ -62,6 +66,7 @@ class Formula:
         return self._term.dimension
 
     def at_face(self) -> float:
+        """The result in base units, with each input at its face value."""
         faces = {figure.id: np.float64(figure.value) for figure in self.inputs}
         with np.errstate(all="ignore"):
             value = float(self._term.evaluate(faces, True))
@@ -91,6 +96,7 @@ def _constant(value: float, dimension: Dimension) -> _Term:
 
 
 def _quantity(text: str) -> _Term:
+    """The term for one number in a formula, such as `2` or `'24 h'`."""
     printed = read_claim(text)
     if not (printed.step or printed.unit.logarithmic) or printed.is_bound:
         raise InputError(f"{text!r} is a range, and one value is needed; give it a row of its own")
@@ -98,6 +104,8 @@ def _quantity(text: str) -> _Term:
 
 
 def _apply(function: Callable[..., Numbers], dimension: Dimension, terms: list[_Term]) -> _Term:
+    """The term that applies a function to the values of other terms."""
+
     def evaluate(values: Mapping[str, Numbers], strict: bool) -> Numbers:
         return function(*[term.evaluate(values, strict) for term in terms])
 
@@ -105,6 +113,7 @@ def _apply(function: Callable[..., Numbers], dimension: Dimension, terms: list[_
 
 
 def _power(base: _Term, exponent: _Term) -> _Term:
+    """The term for a power. A base that has a dimension needs a fixed exponent."""
     common([DIMENSIONLESS, exponent.dimension], "an exponent")
     with np.errstate(all="ignore"):
         power = float(exponent.evaluate({}, True)) if exponent.is_constant else None
@@ -132,6 +141,7 @@ def _binary(operator: ast.operator, left: _Term, right: _Term) -> _Term:
 
 
 def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
+    """The term for a call of a law, once the dimension of each input is checked."""
     if len(positional) > len(law.inputs):
         raise InputError(f"too many inputs for {law!r}")
     pairs = [(v.name, term) for v, term in zip(law.inputs, positional, strict=False)] + named
@@ -156,12 +166,15 @@ def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]])
 
 
 class _Parser:
+    """Turns a syntax tree into terms, and notes the figures and models that it meets."""
+
     def __init__(self, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> None:
         self.figures, self.laws = figures, laws
         self.used: dict[str, Figure] = {}
         self.is_model = False
 
     def term(self, node: ast.expr, depth: int = 0) -> _Term:
+        """The term for a node. Each name still has the `_` that `_as_python` put before it."""
         if depth > MAX_DEPTH:
             raise InputError(f"the formula is nested more than {MAX_DEPTH} deep")
         inner = partial(self.term, depth=depth + 1)
@@ -186,6 +199,7 @@ class _Parser:
         raise InputError("a formula may hold only numbers, ids, laws, functions and + - * / ^")
 
     def name(self, name: str) -> _Term:
+        """The term for a figure's id or a constant's name."""
         if name in self.figures:
             figure = self.figures[name]
             self.used[figure.id] = figure
@@ -195,6 +209,7 @@ class _Parser:
         raise unknown("id", name, [*self.figures, *_CONSTANTS])
 
     def call(self, name: str, terms: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
+        """The term for a call of a law or a function."""
         if name in self.laws:
             self.is_model |= _is_model(self.laws[name])
             return _call_law(self.laws[name], terms, named)
@@ -212,7 +227,7 @@ class _Parser:
 
 
 def _doubt_comma(digits: str, text: str) -> None:
-    """In a list of values, 1,500 would pass for two numbers."""
+    """Refuse or warn of a number such as 1,500, which would pass for a list of two."""
     if ",0" in digits:
         raise InputError(f"{_NO_COMMAS}, unlike {digits}")
     if re.search(r"\b(min|max) ?\(", text, re.IGNORECASE):
@@ -235,6 +250,7 @@ def _as_python(text: str) -> str:
 
 
 def read_formula(text: str, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> Formula:
+    """Read a formula over these figures and laws, and check the dimensions within it."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have at most {MAX_LENGTH:,} characters")
     unquoted = " ".join(_QUOTE.split(text)[::2])

@@ -33,21 +33,36 @@ Reader = Callable[[str], Formula]
 
 
 class Ledger(Catalogue[Check]):
-    """The checks on some figures, by id. A notebook shows it as a table."""
+    """The `Check` on each of some figures, as `verify` gives them. A notebook shows it as a table.
+
+    It is a read-only mapping by id. Reach a check as `ledger.id` or `ledger["id"]`, in any letter
+    case.
+
+    Examples
+    --------
+    >>> ledger = verify()
+    >>> ledger.example_overhead
+    <example_overhead: about 13%, reinterpreted>
+    >>> pd.DataFrame(check.to_dict() for check in ledger.values()).columns[:3].tolist()
+    ['id', 'published', 'verdict']
+    """
 
     def _repr_html_(self) -> str:
         return summary_table(self.values()) + ledger_table(mismatches_first(self.values()))
 
 
 def _place(figure: Figure) -> str:
+    """Where a figure is in its file, for a message."""
     return f"{figure.origin} ({figure.id})"
 
 
 def _readings(figure: Figure) -> list[tuple[str, str]]:
+    """The name and formula of each reading, starting with the one as worded."""
     return [("as worded", figure.formula), *figure.readings] if figure.formula else []
 
 
 def _index(figures: Iterable[Figure]) -> Catalogue[Figure]:
+    """Figures by id. An id that is used twice, in any letter case, is an error."""
     seen: dict[str, Figure] = {}
     for figure in figures:
         if (first := seen.setdefault(figure.id.lower(), figure)) is not figure:
@@ -75,11 +90,13 @@ def _users(rows: Catalogue[Figure], read: Reader) -> dict[str, list[str]]:
 
 
 def _check(figure: Figure, read: Reader, is_changed: bool = False) -> Check:
+    """Compute each reading of a figure. The check has no explanation yet."""
     attempts = (attempt(figure, name, read(text), is_changed) for name, text in _readings(figure))
     return Check(figure, tuple(attempts))
 
 
 def _usable(own_laws: Iterable[Law]) -> Catalogue[Law]:
+    """The library's laws and a user's own, which replace any of the same name."""
     return Catalogue("law", {**laws, **{law.name.lower(): law for law in own_laws}})
 
 
@@ -118,6 +135,7 @@ def _published() -> list[Figure]:
 
 @cache
 def _prometheus() -> Ledger:
+    """The ledger of the figures published on Prometheus, kept until `use_changes` is called."""
     return audit(_published())
 
 
@@ -128,6 +146,7 @@ def use_changes(changes: Changes) -> None:
 
 
 def _audit_claims(claims: list[Figure], own_laws: list[Law], changes: Changes | None) -> Ledger:
+    """Check a user's claims, once their formulas have settled what each `FLOPs` means."""
     return audit(with_amounts(_index(claims), _usable(own_laws)), own_laws, changes)
 
 
@@ -138,16 +157,36 @@ def verify(
     laws: Iterable[Law] = (),
     changes: Changes | None = None,
 ) -> Ledger:
-    """Check a file or a DataFrame of claims, or with none the figures published on Prometheus.
+    """Check each figure against what its formula gives from the others.
 
-    Its formulas may also use `laws` of your own. `changes` gives other values to any figures for
-    this run, by id: text, a number in base units, or a (low, high) pair of them.
+    Parameters
+    ----------
+    claims : path or DataFrame, optional
+        A CSV, xlsx or TOML file, or a table, with the columns `id`, `published` and `formula`.
+        Leave it out to check the figures published on Prometheus.
+    sheet : str, optional
+        The sheet to read, if a workbook has several that fit.
+    laws : iterable of Law
+        Laws of your own, which the formulas in `claims` may then use.
+    changes : mapping, optional
+        Other values for any figures in this run, by id: text with its unit, a number in base
+        units, or a (low, high) pair of such numbers.
 
+    Returns
+    -------
+    Ledger
+        A `Check` for each figure, by id.
+
+    Examples
+    --------
     >>> verify()["example_overhead"].verdict
     'reinterpreted'
     >>> check = verify(changes={"host_power": "700 to 900 W"})["clemente_power"]
     >>> check.was, check.verdict
     ('plausible', 'discrepant')
+    >>> rows = [("each", "186 GB", ""), ("total", "13.4 TB", "72 * each")]
+    >>> verify(pd.DataFrame(rows, columns=["id", "published", "formula"])).total.verdict
+    'reproduced'
     """
     if claims is None:
         return audit(_published(), changes=changes) if changes else _prometheus()

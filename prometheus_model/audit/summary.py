@@ -11,7 +11,7 @@ _ORDER = (*MISMATCHES, "plausible", "reproduced", "given")
 
 
 def mismatches_first(checks: Iterable[Check]) -> list[Check]:
-    """Verdicts that a change moved, then the rest from the most adverse to the untested."""
+    """Sort checks: those that a change moved, then from the most adverse to the untested."""
     return sorted(checks, key=lambda c: (c.verdict == c.was, _ORDER.index(c.verdict)))
 
 
@@ -38,11 +38,12 @@ def findings(checks: Iterable[Check]) -> list[list[Check]]:
 
 
 def _counted(count: int, noun: str) -> str:
+    """A count with its noun: `no findings`, `1 finding` or `2 findings`."""
     return f"{count} {noun}" if count == 1 else f"{count or 'no'} {noun}s"
 
 
 def totals(checks: Collection[Check]) -> str:
-    """How many figures were tested, and how many findings came of it."""
+    """A sentence that counts the figures tested and the findings."""
     given = sum(check.verdict == "given" for check in checks)
     found = findings(checks)
     text = f"{_counted(len(checks), 'figure')}: {len(checks) - given} tested and {given} given"
@@ -53,7 +54,7 @@ def totals(checks: Collection[Check]) -> str:
 
 
 def moves(checks: Iterable[Check]) -> str:
-    """The verdicts that changes have moved."""
+    """A sentence that lists the verdicts which changes have moved."""
     moved = [f"{c.figure.id} from {c.was} to {c.verdict}" for c in checks if c.verdict != c.was]
     listed = f": {'; '.join(moved)}" if moved else ""
     return f"The changes moved {_counted(len(moved), 'verdict')}{listed}."

@@ -24,9 +24,25 @@ Results = Mapping[str, tuple[Law, str]]
 
 @dataclass(frozen=True)
 class Slider:
-    """An input of a calculator. Its ends and start are text with units, or numbers in base units.
+    """One input of a `calculator`, which the reader sets by dragging.
 
-    `step` is in the unit shown. With none, the slider is logarithmic.
+    Parameters
+    ----------
+    variable : Variable
+        The input that it sets.
+    label : str
+        The words beside it.
+    low, high, start : str or float
+        Its ends and its first setting: text with a unit, or numbers in base units.
+    step : float, optional
+        The size of a step, in the unit shown. With none, the slider is logarithmic.
+    unit : str, optional
+        The unit shown. By default, the variable's own.
+
+    Examples
+    --------
+    >>> Slider(symbols.reserve, "Reserve", "0%", "10%", "2%", step=0.5, unit="%").label
+    'Reserve'
     """
 
     variable: Variable
@@ -42,6 +58,7 @@ class Slider:
         return self.variable.unit if self.unit is None else read_unit(self.unit)
 
     def _position(self, value: str | float) -> float:
+        """Where a value lies on the slider: in the unit shown, or its logarithm if no step."""
         shown = float(self._shown_in.from_base(self.variable.read(value)))
         if not self.step and shown <= 0:
             raise InputError(f"{self.label}: a slider that reaches zero needs a step")
@@ -57,6 +74,7 @@ class Slider:
         return f"round({value})" if self.variable.range.whole else value
 
     def _base(self, shown: str) -> str:
+        """A Vega expression for the value in base units, from one in the unit shown."""
         linear = f"pow(10, {shown} / 10)" if self._shown_in.logarithmic else shown
         return f"({linear} * {float(self._shown_in.scale)!r})"
 
@@ -75,6 +93,7 @@ class Choice:
     options: Mapping[str, Mapping[str, float]]
 
     def inputs(self) -> dict[str, str]:
+        """A Vega expression for each input that the menu sets, by name."""
         names = next(iter(self.options.values()))
         tables = {n: {option: float(x[n]) for option, x in self.options.items()} for n in names}
         return {name: f"({json.dumps(table)})[{self.name}]" for name, table in tables.items()}
@@ -138,6 +157,7 @@ def _checks(
 
 
 def _controls(sliders: Sequence[Slider], choice: Choice | None) -> Iterator[alt.Parameter]:
+    """The Vega parameters for the menu and for each slider."""
     if choice:
         menu = alt.binding_select(options=list(choice.options), name=choice.label)
         yield alt.param(name=choice.name, value=next(iter(choice.options)), bind=menu)
@@ -192,11 +212,32 @@ def calculator(
     fixed: Mapping[str, str | float] | None = None,
     choice: Choice | None = None,
 ) -> alt.LayerChart:
-    """Read out `results` (a label, then a law and a unit), and plot the first `curves` of them.
+    """Build a chart with sliders, which computes laws in the browser as they move.
 
-    The first slider is the horizontal axis. `fixed` gives the inputs that have no slider.
-    `choice` serves the book, and may change.
+    Parameters
+    ----------
+    results : mapping of str to (Law, str)
+        For each label, a law and the unit to show it in. All are read out above the chart.
+    sliders : sequence of Slider
+        The inputs that the reader sets. The first is also the horizontal axis.
+    curves : int
+        How many of the results to plot, from the first.
+    y_title : str, optional
+        The title of the vertical axis. By default, the first result's label.
+    y_scale : mapping, optional
+        Keywords for that axis's `altair.Scale`. A domain is in the unit shown.
+    fixed : mapping, optional
+        The inputs that have no slider, by name: text with a unit, or numbers in base units.
+    choice : Choice, optional
+        A menu that sets several inputs at once. It serves the book, and may change.
 
+    Returns
+    -------
+    altair.LayerChart
+        The calculator, which needs no running Python.
+
+    Examples
+    --------
     >>> length = Slider(symbols.distance, "Length", "1 km", "1000 km", "100 km")
     >>> delay = {"Round trip": (laws.round_trip_time, "ms")}
     >>> chart = calculator(delay, [length], fixed={"group_index": 1.468})

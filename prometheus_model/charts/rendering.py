@@ -10,7 +10,7 @@ Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
 
 
 def on_white(chart: Chart) -> Chart:
-    """In the book's style, for a file that has no page behind it."""
+    """A chart in the book's style on white, for a file that has no page behind it."""
     return chart.properties(config=CONFIG | {"background": "white"})
 
 

@@ -44,7 +44,7 @@ def _cells(check: "Check") -> list[str]:
 
 
 def _print_rows(checks: "list[Check]") -> None:
-    """On a narrow terminal, each interval goes under its value."""
+    """Print the table of checks. On a narrow terminal, each interval goes under its value."""
     rows = [_HEADER, *map(_cells, checks)]
     if (width := terminal_width()) and width < 150:
         rows = [[row[0], *("\n".join(row[i : i + 2]).strip() for i in (1, 3, 5))] for row in rows]
@@ -52,6 +52,7 @@ def _print_rows(checks: "list[Check]") -> None:
 
 
 def _say(text: str, indent: str = "") -> None:
+    """Print a sentence, wrapped to the terminal, with `indent` before each later line."""
     text, width = printable(text), terminal_width()
     click.echo(textwrap.fill(text, width, subsequent_indent=indent) if width else text)
 

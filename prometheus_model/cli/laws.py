@@ -36,6 +36,7 @@ def read_assignments(
 def _express(
     values: list[float], variable: "Variable", unit: str | None
 ) -> tuple[list[float], str]:
+    """Values in base units as numbers in `unit` or the variable's own, and that unit's text."""
     from ..core.text.units import describe, read_unit
 
     with blame("--unit"):
@@ -77,6 +78,7 @@ def _describe_variable(variable: "Variable", default: float | None) -> dict[str,
 
 
 def _describe(law: "Law", subject: str) -> dict[str, Any]:
+    """A law as plain values, for a table, JSON or CSV."""
     return {
         "name": law.name,
         "subject": subject,

@@ -22,6 +22,7 @@ class Catalogue(Mapping[str, T]):
         self._refill(items)
 
     def _refill(self, items: Mapping[str, T]) -> None:
+        """Replace every item in place, so that all who hold the catalogue see the change."""
         self._items = dict(items)
         self._by_lower_case = {name.lower(): item for name, item in items.items()}
 

@@ -16,11 +16,12 @@ Evaluate = Callable[..., tuple[Any, ...]]  # each result is a number or an array
 
 
 def pieces(length: int, size: int = PIECE) -> list[slice]:
+    """Slices of at most `size` that together cover an array of this length."""
     return [slice(start, start + size) for start in range(0, length, size)]
 
 
 def in_pieces(function: Evaluate) -> Evaluate:
-    """The same elementwise function. NumPy releases the interpreter, so threads share the work."""
+    """Wrap an elementwise function so that threads share a long array, a piece at a time."""
 
     def evaluate(*values: Any) -> tuple[Any, ...]:
         shapes = {x.shape for x in values if isinstance(x, np.ndarray) and x.ndim}
@@ -42,6 +43,7 @@ def in_pieces(function: Evaluate) -> Evaluate:
                 for i, result in filled.items():
                     result[where] = parts[i]
 
+        # Threads help because NumPy releases the interpreter's lock.
         with ThreadPoolExecutor(_THREADS) as pool:
             others = pool.map(fill, range(1, _THREADS))
             fill(0)

@@ -30,14 +30,43 @@ def law(
     kind: str = "",
     evidence: str = "",
 ) -> Callable[[Callable[[], sympy.Expr]], Law]:
-    """Declare a law from a function that returns its formula.
+    """Declare a law from a function that returns its formula, and check its dimensions.
 
-    The docstring's first paragraph is the result's meaning. The rest says where the law holds,
-    and may end with a worked number as a doctest. A false `requires` is an error, and a false
-    `valid` a warning. `using` lists the laws whose outputs are steps of this one. Inputs are in
-    order of appearance unless `inputs` is given, and those in `defaults` may be left out of a call.
-    `kind` is definition, derived or fitted, and `evidence` says what the law is tested against.
+    The function takes no arguments, and its name becomes the law's. The first paragraph of its
+    docstring is the result's meaning. The rest says where the law holds, and may end with a
+    worked number as a doctest.
 
+    Parameters
+    ----------
+    tex : str
+        The result's symbol in LaTeX.
+    unit : str
+        The unit that the result is shown in. The formula must have its dimension.
+    range : Range
+        The values that the result may take. By default, any above zero.
+    using : sequence of Law
+        The laws whose outputs are steps of this one.
+    inputs : sequence of Variable
+        The order of the inputs. By default, the order in which they appear.
+    requires, valid : sequence of (SymPy inequality, str)
+        Conditions, each with what to say if it is false. A false `requires` is an error, and a
+        false `valid` a warning.
+    defaults : mapping of Variable to str or float, optional
+        Values for inputs that a call may leave out: text with its unit, or numbers in base units.
+    source : str
+        Where the law comes from.
+    kind : str
+        `"definition"`, `"derived"` or `"fitted"`.
+    evidence : str
+        What the law is tested against.
+
+    Returns
+    -------
+    callable
+        A decorator that turns the function into a `Law`.
+
+    Examples
+    --------
     >>> side = Variable("side", "a", "m", "Side of a square")
     >>> @law("A", "m^2")
     ... def area():

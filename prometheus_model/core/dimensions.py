@@ -29,6 +29,7 @@ def _simplified(exponent: sympy.Expr) -> sympy.Expr:
 
 
 def dimension_of(expression: sympy.Basic) -> Dimension:
+    """The dimension of a formula or a condition. Parts that do not agree are an error."""
     if isinstance(expression, Variable):
         return expression.unit.dimension
     if isinstance(expression, Named):

@@ -11,20 +11,56 @@ Evidence = Literal["read", "second-hand", "recalled", "derived", "assumed", ""]
 
 @dataclass(frozen=True)
 class Figure:
+    """A number as someone stated it, with where it came from and how to test it.
+
+    Parameters
+    ----------
+    id : str
+        Its name in formulas, and its key in `figures` or a ledger.
+    printed : Printed
+        Its words as `text`, their `unit`, and the `interval` that they allow in base units.
+    kind : str
+        `"published"`, `"outside"` for one from another source, or `"assumed"`.
+    statement : str
+        What it is a figure of.
+    subject : str
+        The subject that it is listed under.
+    basis : str
+        How it is counted, such as dense or sparse, one-way or two-way.
+    source : str
+        A key of the bibliography, or a user's own words.
+    evidence : str
+        How it is known: read, second-hand, recalled, derived or assumed.
+    formula : str
+        What should give it, as it is worded. Without one, it is taken as given.
+    readings : tuple of (str, str)
+        Other ways to read it, each a name and a formula.
+    explanation : str
+        A template for the sentences that go with its verdict.
+    origin : str
+        Its place in its file, for messages.
+
+    Examples
+    --------
+    >>> overhead = figures.example_overhead
+    >>> overhead.printed.text, overhead.value
+    ('about 13%', 0.13)
+    """
+
     id: str
     printed: Printed
     kind: Kind = "published"
     statement: str = ""
     subject: str = ""
-    basis: str = ""  # dense or sparse, one-way or two-way
+    basis: str = ""
     source: str = ""
     evidence: Evidence = ""
-    formula: str = ""  # what should give it, as worded
-    readings: tuple[tuple[str, str], ...] = ()  # other readings: a name and a formula
+    formula: str = ""
+    readings: tuple[tuple[str, str], ...] = ()
     explanation: str = ""
-    origin: str = ""  # its place in its file, for messages
+    origin: str = ""
 
     @property
     def value(self) -> float:
-        """The face value, in base units."""
+        """The number in base units, without any hedge such as "about", or the middle of a range."""
         return self.printed.face

@@ -17,6 +17,8 @@ _SLACK = f"min(0.25, {_ROUNDING} * abs({{0}}))"
 
 
 class Function(NamedTuple):
+    """How one SymPy function is computed on floats, on arrays and in Vega."""
+
     scalar: Callable[..., Any]
     array: Callable[..., Any]
     vega: str | None  # a template: {0} is the first argument, and {all} is all of them

@@ -22,13 +22,43 @@ _STRIDES = np.array([sign / 2**power for power in (0, 1, *range(2, 25, 2)) for s
 
 
 class Interval(NamedTuple):
-    """All values from `low` to `high`, in base units."""
+    """All values from one end to the other, as a `(low, high)` tuple.
+
+    Parameters
+    ----------
+    low, high : float
+        Its ends, in base units. An open end is infinite.
+
+    Examples
+    --------
+    >>> low, high = figures.host_power.printed.interval
+    >>> show(low, "W"), show(high, "W")
+    ('467 W', '517 W')
+    """
 
     low: float
     high: float
 
     def gap(self, other: "Interval") -> float:
-        """How far this lies above (+) or below (-) `other`; zero where they overlap."""
+        """Measure how far this interval lies from another.
+
+        Parameters
+        ----------
+        other : Interval
+            In the same units.
+
+        Returns
+        -------
+        float
+            The distance between their nearest ends: positive if this one lies above `other`,
+            negative if below, and zero if they overlap.
+
+        Examples
+        --------
+        >>> from prometheus_model.core.intervals import Interval
+        >>> Interval(5, 6).gap(Interval(1, 2))
+        3.0
+        """
         low, high = beyond(self, *other).tolist()
         return float(max(low, 0) + min(high, 0))
 
@@ -108,9 +138,11 @@ class Reach:
 
     @cached_property
     def interval(self) -> Interval:
+        """The least and greatest values that the function gives."""
         return Interval(*self.at(np.array([self.lowest, self.highest])).tolist())
 
     def meets(self, target: Interval) -> bool:
+        """Whether some point gives a value in `target`."""
         return self.nearest(target).gap == 0
 
     def nearest(self, target: Interval) -> Nearest:

@@ -20,6 +20,7 @@ class Named(sympy.Expr):
 
 
 def named(tex: str, part: sympy.Expr) -> Named:
+    """Mark a part of a formula to be printed on a line of its own, under the symbol `tex`."""
     return Named(part, Str(tex))
 
 
@@ -41,11 +42,15 @@ def _without_minus(term: sympy.Expr) -> sympy.Expr | None:
 
 
 def is_reciprocal(factor: sympy.Expr) -> bool:
+    """Whether a factor is 1/x, which is how SymPy stores a division."""
     return bool(factor.is_Pow and factor.exp == -1)
 
 
 class _AsWritten(LatexPrinter):
+    """A LaTeX printer that neither reorders terms nor gathers divisors."""
+
     def _bracket(self, term: sympy.Expr) -> str:
+        """A term as LaTeX, in brackets if it is a sum or starts with a minus sign."""
         needed = term.is_Add or _without_minus(term) is not None
         return rf"\left({self._print(term)}\right)" if needed else str(self._print(term))
 
@@ -76,7 +81,7 @@ class _AsWritten(LatexPrinter):
         return f"{base}^{{{self._exponent(power)}}}"
 
     def _exponent(self, power: sympy.Expr) -> str:
-        """A stacked fraction is too small to read in an exponent."""
+        """An exponent as LaTeX, with a slash where a stacked fraction would be too small."""
         if (rest := _without_minus(power)) is not None and not rest.is_Add:
             return f"-{self._exponent(rest)}"
         if power.is_Mul and is_reciprocal(power.args[-1]):
@@ -101,6 +106,7 @@ class _AsWritten(LatexPrinter):
 
 
 def as_written(expression: sympy.Basic) -> str:
+    """A formula as LaTeX, in the order and grouping that it was written in."""
     return str(_AsWritten({"ln_notation": True, "inv_trig_style": "full"}).doprint(expression))
 
 

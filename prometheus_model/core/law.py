@@ -28,30 +28,72 @@ Steps = dict[Variable, sympy.Expr]  # each formula, by the variable that it comp
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Law:
-    """A closed form. Call it with keywords: text with units, or numbers in base units."""
+    """A closed form, which can be called, printed, solved and joined to others.
 
-    steps: tuple[tuple[Variable, sympy.Expr], ...]  # named intermediates, then the result
+    Declare one with `law`. Call it with a keyword for each input: text with its unit, or a number,
+    an array or a Series in base units. The result is in base units, and is an array or a Series
+    if any input is one.
+
+    Parameters
+    ----------
+    steps : tuple of (Variable, SymPy expression)
+        Each named intermediate with its formula, and then the result with its own.
+    inputs : tuple of Variable
+        Its inputs, in the order that a claim's formula may give them by position.
+    holds : str
+        Where the law holds, in words.
+    source : str
+        Where it comes from.
+    requires, valid : tuple of (SymPy inequality, str)
+        Conditions, each with what to say if it is false. A false `requires` raises `InputError`,
+        and a false `valid` gives a `ValidityWarning`.
+    defaults : mapping of str to float
+        The values of the inputs that may be left out, by name, in base units.
+    kind : str
+        `"definition"`, `"derived"` or `"fitted"`.
+    evidence : str
+        What it is tested against.
+    example : str
+        A worked number, as a doctest.
+
+    Examples
+    --------
+    >>> laws.job_mtbi(gpu_mtbi="1000 GPU-hours", active_gpus=100)
+    36000.0
+    >>> laws.job_mtbi(gpu_mtbi="1000 GPU-hours", active_gpus=[100, 1000]).tolist()
+    [36000.0, 3600.0]
+    """
+
+    steps: tuple[tuple[Variable, sympy.Expr], ...]
     inputs: tuple[Variable, ...]
     holds: str
     source: str
     requires: tuple[Condition, ...] = ()
     valid: tuple[Condition, ...] = ()
-    defaults: Mapping[str, float] = field(default_factory=dict)  # by name, in base units
-    kind: str = ""  # definition, derived or fitted
-    evidence: str = ""  # what it is tested against
-    example: str = ""  # a worked number, as a doctest
+    defaults: Mapping[str, float] = field(default_factory=dict)
+    kind: str = ""
+    evidence: str = ""
+    example: str = ""
 
     @property
     def output(self) -> Variable:
+        """The `Variable` that the law computes, with its unit and its meaning."""
         return self.steps[-1][0]
 
     @property
     def name(self) -> str:
+        """The name of its output, which is also its key in `laws`."""
         return self.output.name
 
     @cached_property
     def expression(self) -> sympy.Expr:
-        """The formula in its inputs alone, for SymPy to work on."""
+        """The formula as a SymPy expression in its inputs alone, with every step put in.
+
+        Examples
+        --------
+        >>> laws.job_mtbi.expression.diff(symbols.gpu_mtbi)
+        1/active_gpus
+        """
         expression = self.output
         for variable, formula in reversed(self.steps):
             expression = expression.xreplace({variable: formula})
@@ -59,14 +101,38 @@ class Law:
 
     @property
     def latex(self) -> str:
+        """The equation of each step as LaTeX, in the order and grouping that it was written in."""
         return equations([(output.tex, formula) for output, formula in self.steps])
 
     @cached_property
     def text(self) -> str:
-        """The formula in the keyword names."""
+        """The equation of each step as plain text, in the names of the inputs.
+
+        Examples
+        --------
+        >>> laws.job_mtbi.text
+        'job_mtbi = gpu_mtbi/active_gpus'
+        """
         return "; ".join(f"{output.name} = {formula.doit()}" for output, formula in self.steps)
 
     def input(self, name: str) -> Variable:
+        """Look up one of the law's inputs.
+
+        Parameters
+        ----------
+        name : str
+            Its name, in any letter case.
+
+        Returns
+        -------
+        Variable
+            The input, with its unit, its range and its meaning.
+
+        Examples
+        --------
+        >>> laws.job_mtbi.input("active_gpus").meaning
+        'GPUs that take part in the job'
+        """
         for variable in self.inputs:
             if variable.name.lower() == name.lower():
                 return variable
@@ -82,6 +148,25 @@ class Law:
         return _unpickle, (pickle.dumps([getattr(self, f) for f in self.__dataclass_fields__]),)
 
     def using(self, *laws: "Law") -> "Law":
+        """Build a law in which other laws compute some of this one's inputs.
+
+        Parameters
+        ----------
+        *laws : Law
+            Each must compute an input of this law, or of one that comes before it in the list.
+
+        Returns
+        -------
+        Law
+            It takes the inputs of the other laws in place of their outputs, which become steps.
+
+        Examples
+        --------
+        >>> laws.nvlink_ridge
+        nvlink_ridge(peak_flops, nvlink_bandwidth)
+        >>> laws.nvlink_ridge.using(laws.nvlink_bandwidth)
+        nvlink_ridge(peak_flops, nvlink_links, link_lanes, lane_rate)
+        """
         return reduce(Law._fed_by, laws, self)
 
     def _fed_by(self, other: "Law") -> "Law":
@@ -124,11 +209,43 @@ class Law:
         return sys.modules["pandas"].Series(result, index, name=self.name)
 
     def apply(self, values: Mapping[str, object]) -> Any:
-        """The result, with each input taken from `values`. Anything else in them is ignored."""
+        """Compute the law from a mapping that may hold more than its inputs.
+
+        Parameters
+        ----------
+        values : mapping
+            Values by name, as for a call. Those that are not inputs are ignored.
+
+        Returns
+        -------
+        float, int, array or Series
+            The result, in base units.
+
+        Examples
+        --------
+        >>> laws.job_mtbi.apply({"gpu_mtbi": "1000 h", "active_gpus": 100, "reserve": "2%"})
+        36000.0
+        """
         return self(**{name: values[name] for name in self._names if name in values})
 
     def exact(self, /, **inputs: object) -> sympy.Expr:
-        """The result in base units as an exact SymPy number."""
+        """Compute the law without rounding.
+
+        Parameters
+        ----------
+        **inputs : str or float
+            One value for each input: text with its unit, or a number in base units.
+
+        Returns
+        -------
+        SymPy expression
+            The result, in base units.
+
+        Examples
+        --------
+        >>> laws.job_mtbi.exact(gpu_mtbi="47k GPU-hours", active_gpus=32768)
+        1321875/256
+        """
         self(**inputs)  # for its errors and warnings
         inputs = self.match(inputs)
         values = {v: v.read_exact(inputs[v.name]) for v in self.inputs}
@@ -136,7 +253,24 @@ class Law:
         return substitute(self.expression, values)
 
     def interval(self, /, **inputs: object) -> Interval:
-        """The range of results. An input is a number, a (low, high) pair or a printed figure."""
+        """Find the least and greatest results while each input varies over a range.
+
+        Parameters
+        ----------
+        **inputs : str, float or (low, high)
+            A number in base units, a pair of values, or a figure as it is printed. Text stands for
+            all that it allows, so `"13.4 TB"` runs from 13.35 to 13.45 TB.
+
+        Returns
+        -------
+        Interval
+            Its `low` and `high`, in base units.
+
+        Examples
+        --------
+        >>> laws.job_mtbi.interval(gpu_mtbi="100 to 200 h", active_gpus=100)
+        Interval(low=3600.0, high=7200.0)
+        """
         inputs = self.match(inputs)
         box = [_read_interval(variable, inputs[variable.name]) for variable in self.inputs]
         result = bounds(self.where_allowed, box)
@@ -145,11 +279,31 @@ class Law:
         return result
 
     def solve(self, target: object, unknown_name: str, /, **inputs: object) -> list[float]:
-        """Every value of one input, in base units and ascending order, that gives `target`.
+        """Find every value of one input at which the law gives a target.
 
         A stepped law gives the largest input whose result does not exceed the target, or the
         smallest if the law falls as that input grows. If it crosses the target more than once,
         it gives the first and last such edges, and a `ValidityWarning` says which is which.
+        If no value gives the target, `UnreachableError` says how near the law comes.
+
+        Parameters
+        ----------
+        target : str or float
+            The result that is wanted: text with its unit, or a number in base units.
+        unknown_name : str
+            The input to solve for.
+        **inputs : str or float
+            One value for each of the other inputs.
+
+        Returns
+        -------
+        list of float
+            The values, in base units and ascending order.
+
+        Examples
+        --------
+        >>> laws.job_mtbi.solve("1 h", "active_gpus", gpu_mtbi="47k GPU-hours")
+        [47000.0]
         """
         free = self.input(unknown_name)
         if unknown_name.lower() in map(str.lower, inputs):
@@ -190,7 +344,23 @@ class Law:
         return solving.roots(function, goal, free.range, passes_through(sympy.Min, sympy.Max)), ""
 
     def vega(self, /, **inputs: str) -> str:
-        """A Vega expression in base units. An input is `datum.<name>` unless given here."""
+        """Write the law as a Vega expression, for a chart to compute in the browser.
+
+        Parameters
+        ----------
+        **inputs : str
+            A Vega expression in base units for any input. The rest are read as `datum.<name>`.
+
+        Returns
+        -------
+        str
+            An expression for the result in base units. It gives NaN where a `requires` is false.
+
+        Examples
+        --------
+        >>> laws.job_mtbi.vega(active_gpus="1000")
+        '((datum.gpu_mtbi) / (1000))'
+        """
         return emit.as_vega(self, {v.name: f"datum.{v.name}" for v in self.inputs} | inputs)
 
     def where_allowed(self, *values: ArrayLike) -> Floats:
@@ -207,10 +377,12 @@ class Law:
 
     @cached_property
     def _scalar(self) -> Evaluate:
+        """The law compiled for plain floats, on which `math` is much quicker than NumPy."""
         return emit.as_python(self, "scalar")
 
     @cached_property
     def _array(self) -> Evaluate:
+        """The law compiled for arrays."""
         return in_pieces(np.errstate(all="ignore")(emit.as_python(self, "array")))
 
     @cached_property
@@ -271,6 +443,7 @@ class Law:
         return ", ".join(f"{v.name} = {v.show(x[failed][0])}" for v, x in cases if v in shown)
 
     def _unreachable(self, goal: float, free: Variable, results: Floats) -> Exception:
+        """The error for a goal that no value of `free` gives, from the results of a scan."""
         results = results[~np.isnan(results)]
         if not results.size:
             reasons = "; ".join(reason for _, reason in self.requires)
@@ -298,14 +471,16 @@ def _read_interval(variable: Variable, value: object) -> Interval:
 
 
 def substitute(expression: sympy.Expr, values: Mapping[Variable, object]) -> sympy.Expr:
-    """Put in exact numbers. SymPy would take hours to tidy a root of a very high order."""
+    """Put exact numbers in for variables, leaving any root of a high order as it stands."""
     numbers = {variable: sympy.Rational(x) for variable, x in values.items()}
     exponents = (power.exp.xreplace(numbers) for power in expression.atoms(sympy.Pow))
+    # SymPy would take hours to tidy a root of a very high order.
     with sympy.evaluate(not any(x.is_Rational and x.q > 12 for x in exponents)):
         return expression.xreplace(numbers)
 
 
 def _in_order_of_use(result: Variable, steps: Steps) -> Steps:
+    """The steps that `result` needs, each after those that it needs in turn."""
     ordered: Steps = {}
     for node in walk(steps[result]):
         if node.is_Symbol and node in steps and node not in ordered:
@@ -314,5 +489,6 @@ def _in_order_of_use(result: Variable, steps: Steps) -> Steps:
 
 
 def _unpickle(fields: bytes) -> Law:
+    """Rebuild a pickled law. Stored pickles name this function, so it must stay here."""
     with sympy.evaluate(False):  # or SymPy would reorder the formula as it rebuilt it
         return Law(*pickle.loads(fields))

@@ -82,7 +82,7 @@ def _peaks(function: Function, x: Floats, y: Floats, most: int) -> list[float]:
 
 
 def _tidy(root: float, holds: Holds, fewest_digits: int = 9) -> float:
-    """Prefer 64 to 63.99999999999999 where both do."""
+    """Round a root to the fewest digits at which it holds, so 63.99999999999999 becomes 64."""
     rounded = (float(f"{root:.{digits}g}") for digits in (fewest_digits, 12, 14))
     return next((value for value in rounded if holds(np.float64(value))), float(root))
 
@@ -174,6 +174,7 @@ def _note(found: dict[str, float], relation: str, free: Variable) -> str:
 
 
 def _is_monotone(y: Floats) -> bool:
+    """Whether the values never turn, apart from rounding."""
     _, directions = _moves(y[~np.isnan(y)])
     return not np.diff(directions).any()
 

@@ -18,6 +18,8 @@ from .intervals import Numbers
 
 
 class Special(sympy.Function):
+    """A SymPy function with a `fast` form for NumPy and a `precise` one for mpmath."""
+
     tex: str
     vega: str | None = None
     fast: Callable[..., ArrayLike]
@@ -86,7 +88,7 @@ class fewest_spares(Special):
     def fast(n: Numbers, p: Numbers, risk: Numbers) -> Numbers:
         mean, risk = n * p / (1 - p), risk * (1 + 1e-9)  # rounding must not break an exact tie
         if np.all((mean <= 50) & (p >= 0) & (p <= 0.5) & (risk >= 1e-4)):
-            return fewest_spares._by_counting(n, p, risk)
+            return fewest_spares._by_counting(n, p, risk)  # a few dozen spares need no SciPy
         # By Chebyshev's inequality this many are always enough.
         enough = np.minimum(np.ceil(mean + np.sqrt(mean / (1 - p) / risk)), 2.0**52)
         too_few = np.full_like(enough, -1)
@@ -99,7 +101,7 @@ class fewest_spares(Special):
 
     @staticmethod
     def _by_counting(n: Numbers, p: Numbers, risk: Numbers) -> Numbers:
-        """Each spare takes a negative binomial term off the tail. A few dozen need no SciPy."""
+        """Add spares one by one, each taking a negative binomial term off the tail."""
         term = np.exp(n * np.log1p(-p))
         tail, spares, k = 1 - term, np.zeros(np.broadcast(n, p, risk).shape), 0
         while np.any(short := tail > risk):
@@ -130,6 +132,7 @@ _SWITCH = 1.6
 
 
 def _polynomial(coefficients: Sequence[float], x: Numbers) -> Numbers:
+    """A polynomial's value by Horner's rule, from its coefficients in rising order."""
     total: Numbers = 0.0
     for coefficient in reversed(coefficients):
         total = total * x + coefficient
@@ -137,6 +140,7 @@ def _polynomial(coefficients: Sequence[float], x: Numbers) -> Numbers:
 
 
 def _vega_polynomial(coefficients: Sequence[float], x: str) -> str:
+    """The same polynomial as a Vega expression."""
     first, *rest = coefficients
     return f"({first:.12g} + {x} * {_vega_polynomial(rest, x)})" if rest else f"({first:.12g})"
 

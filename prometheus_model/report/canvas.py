@@ -16,6 +16,7 @@ Anchor = Literal["start", "middle", "end"]
 
 
 def _written(value: object) -> str:
+    """An attribute's value as SVG text, with a float rounded to one decimal place."""
     return f"{round(value, 1) + 0:g}" if isinstance(value, float) else escape(str(value))
 
 
@@ -31,6 +32,7 @@ class Canvas:
         self._elements: list[str] = []
 
     def _add(self, tag: str, content: str = "", **attributes: object) -> None:
+        """Append an element. An `_` in an attribute's name becomes `-`, and None omits it."""
         given = ((name.replace("_", "-"), x) for name, x in attributes.items() if x is not None)
         listed = " ".join(f'{name}="{_written(value)}"' for name, value in given)
         self._elements.append(f"<{tag} {listed}>{content}</{tag}>")

@@ -16,7 +16,7 @@ SVG = "image/svg+xml"
 
 
 def _rounded(node: Any, digits: int = 10) -> Any:
-    """The last digits of a float differ between machines. Expressions are text, and are kept."""
+    """Round each float in a chart's JSON, since its last digits differ between machines."""
     if isinstance(node, dict):
         return {k: _rounded(v, 6 if k == "datasets" else digits) for k, v in node.items()}
     if isinstance(node, list):
@@ -25,6 +25,7 @@ def _rounded(node: Any, digits: int = 10) -> Any:
 
 
 def specification(chart: alt.TopLevelMixin, alt_text: str) -> dict[str, Any]:
+    """A chart as Vega-Lite JSON in the book's style and size, the same on every machine."""
     spec: dict[str, Any] = {"width": WIDTH, "height": HEIGHT} | chart.to_dict()
     spec |= {"config": CONFIG, "description": alt_text}
     spec["autosize"] = {"type": "fit-x", "contains": "padding"}
@@ -38,7 +39,20 @@ def specification(chart: alt.TopLevelMixin, alt_text: str) -> dict[str, Any]:
 def figure(
     chart: alt.TopLevelMixin | Canvas, caption: str, alt_text: str, *, holds: bool = True
 ) -> None:
-    """Show a chart or a diagram over its caption. `holds` is the check of what the caption says."""
+    """Show a chart or a diagram in a notebook, over its caption.
+
+    Parameters
+    ----------
+    chart : Altair chart or Canvas
+        What to draw. A chart is given the book's style.
+    caption : str
+        The sentence under it, as plain text.
+    alt_text : str
+        What it shows, for a reader who cannot see it.
+    holds : bool
+        Whether the caption is true of the numbers. If not, a notice takes its place, and the
+        chapter cannot be published.
+    """
     # Jupyter shows the plain text in a notebook that it has neither run nor been told to trust.
     shown: dict[str, Any] = {"text/plain": f"[Run the notebook to draw this.] {alt_text}"}
     if isinstance(chart, Canvas):

@@ -8,10 +8,26 @@ from .output import emit
 
 
 def agrees(derived: sympy.Expr, law: Law, brief: bool = False, *, quiet: bool = False) -> None:
-    """Show a law once SymPy has proved that `derived` equals it.
+    """Have SymPy prove that a derivation equals a law, and then show the law.
 
-    The derivation may be in the law's inputs, or in the results of its steps. `brief` omits those
-    steps, and `quiet` shows nothing.
+    If they differ, an `AssertionError` gives the difference.
+
+    Parameters
+    ----------
+    derived : SymPy expression
+        The derivation's last line, in the law's inputs or in the results of its steps.
+    law : Law
+        The law that it should equal.
+    brief : bool
+        Show only the law's own equation, without its earlier steps.
+    quiet : bool
+        Show nothing.
+
+    Examples
+    --------
+    >>> from prometheus_model.report import agrees
+    >>> rate = symbols.active_gpus / symbols.gpu_mtbi
+    >>> agrees(1 / rate, laws.job_mtbi, quiet=True)
     """
     in_steps = derived.has(*(output for output, _ in law.steps[:-1]))
     expected = law.steps[-1][1].doit() if in_steps else law.expression

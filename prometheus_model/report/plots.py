@@ -56,6 +56,7 @@ class Axis:
 
 
 def _log_ticks(low: float, high: float) -> list[float]:
+    """Round values for a logarithmic axis, with fewer to a decade the more decades it spans."""
     decades = math.log10(high / low)
     steps = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.9 else (1, 1.5, 2, 3, 5, 7)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
@@ -64,6 +65,7 @@ def _log_ticks(low: float, high: float) -> list[float]:
 
 
 def _colour(names: Sequence[str]) -> alt.Color:
+    """A colour for each series, with a legend if there are several."""
     scale = alt.Scale(domain=list(names), range=PALETTE)
     return alt.Color("series:N", scale=scale, legend=alt.Legend() if len(names) > 1 else None)
 
@@ -78,6 +80,7 @@ def _long(frame: pd.DataFrame, value: Axis) -> pd.DataFrame:
 
 
 def _rows(frame: pd.DataFrame) -> alt.Y:
+    """A vertical axis with a row for each label of the index, in its order."""
     return alt.Y("place:N", title=None, sort=list(frame.index.unique()))
 
 

@@ -31,8 +31,25 @@ _MARKUP = re.compile(r'\*+|^[->] |\[(?=[^\]]*\]\()|\]\(\S+?( "[^"]*")?\)')
 
 
 def rounded(value: float | tuple[float, float], unit: str = "", digits: int = 2) -> str:
-    """A value in base units, or a (low, high) pair, to `digits` significant figures at most.
+    """Write a value or a range as text, rounding its whole part too.
 
+    Parameters
+    ----------
+    value : float or (low, high)
+        In base units.
+    unit : str
+        The unit to show it in.
+    digits : int
+        How many significant figures to give, at most.
+
+    Returns
+    -------
+    str
+        The number or the range, and the unit. Ends that round alike are given once.
+
+    Examples
+    --------
+    >>> from prometheus_model.report import rounded
     >>> rounded((84_612, 158_200))
     '85,000 to 160,000'
     """
@@ -42,7 +59,24 @@ def rounded(value: float | tuple[float, float], unit: str = "", digits: int = 2)
 
 
 def plain(figure: Figure) -> str:
-    """A figure's face value in its own unit, without its "about" or "over"."""
+    """Write a figure's face value in its own unit, without its "about" or "over".
+
+    Parameters
+    ----------
+    figure : Figure
+        Such as one of `figures`.
+
+    Returns
+    -------
+    str
+        The number and its unit.
+
+    Examples
+    --------
+    >>> from prometheus_model.report import plain
+    >>> plain(figures.example_overhead)
+    '13%'
+    """
     return show(figure.value, figure.printed.unit.text, 6)
 
 
@@ -68,6 +102,7 @@ _ALWAYS |= {"show": show, "rounded": rounded, "plain": plain}
 
 
 def _last_sentence(text: str) -> str:
+    """The last sentence of some Markdown, as plain text without its citations."""
     line = with_links(_CITATIONS.sub("", text.rstrip().rpartition("\n")[2]))
     return _SENTENCE_BREAK.split(_MARKUP.sub("", line))[-1].strip()
 

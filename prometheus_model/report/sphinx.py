@@ -26,6 +26,7 @@ class ChartRenderer:
 
     @staticmethod
     def handle_mime(renderer: object, output: Any, inline: bool) -> list[nodes.raw] | None:
+        """The HTML for one of the book's charts or diagrams, or None for any other output."""
         if output.mime_type == SVG and 'class="pm-diagram"' in output.content:
             return [nodes.raw("", output.content, format="html")]
         if output.mime_type != MIME_TYPE or "description" not in output.content:

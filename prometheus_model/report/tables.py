@@ -26,6 +26,7 @@ from .output import Output
 
 
 def _shown(html: str, text: str) -> Output:
+    """An output of HTML, with plain text for a viewer that shows none."""
     return Output({"text/html": html, "text/plain": text})
 
 
@@ -34,7 +35,26 @@ def _table(header: Sequence[str], body: Iterable[str], style: str = "pm-stated")
 
 
 def table(frame: pd.DataFrame, corner: str = "") -> Output:
-    """A DataFrame with its index as the first column. Numbers get three significant figures."""
+    """Lay out a DataFrame as a table that is never cut short.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Its index is the first column. Numbers get three significant figures, and NaN a dash.
+    corner : str
+        The heading of the first column.
+
+    Returns
+    -------
+    Output
+        An HTML table, which a notebook shows if it is a cell's last value.
+
+    Examples
+    --------
+    >>> from prometheus_model.report import table
+    >>> table(pd.DataFrame({"GPUs": [72]}, index=["Catalina"]), "Platform")
+    Table: Platform, GPUs
+    """
 
     def cell(value: object) -> str:
         if isinstance(value, int | float):
@@ -46,14 +66,48 @@ def table(frame: pd.DataFrame, corner: str = "") -> Output:
 
 
 def published(*ids: str) -> Output:
-    """What Meta published, in its own precision."""
+    """List figures that Meta published, in the words that it used.
+
+    Parameters
+    ----------
+    *ids : str
+        Keys of `figures`.
+
+    Returns
+    -------
+    Output
+        An HTML table, which a notebook shows if it is a cell's last value.
+
+    Examples
+    --------
+    >>> from prometheus_model.report import published
+    >>> published("example_overhead", "catalina_hbm_total")
+    Table: Figure, Published
+    """
     figures = [data.figures[id] for id in ids]
     rows = (row([escape(f.statement), escape(f.printed.text)]) for f in figures)
     return _table(["Figure", "Published"], rows)
 
 
 def stated(*ids: str) -> Output:
-    """Values that Meta's post does not give, each with its source and evidence mark."""
+    """List values that Meta's post does not give, each with its source and evidence mark.
+
+    Parameters
+    ----------
+    *ids : str
+        Keys of `figures`.
+
+    Returns
+    -------
+    Output
+        An HTML table, which a notebook shows if it is a cell's last value.
+
+    Examples
+    --------
+    >>> from prometheus_model.report import stated
+    >>> stated("host_power")
+    Table: Input, Value, Source
+    """
 
     def origin(figure: Figure) -> str:
         return citation(figure) + small(figure.evidence) if figure.source else "our assumption"
@@ -64,7 +118,26 @@ def stated(*ids: str) -> Output:
 
 
 def verdicts(*ids: str, in_full: bool = False) -> Output:
-    """Rows of the ledger. `in_full` adds an anchor and the working to each."""
+    """List rows of the ledger: each figure, what its inputs give, and its verdict.
+
+    Parameters
+    ----------
+    *ids : str
+        Ids of figures published on Prometheus.
+    in_full : bool
+        Add each row's working, and an anchor to link to.
+
+    Returns
+    -------
+    Output
+        An HTML table, which a notebook shows if it is a cell's last value.
+
+    Examples
+    --------
+    >>> from prometheus_model.report import verdicts
+    >>> verdicts("example_overhead")
+    Table: Figure, Published, Computed, Verdict
+    """
     html = ledger_table((verify()[id] for id in ids), working=in_full, in_book=True)
     return _shown(html, "Table: Figure, Published, Computed, Verdict")
 

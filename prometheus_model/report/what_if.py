@@ -7,9 +7,15 @@ from .output import emit_with_notices
 
 
 def inputs(**values: Change | None) -> None:
-    """List a chapter's main figures. Those given a value keep it until this is called again.
+    """List a chapter's main figures in a notebook, and give any of them another value.
 
-    The whole library sees the new values, so every law, plan and verdict in the chapter follows.
+    The whole library sees the new values until this is called again, so every law, plan and
+    verdict in the chapter follows.
+
+    Parameters
+    ----------
+    **values : str, float, (low, high) or None
+        By the figure's id: text with its unit, numbers in base units, or None for its own value.
     """
     use_changes({id: value for id, value in values.items() if value is not None})
     lines, notices = [], []

@@ -52,6 +52,7 @@ class Printed:
 
     @property
     def is_bound(self) -> bool:
+        """Whether it gives only a floor or a ceiling, as `over 7 h` does."""
         return self.hedge in ("over", "under")
 
     def around(self, number: float) -> Interval:
@@ -70,17 +71,19 @@ class Printed:
 
 
 def _margin(number: Number, step: Number, about: bool) -> Number:
+    """How far either side a number reaches: half its last digit, or 5% if `about` is wider."""
     rounding = step / 2
     return max(rounding, number * _ABOUT, -number * _ABOUT) if about else rounding
 
 
 def _span(text: str, low: Number, face: Number, high: Number, unit: Unit) -> Printed:
+    """A figure from its ends and its face value, which are in `unit`."""
     lowest, middle, highest = (float(unit.to_base(value)) for value in (low, face, high))
     return Printed(text, Interval(lowest, highest), middle, unit)
 
 
 def _read_vague(text: str) -> Printed | None:
-    """`several Pb/s`, `tens of thousands`, `millions of miles`, `hours`."""
+    """Read an amount with no digits, such as `several Pb/s` or `hours`, or else give None."""
     found = _VAGUE_AMOUNT.fullmatch(text)
     assert found
     vague, multiplier, unit = (found[1] or "").lower(), (found[2] or "").lower(), found[3]
@@ -96,7 +99,7 @@ def _read_vague(text: str) -> Printed | None:
 def _read_range(
     text: str, first: str, last: str, expected: Unit | None, decimal_comma: bool
 ) -> Printed:
-    """`5-10%`, `2 km to 100 km`. A bare first number takes the words that follow the last."""
+    """Read `5-10%` or `2 km to 100 km`. A bare first number takes the words after the last."""
     high = read_quantity(last, expected, decimal_comma=decimal_comma)
     read = partial(read_quantity, expected=high.unit, decimal_comma=decimal_comma)
     with_unit = f"{first} {high.unit.text}"
@@ -116,7 +119,7 @@ def _read_range(
 
 
 def _read_tolerance(text: str, found: re.Match[str], decimal_comma: bool) -> Printed:
-    """`13.8 ± 0.1 TB`."""
+    """Read a number with its tolerance, such as `13.8 ± 0.1 TB`."""
     error = read_quantity(found[2], decimal_comma=decimal_comma)
     if error.unit.text == "%":
         raise InputError(f"{text!r} could mean points or a share; write it as a range")
@@ -125,10 +128,12 @@ def _read_tolerance(text: str, found: re.Match[str], decimal_comma: bool) -> Pri
 
 
 def _after_number(text: str) -> str:
+    """The words that follow the number at the start of some text."""
     return re.sub(r"^[-+\d.,' ]*\d([eE][-+]?\d+)?", "", text)
 
 
 def _in_usual_words(text: str) -> str:
+    """Rewrite `between 1 and 2` as `1 to 2`, and `100+` as `over 100`."""
     text = re.sub(r"(?i)^between (.+) and ", r"\1 to ", text)
     return re.sub(r"^([\d.,]+[kKM]?)\+(?![\d/])", r"over \1", text)
 
@@ -136,7 +141,7 @@ def _in_usual_words(text: str) -> str:
 def _read_number(
     text: str, about: bool, expected: Unit | None, decimal_comma: bool, whole: bool
 ) -> Printed:
-    """`13.4 TB`, `72`, `2x400 Gb/s`."""
+    """Read one number, such as `13.4 TB`, `72` or `2x400 Gb/s`."""
     product = re.fullmatch(r"(\d{1,3}) ?[x×] ?(\d[^^]*)", text)
     copies, number = (int(product[1]), product[2]) if product else (1, text)
     read = read_quantity(number, expected, whole=whole, decimal_comma=decimal_comma)

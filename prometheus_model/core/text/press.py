@@ -73,6 +73,7 @@ _sub = partial(re.sub, flags=re.IGNORECASE)
 
 
 def _plain_hedge(text: str) -> str:
+    """Swap a hedge for the plain one at the front, so `500 or more` becomes `over 500`."""
     for hedge, phrases in _HEDGES.items():
         text = _sub(rf"^(?:{phrases}) ", f"{hedge} ", text)
     for hedge, phrases in _TRAILING_HEDGES.items():
@@ -82,6 +83,7 @@ def _plain_hedge(text: str) -> str:
 
 
 def _digits_for(found: re.Match[str]) -> str:
+    """The digits for a number in words, such as `two hundred and six`."""
     total = 0
     for word in re.findall(r"\w+", found[0].lower()):
         number = _NUMBER_WORDS.get(word, 0)
@@ -124,6 +126,7 @@ def _in_digits(text: str) -> str:
 
 
 def _price_for(found: re.Match[str]) -> str:
+    """A matched price with its multiplier in full and its currency's code last."""
     suffix = r"(?<=\d) ?([a-z]{1,3})\b"
     amount = _sub(suffix, lambda m: " " + _SHORT.get(m[1].lower(), m[1]), found[2])
     return f"{amount} {_CURRENCIES[found[1].upper()]}"
@@ -153,7 +156,7 @@ def _without_things(text: str) -> str:
 
 
 def _without_other_noun(text: str) -> str:
-    """A plural that is neither a unit nor close to one is taken as a count, with a warning."""
+    """Drop, with a warning, a last plural that is neither a unit nor close to one."""
     found = re.fullmatch(rf"(.*(?:\d[kKM]?|{_LARGE}|s of|several)) ([A-Za-z]{{3,}}s)", text)
     if not found or nearest_word(found[2]) or found[2].lower().rstrip("s") in MULTIPLIERS:
         return text
@@ -162,6 +165,7 @@ def _without_other_noun(text: str) -> str:
 
 
 def _refuse_other_measures(text: str) -> None:
+    """Raise for a measure such as gallons, and name the unit to write in its place."""
     for word in re.findall("[a-z]+", text.lower()):
         if unit := _OTHER_MEASURES.get(re.sub("(?<=ch)es$|s$", "", word)):
             if unit == "m" and "sq" in text.lower():

@@ -13,7 +13,7 @@ _SCALES = {
 
 
 def show_number(value: float, digits: int = 3) -> str:
-    """`digits` significant figures, but never fewer than the whole part has."""
+    """A number as text, to `digits` significant figures or all those of its whole part."""
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if value == 0 or not 1e-5 <= abs(value) < 1e13:
@@ -25,14 +25,33 @@ def show_number(value: float, digits: int = 3) -> str:
 
 
 def attach(number: str, unit: str) -> str:
+    """Join a number to its unit, with a space unless the unit is `%`, `x` or starts with `/`."""
     return number + unit if unit in ("", "%", "x") or unit[0] == "/" else f"{number} {unit}"
 
 
 def show(value: float, unit: str = "", digits: int = 3) -> str:
-    """A value in base units as text in `unit`.
+    """Write a value that is in base units as text in another unit.
 
+    Parameters
+    ----------
+    value : float
+        In base units, as a law gives it.
+    unit : str
+        Such as `"min"`, `"MWh"` or `"%"`. Leave it out for a pure number.
+    digits : int
+        How many significant figures to give. The whole part is never rounded to fewer.
+
+    Returns
+    -------
+    str
+        The number, with commas between its thousands, and the unit.
+
+    Examples
+    --------
     >>> show(5163.6, "min")
     '86.1 min'
+    >>> show(37656)
+    '37,656'
     """
     if read_unit(unit).logarithmic and value <= 0:
         unit = "W"
@@ -59,4 +78,5 @@ def unit_for(value: float, family: str) -> str:
 
 
 def show_scaled(value: float, family: str) -> str:
+    """A value in base units as text, in the unit of a family that suits its size."""
     return show(value, unit_for(value, family) if value else family)

@@ -30,6 +30,7 @@ class Quantity:
 
     @property
     def base(self) -> Fraction:
+        """The number in base units."""
         return Fraction(self.unit.to_base(self.number))
 
 

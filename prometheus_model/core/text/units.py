@@ -86,18 +86,21 @@ class Unit:
         return not self.dimension and self.scale == Fraction(1, 100)
 
     def to_base(self, value: Any) -> Any:
+        """A number, a fraction, an array or a Series in this unit, put into base units."""
         linear = 10 ** (value / 10) if self.logarithmic else value
         if isinstance(linear, Fraction):
             return linear * self.scale
         return linear * float(self.scale.numerator) / float(self.scale.denominator)
 
     def from_base(self, value: Any) -> Any:
+        """A number, an array or a Series in base units, put into this unit."""
         linear = value * float(self.scale.denominator) / float(self.scale.numerator)
         return 10 * np.log10(linear) if self.logarithmic else linear
 
 
 @cache
 def _registry() -> Any:
+    """A Pint registry that knows only this module's units, and computes in exact fractions."""
     lines = [f"{prefix}- = {size}" for prefix, size in (_LARGE | _SMALL | _BINARY).items()]
     lines += [f"{symbol} = {definition}" for symbol, (definition, _, _) in _UNITS.items()]
     return pint.UnitRegistry(lines, non_int_type=Fraction)

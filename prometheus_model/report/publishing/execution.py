@@ -13,6 +13,7 @@ from . import runner
 
 
 def _pool() -> ProcessPoolExecutor:
+    """Workers that each run one chapter, forked from a preloaded process where possible."""
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return ProcessPoolExecutor(max_tasks_per_child=1)
     from multiprocessing import forkserver
@@ -24,12 +25,14 @@ def _pool() -> ProcessPoolExecutor:
 
 
 class _Execution:
+    """The runs of the chapters in one build."""
+
     def __init__(self) -> None:
         self.pool = _pool()
         self.runs: dict[str, Future[str]] = {}
 
     def start(self, app: Sphinx, env: Any, *changes: object) -> list[str]:
-        """Mark every page as outdated, since Sphinx cannot see a change to the library."""
+        """Start every chapter, and mark all pages outdated, as the library may have changed."""
         for name in sorted(env.found_docs):  # the order in which Sphinx reads them
             path = Path(env.doc2path(name))
             if path.suffix == ".ipynb":
@@ -38,6 +41,7 @@ class _Execution:
         return list(env.found_docs)
 
     def substitute(self, app: Sphinx, name: str, source: list[str]) -> None:
+        """Wait for a chapter's run, and have Sphinx read that in place of the stored notebook."""
         if name not in self.runs:
             return
         try:
@@ -50,6 +54,7 @@ class _Execution:
             raise ExtensionError(f"{name} ran for too long") from None
 
     def finish(self, app: Sphinx, error: Exception | None) -> None:
+        """Stop the workers, and offer each chapter for download with its fresh outputs."""
         self.pool.shutdown(cancel_futures=True)
         if error is None:
             # Sphinx offers the tracked file for download, and its outputs may be older.
@@ -60,6 +65,7 @@ class _Execution:
 
 
 def take_over(app: Sphinx, config: Config) -> None:
+    """Run the chapters here in place of MyST-NB, if the book asks for all to be run."""
     if config.nb_execution_mode == "force":
         execution = _Execution()
         app.connect("env-get-outdated", execution.start)

@@ -16,6 +16,8 @@ _INSTALLING = "docs/installing"
 
 @dataclass(frozen=True)
 class Repository:
+    """Where the book's source is published, and at which revision."""
+
     address: str
     revision: str
 
@@ -42,6 +44,7 @@ class Repository:
 
 
 def repository() -> Repository | None:
+    """The repository that `BOOK_REPOSITORY` and `BOOK_REVISION` name, if any."""
     address = os.environ.get("BOOK_REPOSITORY", "").rstrip("/").removesuffix(".git")
     if not address:
         return None
@@ -69,6 +72,7 @@ def note_for(app: Sphinx, page: str, context: dict[str, Any]) -> str:
 
 
 def add_buttons(app: Sphinx, page: str, template: str, context: Any, doctree: object) -> None:
+    """Put a menu of Binder and Colab links in a chapter's header."""
     source = repository()
     if source is None or context.get("page_source_suffix") != ".ipynb":
         return

@@ -12,6 +12,7 @@ _FORMULA_AND_MARK = re.compile(r'<span class="math [^>]*>[^<]*</span>[.,;:?)]+')
 
 
 def bind_units(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """Put a non-breaking space between each number and its unit in a page's paragraphs."""
     for node in doctree.findall(nodes.TextElement):
         if type(node) in (nodes.paragraph, nodes.strong):
             for index, child in enumerate(node.children):

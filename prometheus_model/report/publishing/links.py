@@ -12,6 +12,7 @@ _NOTEBOOK_LINK = re.compile(r'(?<=href=")([\w-]+)\.ipynb(?=[#"])')
 
 
 def link_to_rows(app: Sphinx, doctree: nodes.document) -> None:
+    """Resolve each link to a row of a reference page, whose anchor MyST would not find."""
     for link in list(doctree.findall(addnodes.pending_xref)):
         page, anchor = link["reftarget"], link.get("reftargetid")
         if anchor and _REFERENCE_PAGES.fullmatch(page):

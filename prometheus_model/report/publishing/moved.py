@@ -16,6 +16,7 @@ _PAGE = """<!doctype html>
 
 
 def write_old_addresses(app: Sphinx, error: Exception | None) -> None:
+    """Write a redirect and a download at the old address of each chapter that has moved."""
     if error is not None:
         return
     site = Path(app.outdir)

@@ -31,6 +31,7 @@ class _ShowResult(DisplayHook):
 
 
 def _outputs(captured: Any) -> Iterator[dict[str, Any]]:
+    """What a cell printed and displayed, as a notebook's outputs."""
     for name in ("stdout", "stderr"):
         if text := getattr(captured, name):
             yield {"output_type": "stream", "name": name, "text": text}

@@ -21,14 +21,17 @@ _THEBE = re.compile(
 
 
 def _without_scripts(html: str, names: str) -> str:
+    """Some HTML without the script tags whose file names match a pattern."""
     return re.sub(rf'<script [^>]*src="[^"]*({names})\.js[^>]*></script>', "", html)
 
 
 def add_templates(app: Sphinx, config: Config) -> None:
+    """Have Sphinx use the page layout in `templates`."""
     config.templates_path = [*config.templates_path, str(Path(__file__).parent / "templates")]
 
 
 def prune(app: Sphinx, page: str, template: str, context: Any, doctree: object) -> None:
+    """Drop the scripts and style sheets that nothing on a page needs."""
     body = context["body"] = _THEBE.sub("", context.get("body", ""))
     context["without_scripts"] = _without_scripts
     unused = "|".join(name for name, markup in _NEEDED_BY.items() if not re.search(markup, body))
