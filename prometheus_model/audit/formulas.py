@@ -98,7 +98,7 @@ def _constant(value: float, dimension: Dimension) -> _Term:
 def _quantity(text: str) -> _Term:
     """The term for one number in a formula, such as `2` or `'24 h'`."""
     printed = read_claim(text)
-    if not (printed.step or printed.unit.logarithmic) or printed.is_bound:
+    if printed.is_range or printed.is_bound or printed.hedge == "nearly":
         raise InputError(f"{text!r} is a range, and one value is needed; give it a row of its own")
     return _constant(printed.face, printed.unit.dimension)
 

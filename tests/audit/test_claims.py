@@ -245,3 +245,9 @@ def test_a_spreadsheet_formula_with_no_value_is_not_lost_in_silence(tmp_path):
     book.save(tmp_path / "claims.xlsx")
     with pytest.warns(ValidityWarning, match="no saved value"):
         verify(tmp_path / "claims.xlsx")
+
+
+@pytest.mark.parametrize("value", ["1 to 3 W", "nearly 3 W", "1 to 3 dBm", "nearly 3 dBm"])
+def test_a_range_in_a_formula_is_refused_in_any_unit(write, value):
+    with pytest.raises(InputError, match="give it a row of its own"):
+        verify(write(f"id,published,formula\nx,2 W,'{value}'\n"))
