@@ -10,6 +10,7 @@ import click
 from .. import __version__
 from ..core.errors import InputError, UnreachableError, ValidityWarning
 from . import claims, failures, laws, links, plan, traces, training
+from .options import with_flags
 from .output import printable
 
 
@@ -38,7 +39,14 @@ for _command in (
     commands.add_command(_command)
 
 
+def _say(label: str, message: str, arguments: list[str]) -> None:
+    """Print an error or a warning in the terms of the command that the arguments name."""
+    command = commands.commands.get(arguments[0], commands)
+    click.echo(f"{label}: {printable(with_flags(message, command))}", err=True)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command, print its warnings and any error, and exit with its status."""
     if arguments is None:
         # Loading SymPy makes much that lives to the end, and searching it for garbage is slow.
         gc.set_threshold(200_000)
@@ -48,8 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
         try:
             commands(arguments, prog_name="prometheus-model")
         except (InputError, UnreachableError) as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            _say("Error", str(error), arguments or sys.argv[1:])
             sys.exit(2 if isinstance(error, InputError) else 1)
         finally:
             for message in dict.fromkeys(str(warning.message) for warning in caught):
-                click.echo(f"Warning: {printable(message)}", err=True)
+                _say("Warning", message, arguments or sys.argv[1:])

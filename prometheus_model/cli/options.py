@@ -1,5 +1,6 @@
-"""Options shared by the commands that read a user's measurements."""
+"""Options that several commands share, and the flags that stand for them in a message."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,25 @@ import click
 from ..core.errors import InputError
 
 _PICTURES = (".html", ".svg", ".png")
+# A user's text, as `repr` quotes it. The apostrophe in "a GPU's" opens no quotation.
+_QUOTED = r"""(?<!\w)('(\\.|[^'\\])*'|"(\\.|[^"\\])*")"""
+# The library names a parameter as `sheet`, `time_unit="d"` or `columns={"node": ...}`.
+_PARAMETER = r'`(\w+=\{")?(?P<name>\w+)(="(?P<value>[^"]*)"|": \.\.\.\})?`'
+
+
+def with_flags(message: str, command: click.Command) -> str:
+    """Replace each Python parameter that a message names with the command's flag for it."""
+    flags = {p.name: p.opts[0] for p in command.params if isinstance(p, click.Option)}
+
+    def as_typed(found: re.Match[str]) -> str:
+        if found["name"] not in flags:
+            return found[0]
+        flag, value = flags[found["name"]], found["value"]
+        if value is None:
+            return flag
+        return f'{flag} "{value}"' if " " in value else f"{flag} {value}"
+
+    return re.sub(f"{_QUOTED}|{_PARAMETER}", as_typed, message)
 
 
 def _check_picture(_context: click.Context, _option: Any, path: Path | None) -> Path | None:

@@ -59,6 +59,11 @@ class FaultLog:
     ends: Any | None  # None if the log records no repairs
 
 
+def _parameter(role: str) -> str:
+    """How a caller names the column that plays a role, for a message."""
+    return f'`columns={{"{role}": ...}}`'
+
+
 def open_log(path: Path, chosen: Mapping[str, str], sheet: str | None) -> Table:
     def is_header(names: list[str]) -> bool:
         found = {
@@ -68,9 +73,8 @@ def open_log(path: Path, chosen: Mapping[str, str], sheet: str | None) -> Table:
         }
         return len(found) > 1 and len(set(filter(None, names))) > 1
 
-    wanted = (
-        "a node column and a start or time column (name them with --node-column and --start-column)"
-    )
+    advice = f"name them with {_parameter('node')} and {_parameter('start')}"
+    wanted = f"a node column and a start or time column ({advice})"
     return read_table(path, is_header, wanted, LIMITS, sheet)
 
 
@@ -131,7 +135,8 @@ def _from_events(table: Table, column: str, nodes: Any, times: Any) -> FaultLog:
         row = int(np.argmax(codes == kinds.index(None)))
         raise InputError(
             f"{table.place(row)}: {table.columns[column][row]!r} in {column!r} is neither a start "
-            "nor an end; use words such as start and end, or pick the column with --event-column"
+            "nor an end; use words such as start and end, or pick the column with "
+            + _parameter("event")
         )
     is_start = np.array(kinds)[codes]
     labels = {
@@ -159,9 +164,8 @@ def read_faults(
 
     def find(role: str) -> str | None:
         taken = {key(name) for other, name in chosen.items() if other != role}
-        return choose(
-            [name for name in columns if name not in taken], role, _PATTERNS[role], chosen.get(role)
-        )
+        free = [name for name in columns if name not in taken]
+        return choose(free, role, _PATTERNS[role], chosen.get(role), _parameter(role))
 
     node = find("node")
     start = None if {"time", "event"} & chosen.keys() and "start" not in chosen else find("start")
@@ -169,7 +173,7 @@ def read_faults(
     if not node or not first:
         role = "start" if node else "node"
         raise InputError(
-            f"found no {role} column among {', '.join(columns)}; name it with --{role}-column"
+            f"found no {role} column among {', '.join(columns)}; name it with {_parameter(role)}"
         )
     names = _require(table, node, blank_missing(columns[node]))
     nodes, _ = pd.factorize(np.array([name.casefold() for name in names], object))
@@ -188,7 +192,7 @@ def read_faults(
     else:
         message = (
             "found no end times, so every row is taken as a fault and repairs are left out; "
-            "name them with --end-column, --duration-column or --event-column"
+            f"name them with {_parameter('end')}, {_parameter('duration')} or {_parameter('event')}"
         )
         warnings.warn(message, ValidityWarning, stacklevel=2)
         return FaultLog(nodes, starts, None)

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -25,18 +25,26 @@ def matching(names: Iterable[str], patterns: Sequence[str]) -> list[str]:
     return next(filter(None, tiers), [])
 
 
+def named_column(names: Collection[str], chosen: str) -> str:
+    """The column that a user has named, in any spelling."""
+    if key(chosen) not in names:
+        raise unknown("column", chosen, names)
+    return key(chosen)
+
+
 def choose(
-    names: Iterable[str], role: str, patterns: Sequence[str], chosen: str | None
+    names: list[str], role: str, patterns: Sequence[str], chosen: str | None, parameter: str
 ) -> str | None:
-    """The column that plays a role: the user's choice, or the only one with a usual name."""
+    """The column that plays a role: the user's choice, or the only one with a usual name.
+
+    `parameter` is how the user would choose, for the error if several columns fit.
+    """
     if chosen is not None:
-        if key(chosen) not in (names := list(names)):
-            raise unknown("column", chosen, names)
-        return key(chosen)
+        return named_column(names, chosen)
     found = matching(names, patterns)
     if len(found) > 1:
         options = " or ".join(map(repr, found))
-        raise InputError(f"the {role} column could be {options}; pick one with --{role}-column")
+        raise InputError(f"the {role} column could be {options}; pick one with {parameter}")
     return found[0] if found else None
 
 

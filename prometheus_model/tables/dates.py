@@ -66,7 +66,7 @@ def _day_comes_first(dates: dict[str, int], order: str | None, place: Place) -> 
         if found[2] != "." and found[1].lstrip("0") != found[3].lstrip("0"):
             raise InputError(
                 f"{place(row)}: {found[0]!r} could have the day or the month first; "
-                "give --date-order dmy or --date-order mdy"
+                'give `date_order="dmy"` or `date_order="mdy"`'
             )
     return True
 
@@ -152,6 +152,6 @@ def read_dates(cells: Sequence[str], place: Place, order: str | None, timezone: 
     elif len(unzoned) and not np.isnan(offsets).all():
         raise InputError(
             f"{place(unzoned[0])}: {cells[unzoned[0]]!r} has no time zone, but other times do; "
-            "say which it is in with --timezone"
+            "say which it is in with `timezone`"
         )
     return seconds

@@ -198,7 +198,7 @@ def _read_workbook(
         if header := _find_header(rows, is_header)[0]:
             found[name] = (header, rows)
     if len(found) > 1:
-        raise InputError(f"the sheets {', '.join(map(repr, found))} all fit; pick one with --sheet")
+        raise InputError(f"the sheets {', '.join(map(repr, found))} all fit; pick one with `sheet`")
     return collect(*found.popitem()[1], limits, "row") if found else None
 
 

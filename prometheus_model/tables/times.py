@@ -41,7 +41,7 @@ def _stated_unit(column: str, options: TimeOptions) -> Unit | None:
 def given_unit(options: TimeOptions) -> Unit | None:
     if options.time_unit is None:
         return None
-    with blame("--time-unit"):
+    with blame("`time_unit`"):
         if (unit := read_unit(options.time_unit)).dimension != _SECOND.dimension:
             raise InputError(f"{options.time_unit!r} is not a unit of time")
     return unit
@@ -65,10 +65,10 @@ def _infer_unit(offsets: Any, column: str, span: float, span_unit: Unit) -> Unit
     fitting += [unit for unit in units if 0.5 <= covers(unit, last) <= 1.25]
     fitting += [span_unit] * (0.05 <= covers(span_unit, last) <= 4)
     if not fitting:
-        raise InputError(f"the times in {column!r} have no unit; give it with --time-unit")
+        raise InputError(f"the times in {column!r} have no unit; give it with `time_unit`")
     warnings.warn(
         f"the times in {column!r} have no unit, and were read as {fitting[0].text}, so that they "
-        f"cover {covers(fitting[0]):.0%} of the span; --time-unit says otherwise",
+        f"cover {covers(fitting[0]):.0%} of the span; `time_unit` says otherwise",
         ValidityWarning,
         stacklevel=2,
     )
@@ -108,7 +108,7 @@ def stopwatch(place: Place, row: int, cell: str) -> float:
 def read_durations(table: Table, column: str, cells: list[str], options: TimeOptions) -> Any:
     numbers, unit = _read_offsets(table, {column: cells}, options)[column]
     if unit is None and any(cells):
-        raise InputError(f"the durations in {column!r} have no unit; give it with --time-unit")
+        raise InputError(f"the durations in {column!r} have no unit; give it with `time_unit`")
     return (unit or _SECOND).to_base(numbers)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..core.errors import InputError, ValidityWarning
-from ..tables.columns import choose, matching
+from ..tables.columns import choose, matching, named_column
 from ..tables.table import HeaderTest, key
 from .cells import is_missing
 from .packed import PackedTable
@@ -108,7 +108,7 @@ def first_cell(table: PackedTable, name: str, rows: int = 100) -> str:
 
 def _time_columns(table: PackedTable, chosen: str | None) -> list[str]:
     names = list(table.headings)
-    time = choose(names, "time", _TIMES, chosen)
+    time = choose(names, "time", _TIMES, chosen, "`time_column`")
     if time is None:
         return [n for n in names[:1] if re.search(r"\d:\d\d", first_cell(table, n))]
     dates = [name for name in matching(names, ["(.*_)?(date|day)"]) if name != time]
@@ -132,12 +132,12 @@ def _pick(table: PackedTable, stems: dict[str, str]) -> list[str]:
         return list(stems)
     if len(gpus) == 1 and len(families) > 1:
         others = ", ".join(repr(table.headings[name]) for name in stems if name not in gpus[0])
-        message = f"the GPUs were summed without {others}; --power-column says otherwise"
+        message = f"the GPUs were summed without {others}; `power_columns` says otherwise"
         warnings.warn(message, ValidityWarning, stacklevel=2)
         return gpus[0]
     options = " or ".join(repr(table.headings[name]) for name in list(stems)[:8])
     raise InputError(
-        f"the power column could be {options}; pick one with --power-column, or repeat it to sum"
+        f"the power column could be {options}; pick one with `power_columns`, or several to sum"
     )
 
 
@@ -160,8 +160,9 @@ def _power_columns(table: PackedTable, names: list[str]) -> list[str]:
     kin = {re.sub(r"\d+", "#", stem) for stem in stated.values()}
     stated |= {n: s for n, s in (likely | possible).items() if re.sub(r"\d+", "#", s) in kin}
     if not (stems := stated or likely or possible):
-        headings = ", ".join(list(table.headings.values())[:20])
-        raise InputError(f"found no power column among {headings}; name it with --power-column")
+        # Unquoted, a heading in backticks would pass for the name of a parameter.
+        headings = ", ".join(repr(h) if "`" in h else h for h in list(table.headings.values())[:20])
+        raise InputError(f"found no power column among {headings}; name it with `power_columns`")
     return list(stems) if len(stems) == 1 else _pick(table, stems)
 
 
@@ -170,7 +171,7 @@ def _named(table: PackedTable, chosen: str) -> str:
     stems = [n for n, h in table.headings.items() if split_unit(h, POWER_UNIT)[0] == key(chosen)]
     if key(chosen) not in table.headings and len(stems) == 1:
         return stems[0]
-    return str(choose(table.headings, "", [], chosen))
+    return named_column(table.headings, chosen)
 
 
 def find_layout(
@@ -180,8 +181,8 @@ def find_layout(
     times = _time_columns(table, time) if timed else matching(table.headings, _TIMES)
     if timed and not times:
         raise InputError(
-            "found no time column; name it with --time-column, or give the time between samples, "
-            'such as --interval "100 ms"'
+            "found no time column; name it with `time_column`, or give the time between samples, "
+            'such as `interval="100 ms"`'
         )
     powers = list(dict.fromkeys(_named(table, name) for name in power))
     for heading in (table.headings[name] for name in powers):

@@ -61,8 +61,8 @@ def _without_repeats(readings: Readings, place: Place) -> Readings:
         first, second = map(place, sorted(readings.rows[index : index + 2]))
         raise InputError(
             f"{first} and {second} have the same time and different readings; if they are from "
-            "two devices, name the column that says so with --gpu-column, and if the stamps are "
-            "too coarse, give --interval"
+            "two devices, name the column that says so with `gpu_column`, and if the stamps are "
+            "too coarse, give `interval`"
         )
     message = f"rows that repeat another's time and reading: {len(tied):,}; each is counted once"
     warnings.warn(message, ValidityWarning, stacklevel=2)
@@ -79,7 +79,7 @@ def sum_unnamed(readings: Readings, columns: int, of_gpus: bool, place: Place) -
     starts, size = found
     message = (
         f"the time stamps come in clusters of {size}, which were summed as {size} GPUs; log the "
-        "index too, or give --interval if the rows are all from one device"
+        "index too, or give `interval` if the rows are all from one device"
     )
     warnings.warn(message, ValidityWarning, stacklevel=2)
     sizes = np.diff(starts, append=len(readings.times))
@@ -126,7 +126,7 @@ def sum_named(readings: Readings, codes: Any, columns: int, place: Place) -> Tra
     if _clusters(anchors):
         raise InputError(
             "each GPU's time stamps come in clusters, as if from several hosts; "
-            "name the column that tells them apart with --gpu-column"
+            "name the column that tells them apart with `gpu_column`"
         )
     steps = np.diff(anchors)
     interval = float(np.median(steps))

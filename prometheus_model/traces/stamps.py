@@ -92,11 +92,11 @@ def _infer_unit(offsets: Any, column: str) -> Unit:
     if 36526 < first <= last < 73051 and odd_steps:  # the years 2000 to 2100
         raise InputError(
             f"the times in {column!r} look like a spreadsheet's days; "
-            "give --time-unit d, or --time-unit s if they are seconds"
+            'give `time_unit="d"`, or `time_unit="s"` if they are seconds'
         )
     message = (
         f"the times in {column!r} have no unit, and were read as seconds, so that the trace lasts "
-        f"{show(last - first, 's')}; --time-unit says otherwise"
+        f"{show(last - first, 's')}; `time_unit` says otherwise"
     )
     warnings.warn(message, ValidityWarning, stacklevel=2)
     return _SECOND
@@ -111,11 +111,11 @@ def read_clock(stamps: Numbers, stated: Unit | None, options: TimeOptions, comma
             return _read_stamps(stamps, options)
     times, bare = stamps.read(_SECOND, commas)
     if np.isnan(times).all():
-        raise InputError(f"the column {stamps.column!r} is empty; give --interval instead")
+        raise InputError(f"the column {stamps.column!r} is empty; give `interval` instead")
     if bare.any():
         if not unit and (bare != ~np.isnan(times)).any():
             with stamps.blame(bare.argmax()):
-                raise InputError("some times have a unit and this has none; give --time-unit")
+                raise InputError("some times have a unit and this has none; give `time_unit`")
         times[bare] = (unit or _infer_unit(times, stamps.column)).to_base(times[bare])
     # A float holds Unix time to a fraction of a microsecond, and the rest is noise.
     return np.round(times - np.nanmin(times), 6 if np.nanmax(times) > 1e6 else 12)

@@ -113,16 +113,16 @@ def _read_power(table: PackedTable, numbers: Numbers, given: Unit | None, commas
         unit = None
     elif stated in ("mw", "Mw") or (stated == "MW" and np.nanmax(watts[bare]) > _MOST_MEGAWATTS):
         if not given:
-            raise InputError(f"{heading!r} could be in mW or MW; say which with --unit")
+            raise InputError(f"{heading!r} could be in mW or MW; say which with `unit`")
     elif stated:
         with blame(f"column {heading!r}"):
             unit = _power_unit(stated)
     elif not given:
         mixed = (bare != ~np.isnan(watts)).any()
         where = f"{table.place(bare.argmax())}: " * int(mixed)
-        raise InputError(f"{where}the power in {heading!r} has no unit; give it, as in --unit W")
+        raise InputError(f'{where}the power in {heading!r} has no unit; give it, as in `unit="W"`')
     if given and (not unit or unit.scale != given.scale) and not np.isnan(watts).all():
-        _warn("the file states its own unit of power, so --unit is not used")
+        _warn("the file states its own unit of power, so `unit` is not used")
     return np.where(bare, unit.to_base(watts), watts) if unit else watts
 
 
@@ -156,7 +156,7 @@ def _read_times(table: PackedTable, names: list[str]) -> Numbers:
 
 def _read_columns(table: PackedTable, layout: Layout, options: TraceOptions) -> tuple[Any, Any]:
     """The times or None, and the watts in each power column."""
-    with blame("--unit"):
+    with blame("`unit`"):
         given = None if options.unit is None else _power_unit(options.unit.strip())
     stamps = [_read_times(table, layout.time)] if layout.time else []
     powers = [Numbers(table.cells(name, _ALL), name, table.place) for name in layout.power]
@@ -208,7 +208,7 @@ def read_trace(source: pd.DataFrame | Path, options: TraceOptions) -> tuple[Trac
         table = packed_from(source)
     else:
         tests = header_tests(options.time_column, options.power_columns)
-        wanted = "a time and a power column (name them with --time-column and --power-column)"
+        wanted = "a time and a power column (name them with `time_column` and `power_columns`)"
         table = read_packed(source, tests, wanted, LIMITS, options.sheet)
     table = _lift_units(table)
     chosen = (options.time_column, options.power_columns, options.gpu_column)

@@ -196,28 +196,28 @@ def test_formats(write, tmp_path):
     [
         (
             "node,start,end\na,01/02/2026,03/04/2026",
-            "line 2, column 'start': '01/02/2026' could.*--date-order",
+            "line 2, column 'start': '01/02/2026' could.*`date_order=\"dmy\"`",
             {"date_order": "dmy"},
         ),
         (
             "node,host,start,end\na,b,2026-01-01,2026-01-02",
-            "'node' or 'host'; pick one with --node-column",
+            "'node' or 'host'; pick one with `columns={\"node\": ...}`",
             {"columns": {"node": "Host"}},
         ),
         (
             "box,start,end\na,2026-01-01,2026-01-02",
-            "no node column.*--node-column",
+            'no node column.*`columns={"node": ...}`',
             {"columns": {"node": "box"}},
         ),
-        ("node,start,end\na,1,2\nb,2,3", "no unit; give it with --time-unit", {"time_unit": "h"}),
+        ("node,start,end\na,1,2\nb,2,3", "no unit; give it with `time_unit`", {"time_unit": "h"}),
         (
             "node,start,end\na,2026-01-01 10:00Z,2026-01-02 10:00",
-            "has no time zone.*--timezone",
+            "has no time zone.*`timezone`",
             {"timezone": "UTC"},
         ),
         (
             "node,time,type,x\na,2026-01-01,GPU,down",
-            "line 2: 'GPU' in 'type' is neither.*--event-column",
+            "line 2: 'GPU' in 'type' is neither.*`columns={\"event\": ...}`",
             {"columns": {"event": "x"}},
         ),
     ],

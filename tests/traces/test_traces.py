@@ -277,20 +277,20 @@ def test_what_is_inferred_is_said(content, warning, write):
 @pytest.mark.parametrize(
     ("content", "error", "options"),
     [
-        (table({"time_s": SECONDS, "power": TOTAL / 1e3}), "no unit.*--unit", {"unit": "kW"}),
+        (table({"time_s": SECONDS, "power": TOTAL / 1e3}), "no unit.*`unit=", {"unit": "kW"}),
         (table({"time_s": SECONDS, "power_mw": TOTAL * 1e3}), "mW or MW", {"unit": "mW"}),
         (table(wide("GPU-{}[MW]", 1000)), "mW or MW", {"unit": "mW"}),
         (table({"time": 46035 + SECONDS / 86400, "W": TOTAL}), "spreadsheet", {"time_unit": "d"}),
-        (table({"power_w": TOTAL}), "no time column.*--interval", {"interval": "100 ms"}),
-        (text(smi("index, power.draw [W]", "{i}, {w} W")), "--interval", {"interval": 0.1}),
+        (table({"power_w": TOTAL}), "no time column.*`interval=", {"interval": "100 ms"}),
+        (text(smi("index, power.draw [W]", "{i}, {w} W")), "`interval=", {"interval": 0.1}),
         (table({"time_s": SECONDS // 1, "W": TOTAL}), "too coarse", {"interval": "0.1 s"}),
-        (table({"clock_s": SECONDS, "W": TOTAL}), "--time-column", {"time_column": "clock_s"}),
+        (table({"clock_s": SECONDS, "W": TOTAL}), "`time_column`", {"time_column": "clock_s"}),
         (
             table({"time_s": SECONDS, "Hall (W)": EACH, "Annex (W)": 3 * EACH}),
             "could be 'Hall \\(W\\)' or 'Annex",
             {"power_columns": ["Hall (W)", "annex"]},
         ),
-        (text(smi("time,slot,W", "{t},{i},{w}{i}e0", 0)), "--gpu-column", {"gpu_column": "slot"}),
+        (text(smi("time,slot,W", "{t},{i},{w}{i}e0", 0)), "`gpu_column`", {"gpu_column": "slot"}),
     ],
     ids=range(10),
 )
@@ -358,7 +358,7 @@ def test_doubts_are_warned_of():
         of(TOTAL, times=SECONDS + 60 * (SECONDS > 5))
     with pytest.warns(ValidityWarning, match="below zero: 1"):
         of([5, -1, 5])
-    with pytest.warns(ValidityWarning, match="--unit is not used"):
+    with pytest.warns(ValidityWarning, match="`unit` is not used"):
         assert of([5, 5], unit="kW").mean_w == 5
 
 
