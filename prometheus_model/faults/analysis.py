@@ -1,28 +1,31 @@
 """What a fault log says about MTBI, bursts, repairs and spares."""
 
 import math
-import warnings
 from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, ValidityWarning, blame
+from ..core.errors import InputError, blame
+from ..core.intervals import Floats
 from ..core.solving import last_true
 from ..core.text.press import read_claim
 from ..core.text.printing import show
 from ..core.text.units import read_unit
 from ..core.variable import COUNT, Variable
 from ..models import laws, symbols
+from ..tables.columns import Bools
 from ..tables.frames import table_from
+from ..tables.messages import warn
 from ..tables.times import TimeOptions
 from . import survival
 from .logs import FaultLog, open_log, read_faults
+
+Curves = dict[str, list[list[float]]]
 
 _HOUR = 3600
 _CONFIDENCE = 0.95
@@ -33,7 +36,49 @@ _GPUS_PER_NODE = Variable("gpus_per_node", "g", "", "GPUs in a node", COUNT)
 
 @dataclass(frozen=True)
 class FaultReport:
-    """A value is None where the log is too short to give it, or records no repairs."""
+    """What `analyse_faults` finds in a fault log.
+
+    A value is None where the log is too short to give it, or records no repairs.
+
+    Attributes
+    ----------
+    faults, nodes, nodes_with_faults : int
+        The faults in the log, the nodes that were watched, and those of them that failed.
+    span_days : float
+        The time that was watched.
+    mtbi_gpu_hours, mtbi_low_gpu_hours, mtbi_high_gpu_hours : float
+        The mean time between interruptions, and its 95% interval if faults are independent.
+    faults_per_1000_node_days : float
+        The same, as a rate.
+    simultaneous_faults : int
+        Faults at the same time as the one before. The fits leave out their gaps of zero.
+    mean_gap_hours, weibull_shape, weibull_scale_hours : float or None
+        Exponential and Weibull fits to the gaps between faults. A shape below 1 means bursts.
+    aic_exponential, aic_weibull : float or None
+        Akaike's criterion for each fit, with gaps in hours. Lower is better.
+    better_fit : str or None
+        `"exponential"` or `"weibull"`.
+    repair_median_hours, repair_p90_hours : float or None
+        Kaplan–Meier estimates, which allow for repairs that are still open.
+    repair_mean_hours : float or None
+        All the time spent in repair, divided by the repairs that finished.
+    open_repairs, overlapping_faults : int or None
+        Repairs that are still open, and faults on a node that was already down.
+    unavailability, down_at_once_mean : float or None
+        The share and the number of nodes that were down, weighted by time.
+    down_at_once_p99, down_at_once_max : int or None
+        The spare nodes that would have covered 99% of the time, and all of it.
+    independent_p99 : int or None
+        The spares that cover 99% of the time, if nodes are down as much but independently.
+
+    Examples
+    --------
+    >>> log = pd.DataFrame({"node": [*"abcdef"], "start_h": [1, 3, 9, 20, 24, 40]})
+    >>> log["end_h"] = log["start_h"] + 2
+    >>> report = analyse_faults(log, nodes=10, gpus_per_node=8, span="2 days")
+    >>> report.faults, report.down_at_once_max
+    (6, 1)
+    """
 
     faults: int
     nodes: int
@@ -61,35 +106,50 @@ class FaultReport:
     down_at_once_max: int | None = None
     independent_p99: int | None = None
     # For drawing: by name, points (x, share above x).
-    curves: dict[str, list[list[float]]] = field(default_factory=dict, repr=False)
+    curves: Curves = field(default_factory=dict, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "curves"}
+        """Give the report as plain values, as the `failures` command prints them in JSON.
+
+        Returns
+        -------
+        dict
+            Each attribute by its name.
+
+        Examples
+        --------
+        >>> log = pd.DataFrame({"node": ["a", "b"], "start_h": [1, 30], "end_h": [5, 36]})
+        >>> analyse_faults(log, nodes=10, gpus_per_node=8, span="2 days").to_dict()["faults"]
+        2
+        """
+        return {name: value for name, value in vars(self).items() if name != "curves"}
 
 
-def _describe_gaps(starts: Any, curves: dict[str, Any]) -> dict[str, Any]:
-    gaps = np.round(np.diff(np.sort(starts)), 5) / _HOUR  # rounding keeps ties tied
-    found: dict[str, Any] = {"simultaneous_faults": int((gaps == 0).sum())}
-    gaps = gaps[gaps > 0]
-    if fit := survival.fit_weibull(gaps):
-        curves["gaps"] = survival.thin(*survival.kaplan_meier(gaps, np.ones(len(gaps), bool)))
-        exponential = 2 + 2 * len(gaps) * (math.log(gaps.mean()) + 1)
-        weibull = 4 - 2 * fit.log_likelihood
-        found |= {
-            "mean_gap_hours": float(gaps.mean()),
-            "weibull_shape": fit.shape,
-            "weibull_scale_hours": fit.scale,
-            "aic_exponential": exponential,
-            "aic_weibull": weibull,
-            "better_fit": "weibull" if weibull < exponential else "exponential",
-        }
-    return found
+def _in_hours(seconds: Floats) -> Floats:
+    """Differences of times in hours, rounded so that ties stay tied."""
+    return np.round(seconds, 5) / _HOUR
 
 
-def _describe_repairs(
-    starts: Any, ends: Any, closed: Any, curves: dict[str, Any]
-) -> dict[str, Any]:
-    hours = np.round(ends - starts, 5) / _HOUR
+def _describe_gaps(gaps: Floats, curves: Curves) -> dict[str, Any]:
+    """The report's fits to the gaps between faults, given in hours. It adds their curve."""
+    fit = survival.fit_weibull(gaps)
+    if fit is None:
+        return {}
+    curves["gaps"] = survival.thin(*survival.kaplan_meier(gaps, np.ones(len(gaps), bool)))
+    exponential = 2 + 2 * len(gaps) * (math.log(gaps.mean()) + 1)
+    weibull = 4 - 2 * fit.log_likelihood
+    return {
+        "mean_gap_hours": float(gaps.mean()),
+        "weibull_shape": fit.shape,
+        "weibull_scale_hours": fit.scale,
+        "aic_exponential": exponential,
+        "aic_weibull": weibull,
+        "better_fit": "weibull" if weibull < exponential else "exponential",
+    }
+
+
+def _describe_repairs(hours: Floats, closed: Bools, curves: Curves) -> dict[str, Any]:
+    """The report's repair times, from how long each has lasted so far. It adds their curve."""
     curve = survival.kaplan_meier(hours, closed)
     curves["repairs"] = survival.thin(*curve)
     return {
@@ -100,31 +160,29 @@ def _describe_repairs(
     }
 
 
-def _describe_down(
-    log: FaultLog, ends: Any, nodes: int, span: float, curves: dict[str, Any]
-) -> dict[str, Any]:
-    faults = pd.DataFrame({"node": log.nodes, "start": log.starts, "end": ends}).sort_values(
-        ["start", "end"]
-    )
+def _share_with_more_down(starts: Floats, ends: Floats, span: float) -> Floats:
+    """For n = 0, 1, 2 and so on, the share of the time for which over n outages overlap."""
+    times = np.concatenate([starts, ends])
+    order = np.argsort(times, kind="stable")
+    down = np.cumsum(np.where(order < len(starts), 1, -1))[:-1]
+    seconds = np.trim_zeros(np.bincount(down, np.round(np.diff(times[order]), 5)), "b")
+    more: Floats = np.append(np.cumsum(seconds[:0:-1])[::-1], 0)
+    return more / max(span, float(np.ptp(times)))
+
+
+def _describe_down(faults: pd.DataFrame, nodes: int, span: float, curves: Curves) -> dict[str, Any]:
+    """The report's counts of nodes down at once, and of spares. It adds their curve."""
+    faults = faults.sort_values(["start", "end"])
     # A node is down once, however many faults it has: clip each to what earlier ones left.
     down_until = faults.groupby("node")["end"].cummax().groupby(faults["node"]).shift()
     begins = np.fmax(faults["start"].to_numpy(), down_until.to_numpy())
-    times = np.concatenate([begins, np.maximum(faults["end"].to_numpy(), begins)])
-    order = np.argsort(times, kind="stable")
-    down = np.cumsum(np.where(order < len(faults), 1, -1))[:-1]
-    seconds = np.trim_zeros(np.bincount(down, np.round(np.diff(times[order]), 5)), "b")
-    watched = max(span, float(np.ptp(times)))
-    above = np.append(np.cumsum(seconds[:0:-1])[::-1], 0) / watched
+    above = _share_with_more_down(begins, np.maximum(faults["end"].to_numpy(), begins), span)
     mean = float(above.sum())
-    curves["down"] = survival.thin(np.arange(len(above)), above, whole=True)
+    curves["down"] = survival.thin(np.arange(len(above), dtype=float), above, whole=True)
+    fleet = {"units": nodes, "unavailability": min(mean / nodes, 1)}
 
     def enough(spares: float) -> bool:
-        return bool(
-            laws.shortage_probability(
-                units=nodes, spares=spares, unavailability=min(mean / nodes, 1)
-            )
-            <= _RISK
-        )
+        return bool(laws.shortage_probability(spares=spares, **fleet) <= _RISK)
 
     return {
         "overlapping_faults": int((faults["start"] < down_until).sum()),
@@ -137,38 +195,37 @@ def _describe_down(
 
 
 def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> FaultReport:
-    faults, seen = len(log.starts), len(np.unique(log.nodes))
-    if seen > nodes:
+    """The report on a log that has been read, with a warning of anything that looks wrong."""
+    faults = pd.DataFrame({"node": log.nodes, "start": log.starts})
+    if (seen := faults["node"].nunique()) > nodes:
         raise InputError(f"the log names {seen:,} nodes, but nodes is {nodes:,}")
-    last = float(np.nanmax([log.starts, log.starts if log.ends is None else log.ends]))
     if (length := float(np.ptp(log.starts))) > 1.02 * span:
-        message = (
-            f"the faults cover {show(length, 'days')}, but the span is {show(span, 'days')}; "
-            "all of them are counted"
-        )
-        warnings.warn(message, ValidityWarning, stacklevel=3)
-    if repeats := pd.DataFrame({"node": log.nodes, "start": log.starts}).duplicated().sum():
-        message = (
-            f"faults with the same node and start as another: {repeats:,}; all of them are counted"
-        )
-        warnings.warn(message, ValidityWarning, stacklevel=3)
-    curves: dict[str, Any] = {}
-    found = _describe_gaps(log.starts, curves)
+        cover = f"the faults cover {show(length, 'days')}, but the span is {show(span, 'days')}"
+        warn(f"{cover}; all of them are counted", stacklevel=3)
+    if repeats := faults.duplicated().sum():
+        same = f"faults with the same node and start as another: {repeats:,}"
+        warn(f"{same}; all of them are counted", stacklevel=3)
+    curves: Curves = {}
+    gaps = _in_hours(np.diff(np.sort(log.starts)))
+    found = _describe_gaps(gaps[gaps > 0], curves)
     if log.ends is not None:
         closed = ~np.isnan(log.ends)
-        ends = np.where(closed, log.ends, last)
-        found |= _describe_repairs(log.starts, ends, closed, curves)
-        found |= _describe_down(log, ends, nodes, span, curves)
-    count = {"active_gpus": nodes * gpus_per_node, "span": span, "interruptions": faults}
+        # A repair that is still open has lasted until the last time in the log.
+        ends = np.where(closed, log.ends, np.nanmax([log.starts, log.ends]))
+        found |= _describe_repairs(_in_hours(ends - log.starts), closed, curves)
+        found |= _describe_down(faults.assign(end=ends), nodes, span, curves)
+    count = {"active_gpus": nodes * gpus_per_node, "span": span, "interruptions": len(faults)}
+    days = span / _HOUR / 24
     return FaultReport(
-        faults=faults,
+        faults=len(faults),
         nodes=nodes,
         nodes_with_faults=seen,
-        span_days=span / _HOUR / 24,
+        span_days=days,
         mtbi_gpu_hours=laws.observed_mtbi(**count) / _HOUR,
         mtbi_low_gpu_hours=laws.mtbi_lower_bound(**count, confidence=_CONFIDENCE) / _HOUR,
         mtbi_high_gpu_hours=laws.mtbi_upper_bound(**count, confidence=_CONFIDENCE) / _HOUR,
-        faults_per_1000_node_days=1000 * faults / nodes / (span / _HOUR / 24),
+        faults_per_1000_node_days=1000 * len(faults) / nodes / days,
+        simultaneous_faults=int((gaps == 0).sum()),
         curves=curves,
         **found,
     )
@@ -186,27 +243,52 @@ def analyse_faults(
     timezone: str | None = None,
     sheet: str | None = None,
 ) -> FaultReport:
-    """Analyse a fault log, given as a DataFrame or a path.
+    """Find the MTBI, the repair times and the spares that a fault log implies.
 
-    `nodes` and `span` are the fleet and the time that were watched, which no log can tell. They
-    set the exposure and filter nothing. `columns` maps a role, such as "start", to a column.
+    A log omits what never failed, so the fleet and the time that were watched must be given. They
+    set the exposure, and filter nothing.
 
+    Parameters
+    ----------
+    log : DataFrame or path
+        A row for each fault (node, start, and an end or a duration), or a row for each start and
+        each end (node, time, event). A file may be CSV, JSON, JSON Lines or xlsx.
+    nodes : int or str
+        The nodes that were watched, with those that never failed.
+    gpus_per_node : int or str
+        The GPUs in each node.
+    span : float or str
+        The time that was watched: seconds, or text such as `"348 d"`.
+    columns : mapping, optional
+        The column for a role whose name is unusual, as in `{"start": "Began"}`. The roles are
+        node, start, end, duration, time and event.
+    time_unit : str, optional
+        The unit of times that are bare numbers, such as `"h"`.
+    date_order : str, optional
+        `"dmy"` or `"mdy"`, for dates such as 01/02/2026.
+    timezone : str, optional
+        The zone of times that state none, such as `"Europe/Oslo"`.
+    sheet : str, optional
+        The sheet to read, if a workbook has several that fit.
+
+    Returns
+    -------
+    FaultReport
+        The rate of faults, the fits to their gaps, the repair times and the nodes down at once.
+
+    Examples
+    --------
     >>> log = pd.DataFrame({"node": [*"abcdef"], "start_h": [1, 3, 9, 20, 24, 40]})
     >>> log["end_h"] = log["start_h"] + 2
-    >>> analyse_faults(log, nodes=10, gpus_per_node=8, span="2 days").mtbi_gpu_hours
-    640.0
+    >>> report = analyse_faults(log, nodes=10, gpus_per_node=8, span="2 days")
+    >>> report.mtbi_gpu_hours, report.repair_median_hours
+    (640.0, 2.0)
     """
     fleet, per_node = int(_NODES.read_exact(nodes)), int(_GPUS_PER_NODE.read_exact(gpus_per_node))
     seconds = float(symbols.span.read_exact(span))
     span_unit = read_claim(span).unit if isinstance(span, str) else read_unit("s")
-    is_frame = isinstance(log, pd.DataFrame)
-    with nullcontext() if is_frame else blame(str(log)):
-        table = (
-            table_from(log)
-            if isinstance(log, pd.DataFrame)
-            else open_log(Path(log), columns or {}, sheet)
-        )
-        options = TimeOptions(time_unit, date_order, timezone)
-        return _summarise(
-            read_faults(table, columns or {}, options, seconds, span_unit), fleet, per_node, seconds
-        )
+    chosen, options = columns or {}, TimeOptions(time_unit, date_order, timezone)
+    with nullcontext() if isinstance(log, pd.DataFrame) else blame(str(log)):
+        table = table_from(log) if isinstance(log, pd.DataFrame) else open_log(log, chosen, sheet)
+        faults = read_faults(table, chosen, options, seconds, span_unit)
+        return _summarise(faults, fleet, per_node, seconds)

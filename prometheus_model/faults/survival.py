@@ -1,10 +1,12 @@
 """Statistics of waiting times, without the seconds that `scipy.stats` takes to load."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from ..core.intervals import Floats
 from ..core.solving import last_true
+from ..tables.columns import Bools
 
 _FEWEST_GAPS = 5
 _CURVE_POINTS = 60
@@ -16,7 +18,7 @@ class Weibull(NamedTuple):
     log_likelihood: float
 
 
-def fit_weibull(times: Any) -> Weibull | None:
+def fit_weibull(times: Floats) -> Weibull | None:
     """The maximum-likelihood fit to positive times, if they are many and varied enough."""
     if len(times) < _FEWEST_GAPS or np.ptp(times) < 1e-6 * times.max():
         return None
@@ -28,33 +30,33 @@ def fit_weibull(times: Any) -> Weibull | None:
 
     shape = np.exp(last_true(too_small, -10, 25, resolution=1e-11))
     scale = times.max() * np.exp(shape * logs).mean() ** (1 / shape)
-    log_likelihood = (
-        len(times) * (np.log(shape / scale) - 1) + (shape - 1) * np.log(times / scale).sum()
-    )
+    log_sum = np.log(times / scale).sum()
+    log_likelihood = len(times) * (np.log(shape / scale) - 1) + (shape - 1) * log_sum
     return Weibull(float(shape), float(scale), float(log_likelihood))
 
 
-def kaplan_meier(times: Any, finished: Any) -> tuple[Any, Any]:
+def kaplan_meier(times: Floats, finished: Bools) -> tuple[Floats, Floats]:
     """The times at which something finished, and the share still going after each."""
     distinct, counts = np.unique(times[finished], return_counts=True)
     at_risk = len(times) - np.searchsorted(np.sort(times), distinct)
-    return distinct, np.cumprod(1 - counts / at_risk)
+    return distinct, np.cumprod(1 - counts / at_risk, dtype=float)
 
 
-def quantile(times: Any, going: Any, share: float) -> float | None:
+def quantile(times: Floats, going: Floats, share: float) -> float | None:
     """The time by which `share` had finished. At an exact tie it is midway to the next."""
-    reached, passed = (np.flatnonzero(going <= 1 - share + slack) for slack in (1e-9, -1e-9))
+    reached, passed = times[going <= 1 - share + 1e-9], times[going <= 1 - share - 1e-9]
     if not len(reached):
         return None
-    return float((times[reached[0]] + times[passed[0] if len(passed) else reached[0]]) / 2)
+    return float((reached[0] + passed[0]) / 2 if len(passed) else reached[0])
 
 
-def thin(x: Any, above: Any, whole: bool = False) -> list[list[float]]:
-    """A few points of a falling curve, enough to draw it on logarithmic axes."""
+def thin(x: Floats, above: Floats, whole: bool = False) -> list[list[float]]:
+    """A few points of a falling curve, to draw on log axes. A `whole` x is on a linear axis."""
     drawable = (above > 0) & (whole | (x > 0))
     x, above = x[drawable], above[drawable]
     if len(x) > _CURVE_POINTS:
-        wanted = (np.linspace if whole else np.geomspace)(x[0], x[-1], _CURVE_POINTS)
+        spaced = np.linspace if whole else np.geomspace
+        wanted = spaced(x[0], x[-1], _CURVE_POINTS)
         kept = np.unique(np.minimum(np.searchsorted(x, wanted), len(x) - 1))
         x, above = x[kept], above[kept]
     return [[float(f"{a:.6g}"), float(f"{b:.6g}")] for a, b in zip(x, above, strict=True)]

@@ -1,28 +1,34 @@
 """Finding a table's columns by their usual names, and reading numbers from them."""
 
 import re
-import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..core.errors import InputError, ValidityWarning, blame, unknown
+from ..core.errors import InputError, blame, unknown
+from ..core.intervals import Floats
 from ..core.text.quantities import read_quantity
 from ..core.text.units import Unit
+from .messages import warn
 from .table import Table, key, uses_decimal_commas
+
+Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]
 
 MISSING = frozenset(
     ["", "-", "–", "—", "?", "na", "n/a", "#n/a", "[n/a]", "nan", "nat", "null", "none", "<na>"]
 )
 
 
-def matching(names: Iterable[str], patterns: Sequence[str]) -> list[str]:
+def matching(names: Collection[str], patterns: Sequence[str]) -> list[str]:
     """The names that fit the first pattern that any name fits."""
-    names = list(names)
-    tiers = ([name for name in names if re.fullmatch(pattern, name)] for pattern in patterns)
-    return next(filter(None, tiers), [])
+    for pattern in patterns:
+        if found := [name for name in names if re.fullmatch(pattern, name)]:
+            return found
+    return []
 
 
 def named_column(names: Collection[str], chosen: str) -> str:
@@ -48,14 +54,25 @@ def choose(
     return found[0] if found else None
 
 
+def first_filled(cells: Iterable[str]) -> str:
+    """The first cell that is not empty, or "" if all are."""
+    return next((cell for cell in cells if cell), "")
+
+
+def refuse(wrong: Bools, place: Callable[[int], str], reason: str) -> None:
+    """Raise an error that names the first wrong row, if there is one."""
+    if wrong.any():
+        raise InputError(f"{place(int(wrong.argmax()))}: {reason}")
+
+
 def blank_missing(cells: list[str], also: Iterable[str] = ()) -> list[str]:
     """The cells, with every spelling of "no value" made empty."""
     missing = MISSING | set(also)
     return [cell if len(cell) > 12 or cell.lower() not in missing else "" for cell in cells]
 
 
-def has_decimal_commas(columns: Sequence[Sequence[str]], delimiter: str) -> bool:
-    """For measurements, in which 680,629 may be a number with three decimals."""
+def has_decimal_commas(columns: Collection[Sequence[str]], delimiter: str) -> bool:
+    """Whether measurements have decimal commas, given that 680,629 may have three decimals."""
     if uses_decimal_commas(chain(*columns)):
         return True
     doubtful = [cells for cells in columns if any("," in cell for cell in cells)]
@@ -67,14 +84,13 @@ def has_decimal_commas(columns: Sequence[Sequence[str]], delimiter: str) -> bool
     is_decimal = delimiter == ";"
     example = next(cell for cell in doubtful[0] if "," in cell)
     read = example.replace(",", "." if is_decimal else "")
-    message = f"{example} was read as {read}; if that is wrong, save the numbers without commas"
-    warnings.warn(message, ValidityWarning, stacklevel=2)
+    warn(f"{example} was read as {read}; if that is wrong, save the numbers without commas")
     return is_decimal
 
 
 def read_numbers(
     table: Table, column: str, cells: list[str], expected: Unit, decimal_comma: bool
-) -> tuple[Any, bool]:
+) -> tuple[Floats, bool]:
     """Floats with NaN for an empty cell, and whether the cells carried units.
 
     If they did, the floats are in base units.
@@ -83,20 +99,17 @@ def read_numbers(
         cell.replace(",", ".") if decimal_comma and "." not in cell else cell for cell in cells
     ]
     if not (decimal_comma and any("." in cell for cell in cells)):
-        try:
+        with suppress(ValueError):
             numbers = np.array([cell or "nan" for cell in plain], dtype=float)
             if not (np.abs(numbers) > 1e100).any():
                 return numbers, False
-        except ValueError:
-            pass
     known: dict[str, tuple[float, bool | None]] = {"": (np.nan, None)}
     for row, cell in enumerate(cells):
         if cell not in known:
             with blame(f"{table.place(row)}, column {column!r}"):
                 has_unit = cell[-1].isalpha()
-                read = read_quantity(
-                    cell, expected if has_unit else None, decimal_comma=decimal_comma
-                )
+                wanted = expected if has_unit else None
+                read = read_quantity(cell, wanted, decimal_comma=decimal_comma)
                 known[cell] = (float(read.base), has_unit)
                 if len(known) == 2:
                     with_units = has_unit

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, blame, unknown
+from ..core.intervals import Floats
 
 _CLOCK = re.compile(
     r"(?:(?<=\d{4}:)|(?<![\d:+]))T?(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(?: ?([AP])\.?M\b\.?)?"
@@ -36,7 +37,7 @@ def _read_clock(parts: tuple[Any, ...]) -> tuple[float, float]:
     if hours > (12 if half else 24) or int(minute) > 59 or seconds >= 61:
         raise InputError(f"{hour}:{minute}: there is no such time of day")
     if half:
-        hours = hours % 12 + 12 * (half in "Pp")
+        hours = hours % 12 + (12 if half in "Pp" else 0)
     offset = np.nan
     if sign:
         offset = int(sign + "1") * (int(zone_hours) * 3600 + int(zone_minutes or 0) * 60)
@@ -51,17 +52,18 @@ def _read_clock(parts: tuple[Any, ...]) -> tuple[float, float]:
 
 def _day_comes_first(dates: dict[str, int], order: str | None, place: Place) -> bool:
     """Settle 01/02/2026 by the option, by another date in the file, or by its dots."""
-    numeric = [
-        (found, row) for date, row in dates.items() if (found := _NUMERIC_DATE.fullmatch(date))
-    ]
+    if order is not None:
+        return order == "dmy"
+    matches = ((_NUMERIC_DATE.fullmatch(date), row) for date, row in dates.items())
+    numeric = [(found, row) for found, row in matches if found]
     day_first = [row for found, row in numeric if int(found[1]) > 12]
     month_first = [row for found, row in numeric if int(found[3]) > 12]
-    if order is None and day_first and month_first:
+    if day_first and month_first:
         raise InputError(
             f"{place(day_first[0])} puts the day first, but {place(month_first[0])} the month"
         )
-    if order is not None or day_first or month_first:
-        return order == "dmy" if order else bool(day_first)
+    if day_first or month_first:
+        return bool(day_first)
     for found, row in numeric:
         if found[2] != "." and found[1].lstrip("0") != found[3].lstrip("0"):
             raise InputError(
@@ -75,13 +77,12 @@ def _midnight(date: str, day_first: bool) -> float:
     try:
         if found := _NUMERIC_DATE.fullmatch(date):
             day, month = (found[1], found[3]) if day_first else (found[3], found[1])
-            midnight = datetime(int(found[4]) + 2000 * (len(found[4]) == 2), int(month), int(day))
+            year = int(found[4]) + (2000 if len(found[4]) == 2 else 0)
+            midnight = datetime(year, int(month), int(day))
         else:
             # dateutil fills what is missing from its default, so two defaults show a gap.
-            defaults = (datetime(2000, 1, 1), datetime(2004, 3, 3))
-            midnight, other = (
-                parser.parse(date[:80], default=day, ignoretz=True) for day in defaults
-            )
+            midnight = parser.parse(date[:80], default=datetime(2000, 1, 1), ignoretz=True)
+            other = parser.parse(date[:80], default=datetime(2004, 3, 3), ignoretz=True)
             swapped = re.match(r"\d{4}[-/.](1[3-9]|[2-9]\d)", date)
             if midnight != other or swapped or not 1900 < midnight.year < 2200:
                 raise ValueError
@@ -92,7 +93,7 @@ def _midnight(date: str, day_first: bool) -> float:
     return (midnight - _EPOCH).total_seconds()
 
 
-def _read_any(cells: Sequence[str], order: str | None, place: Place) -> tuple[Any, Any]:
+def _read_any(cells: Sequence[str], order: str | None, place: Place) -> tuple[Floats, Floats]:
     """Local times and their offsets. A log has few distinct days, and each is parsed once."""
     first_rows: dict[str, int] = {}
     days, clocks, row = [], [], 0
@@ -106,20 +107,18 @@ def _read_any(cells: Sequence[str], order: str | None, place: Place) -> tuple[An
         raise InputError(f"{place(row)}: {error}") from None
     day_first, midnights = _day_comes_first(first_rows, order, place), np.zeros(len(cells))
     for date, row in first_rows.items():
-        try:
+        with blame(place(row)):
             midnights[row] = _midnight(date, day_first) if cells[row] else np.nan
-        except InputError as error:
-            raise InputError(f"{place(row)}: {error}") from None
     seconds, offsets = np.fromiter(chain.from_iterable(clocks), float).reshape(-1, 2).T
     return midnights[days] + seconds, offsets
 
 
-def _seconds(times: pd.DatetimeIndex) -> Any:
+def _seconds(times: pd.DatetimeIndex) -> Floats:
     naive = times.tz_convert(None) if times.tz else times
     return ((naive - _EPOCH) / pd.Timedelta(seconds=1)).to_numpy()
 
 
-def _read_iso(cells: Sequence[str]) -> tuple[Any, Any]:
+def _read_iso(cells: Sequence[str]) -> tuple[Floats, Floats]:
     """The quick way, for ISO 8601 with one offset or none. Anything else is a ValueError."""
     if not all(cell[4:5] == cell[7:8] == "-" for cell in cells if cell):
         raise ValueError
@@ -129,8 +128,10 @@ def _read_iso(cells: Sequence[str]) -> tuple[Any, Any]:
     return _seconds(times), np.full(len(cells), 0 if times.tz else np.nan)
 
 
-def read_dates(cells: Sequence[str], place: Place, order: str | None, timezone: str | None) -> Any:
-    """An empty cell gives NaN. `timezone` applies to the times that state none."""
+def read_dates(
+    cells: Sequence[str], place: Place, order: str | None, timezone: str | None
+) -> Floats:
+    """Seconds since 1970, or NaN for an empty cell. `timezone` is for times that state none."""
     if order not in (None, "dmy", "mdy"):
         raise unknown("date order", str(order), ["dmy", "mdy"])
     if timezone is not None and timezone not in available_timezones():
@@ -144,10 +145,11 @@ def read_dates(cells: Sequence[str], place: Place, order: str | None, timezone: 
     if timezone is not None:
         naive = pd.to_datetime(np.round(local[unzoned] * 1e6).astype("int64"), unit="us")
         seconds[unzoned] = _seconds(naive.tz_localize(ZoneInfo(timezone), "NaT", "NaT"))
-        for row in unzoned[np.isnan(seconds[unzoned])][:1]:
+        unclear = unzoned[np.isnan(seconds[unzoned])]
+        if len(unclear):
             raise InputError(
-                f"{place(row)}: {cells[row]!r} falls where the clocks change in {timezone}; "
-                "write its offset, such as +01:00"
+                f"{place(unclear[0])}: {cells[unclear[0]]!r} falls where the clocks change in "
+                f"{timezone}; write its offset, such as +01:00"
             )
     elif len(unzoned) and not np.isnan(offsets).all():
         raise InputError(

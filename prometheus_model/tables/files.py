@@ -7,13 +7,6 @@ from typing import Any
 
 from ..core.errors import InputError
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
-
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
     too_large = InputError(f"the file is larger than the limit of {max_bytes // 10**6} MB")
@@ -31,10 +24,15 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 def decode(data: bytes) -> str:
     """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with Unix line ends."""
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data[:2]:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encodings = ["utf-32"]
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in data[:2]:
         encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8-sig", "cp1252"]:
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
@@ -47,7 +45,7 @@ def decode(data: bytes) -> str:
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """Floats stay text, because the digits printed say how precise a figure is."""
+    """Parse TOML. Floats stay text, because the digits printed say how precise a figure is."""
     try:
         return tomllib.loads(text, parse_float=str)
     except RecursionError:
@@ -57,6 +55,6 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def check_format_version(found: str, known: int) -> None:
-    """A file may state no version, and a spreadsheet may write 1 as 1.0."""
+    """Refuse a version that is not the known one. It may be absent, or be 1.0 for 1."""
     if found not in ("", str(known), f"{known}.0"):
         raise InputError(f"this release reads format_version {known}, not {found}")

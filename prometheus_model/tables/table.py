@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -12,8 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError, ValidityWarning, unknown
+from ..core.errors import InputError, unknown
 from .files import decode, read_bytes
+from .messages import warn
 
 MAX_TITLE_ROWS = 50
 MAX_COLUMNS = 2000
@@ -52,7 +52,7 @@ class Table:
 
 
 def key(name: str) -> str:
-    """`Start Time`, `startTime` and `start-time` are all `start_time`."""
+    """A name in one spelling: `Start Time`, `startTime` and `start-time` give `start_time`."""
     return re.sub(r"[\W_]+", "_", re.sub("(?<=[a-z])(?=[A-Z][a-zD])", "_", name)).strip("_").lower()
 
 
@@ -257,10 +257,10 @@ def uses_decimal_commas(cells: Iterable[str]) -> bool:
 
 
 def check_columns(table: Table, known: Iterable[str]) -> None:
-    """A column that looks like a misspelling is an error. Any other unknown one is a warning."""
+    """Refuse an unknown column that looks like a misspelling, and warn of any other."""
     known = set(known)
     for name in table.columns:
         if name not in known:
             if get_close_matches(name, known - table.columns.keys(), cutoff=0.75):
                 raise unknown("column", name, sorted(known))
-            warnings.warn(f"the column {name!r} is not used", ValidityWarning, stacklevel=3)
+            warn(f"the column {name!r} is not used", stacklevel=3)

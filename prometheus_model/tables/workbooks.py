@@ -10,9 +10,12 @@ from typing import Any
 
 import openpyxl
 
-from ..core.errors import InputError, ValidityWarning, unknown
+from ..core.errors import InputError, unknown
+from .messages import warn
 
 _UNPACKED_PER_BYTE = 4  # a sheet's XML is several times the size of the same table as CSV
+
+SheetRows = Iterator[tuple[int, list[str]]]  # each with its number
 
 
 def _as_shown(cell: Any) -> str:
@@ -23,15 +26,16 @@ def _as_shown(cell: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return "" if value is None else str(value)
     style = cell.number_format.split(";")[0]
-    unit = "".join(re.findall(r'"([^"]*)"', style)) or "%" * ("%" in style)
-    text = f"{value * 100 if '%' in re.sub(chr(34) + '.*' + chr(34), '', style) else value:.15g}"
+    unit = "".join(re.findall(r'"([^"]*)"', style)) or ("%" if "%" in style else "")
+    is_percentage = "%" in re.sub('".*"', "", style)  # a sign in quotes is only a label
+    text = f"{value * 100 if is_percentage else value:.15g}"
     if (zeros := re.search(r"\.(0+)(?!0*[Ee])", style)) and "e" not in text:
         whole, _, decimals = text.partition(".")
         text = f"{whole}.{decimals.ljust(len(zeros[1]), '0')}"
     return text + unit
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _rows(sheet: Any) -> SheetRows:
     sheet.reset_dimensions()  # some writers understate the size, which would cut rows off
     try:
         for number, row in enumerate(sheet.iter_rows(), 1):
@@ -41,19 +45,21 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
 
 
 def _warn_of_unsaved_values(archive: zipfile.ZipFile) -> None:
-    """A program that writes a formula may not compute it, and its cell then reads as empty."""
+    """Warn of formulas that their writer did not compute, since their cells read as empty."""
     parts = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
     if any(re.search(rb"</f>(<v ?/>|<v></v>)?</c>", part) for part in parts):
         message = "some cells hold a formula with no saved value, and are read as empty"
-        warnings.warn(f"{message}; write a claim's formula without its =", ValidityWarning, 3)
+        warn(f"{message}; write a claim's formula without its =", stacklevel=3)
 
 
-def sheets(data: bytes, max_bytes: int, only: str | None) -> dict[str, Iterator[Any]]:
+def sheets(data: bytes, max_bytes: int, only: str | None) -> dict[str, SheetRows]:
+    """The rows of each sheet by its name, or of the `only` one that is asked for."""
     try:
-        unpacked = sum(item.file_size for item in zipfile.ZipFile(BytesIO(data)).infolist())
+        archive = zipfile.ZipFile(BytesIO(data))
+        unpacked = sum(item.file_size for item in archive.infolist())
         if unpacked > (limit := _UNPACKED_PER_BYTE * max_bytes):
             raise ValueError(f"it unpacks to more than the limit of {limit // 10**6} MB")
-        _warn_of_unsaved_values(zipfile.ZipFile(BytesIO(data)))
+        _warn_of_unsaved_values(archive)
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not used
             workbook = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
     except Exception as error:  # a damaged workbook can fail in the zip, the XML or openpyxl

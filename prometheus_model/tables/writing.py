@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
 from pathlib import Path
-from typing import Any
 
 from ..core.errors import InputError
 
 
-def as_cell(value: Any) -> Any:
+def as_cell(value: object) -> object:
     """A value for a CSV file, in which text stays text."""
     if isinstance(value, list):
         value = " ".join(map(str, value))
@@ -19,7 +18,7 @@ def as_cell(value: Any) -> Any:
         return value
     # A spreadsheet would run this as a formula. A signed number with a unit is harmless.
     runs = re.match(r"\s*[=+\-@]", value) and not re.fullmatch(r"[-+][\d.,]+ ?[A-Za-z%/]*", value)
-    return "'" * bool(runs) + value
+    return f"'{value}" if runs else value
 
 
 def from_cell(cell: str) -> str:
@@ -27,14 +26,16 @@ def from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and as_cell(cell[1:]) == cell else cell
 
 
-def csv_text(records: Sequence[Mapping[str, Any]]) -> str:
-    writer = csv.writer(text := StringIO(), lineterminator="\n")
+def csv_text(records: Sequence[Mapping[str, object]]) -> str:
+    text = StringIO()
+    writer = csv.writer(text, lineterminator="\n")
     writer.writerow(records[0])
     writer.writerows(map(as_cell, record.values()) for record in records)
     return text.getvalue()
 
 
 def write_whole(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:
+    """Write a file whole or not at all, unless it is one of the `inputs`."""
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path} is an input, and will not be overwritten")
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")

@@ -12,13 +12,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..core.chunks import in_pieces, pieces
 from ..core.errors import InputError, blame
+from ..core.intervals import Floats
 from ..core.text.quantities import read_quantity
 from ..core.text.units import Unit
-from ..tables.columns import MISSING
+from ..tables.columns import MISSING, Bools, Ints, refuse
 from ..tables.dates import Place
+
+Bytes = NDArray[np.uint8]
+Cells = NDArray[Any]  # a column of bytes, or of numbers that came as numbers
 
 MAX_SHAPES = 10_000
 _ZERO = ord("0")
@@ -27,16 +32,16 @@ _NO_READING = re.compile(r"\[[a-z/ ']*\]?|not supported|err!|error|no data|--+|(
 
 
 def is_missing(cell: str) -> bool:
-    """nvidia-smi puts its excuses in brackets: `[N/A]`, `[Not Supported]`, `[GPU is lost]`."""
+    """Whether a cell has no reading, as with nvidia-smi's `[N/A]` and `[GPU is lost]`."""
     return cell.lower() in MISSING or bool(_NO_READING.fullmatch(cell.lower()))
 
 
-def as_block(cells: Any) -> Any:
+def as_block(cells: Cells) -> Bytes:
     """Cells as rows of bytes."""
     return np.ascontiguousarray(cells).view(np.uint8).reshape(len(cells), -1)
 
 
-def distinct(cells: Any, form: Callable[[Any], Any] = np.asarray) -> tuple[Any, Any]:
+def distinct(cells: Cells, form: Callable[[Cells], Cells] = np.asarray) -> tuple[Ints, Ints]:
     """A code for each cell's form, in order of first appearance, and each code's first row."""
     codes, firsts, count = np.empty(len(cells), int), [], 0
     for where in pieces(len(cells)):
@@ -51,7 +56,7 @@ def distinct(cells: Any, form: Callable[[Any], Any] = np.asarray) -> tuple[Any, 
     return codes, candidates[kept]
 
 
-def _factorise(cells: Any) -> tuple[Any, Any]:
+def _factorise(cells: Cells) -> tuple[Ints, Ints]:
     if cells.dtype.kind != "S":
         codes = pd.factorize(cells, use_na_sentinel=False)[0]
     else:
@@ -64,7 +69,7 @@ def _factorise(cells: Any) -> tuple[Any, Any]:
     return codes, np.searchsorted(highest, np.arange(highest[-1] + 1))
 
 
-def groups(codes: Any) -> list[Any]:
+def groups(codes: Ints) -> list[Ints]:
     """The rows that have each code, in order."""
     if not codes.any():
         return [np.arange(len(codes))]
@@ -79,27 +84,28 @@ def shape_of(cell: bytes) -> bytes:
 @dataclass(frozen=True)
 class Shape:
     text: str
-    rows: Any
-    cells: Any  # of those rows
+    rows: Ints
+    cells: Cells  # of those rows
 
-    def digits(self, start: int, end: int) -> Any:
+    def digits(self, start: int, end: int) -> Floats:
         """The whole number made by the digits between two offsets."""
         places = [place for place in range(start, end) if self.text.encode()[place] in b"01"]
 
-        def read(cells: Any) -> tuple[Any]:
+        def read(cells: Cells) -> tuple[Floats]:
             number, block = np.zeros(len(cells)), as_block(cells)
             for place in places:
                 number *= 10
                 number += block[:, place] - _ZERO
             return (number,)
 
-        return in_pieces(read)(self.cells)[0]
+        numbers: Floats = in_pieces(read)(self.cells)[0]
+        return numbers
 
     def example(self) -> str:
         return str(self.cells[0].decode())
 
 
-def _outlines(cells: Any) -> Any:
+def _outlines(cells: Cells) -> Cells:
     block = as_block(cells)
     masked = np.frombuffer(bytearray(block).translate(_SHAPE), np.uint8).reshape(block.shape)
     # A leading zero is kept, since 0,125 has a decimal comma and 1,125 may not.
@@ -109,7 +115,7 @@ def _outlines(cells: Any) -> Any:
     return masked.view(cells.dtype)[:, 0]
 
 
-def shapes(cells: Any) -> Iterator[Shape]:
+def shapes(cells: Cells) -> Iterator[Shape]:
     """The shapes of the cells that are not missing."""
     codes, firsts = distinct(cells, _outlines)
     for outline, rows in zip(_outlines(cells[firsts]), groups(codes), strict=True):
@@ -120,30 +126,29 @@ def shapes(cells: Any) -> Iterator[Shape]:
 class Numbers:
     """A column of numbers, as text with or without units, or already as floats."""
 
-    def __init__(self, cells: Any, column: str, place: Place) -> None:
+    def __init__(self, cells: Cells, column: str, place: Place) -> None:
         self.cells, self.column, self.place = cells, column, place
         self.shapes = list(islice(shapes(cells), MAX_SHAPES)) if cells.dtype.kind == "S" else []
         if len(self.shapes) == MAX_SHAPES:
             raise InputError(f"the column {column!r} does not hold numbers")
 
-    def blame(self, row: int) -> Any:
-        return blame(f"{self.place(row)}, column {self.column!r}")
+    def where(self, row: int) -> str:
+        """A cell's place in the file, for a message."""
+        return f"{self.place(row)}, column {self.column!r}"
 
-    def read(self, expected: Unit, decimal_comma: bool) -> tuple[Any, Any]:
+    def read(self, expected: Unit, decimal_comma: bool) -> tuple[Floats, Bools]:
         """Floats, NaN where missing, and which had no unit. The others are in base units."""
         typed = self.cells.dtype.kind != "S"
         values = self.cells.copy() if typed else np.full(len(self.cells), np.nan)
         bare = ~np.isnan(values)
         for shape in self.shapes:
-            with self.blame(shape.rows[0]):
+            with blame(self.where(shape.rows[0])):
                 values[shape.rows], bare[shape.rows] = _read_shape(shape, expected, decimal_comma)
-        for row in np.flatnonzero(np.abs(values) > 1e30)[:1]:
-            with self.blame(row):
-                raise InputError("the number is too large to compute with")
+        refuse(np.abs(values) > 1e30, self.where, "the number is too large to compute with")
         return values, bare
 
 
-def _read_shape(shape: Shape, expected: Unit, decimal_comma: bool) -> tuple[Any, bool]:
+def _read_shape(shape: Shape, expected: Unit, decimal_comma: bool) -> tuple[Floats, bool]:
     has_unit = shape.text[-1].isalpha()
     wanted = expected if has_unit else None
     read = read_quantity(shape.example(), wanted, decimal_comma=decimal_comma)

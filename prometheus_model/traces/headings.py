@@ -1,13 +1,14 @@
 """Which columns of a trace hold the time, the power and the GPU, and in what units."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.errors import InputError, ValidityWarning
+from ..core.errors import InputError
 from ..tables.columns import choose, matching, named_column
+from ..tables.messages import warn
 from ..tables.table import HeaderTest, key
+from ..tables.times import TimeOptions
 from .cells import is_missing
 from .packed import PackedTable
 
@@ -38,14 +39,29 @@ _NVIDIA = ["power_draw_instant", "power_draw", "power_draw_average"]
 
 
 @dataclass(frozen=True)
+class TraceOptions:
+    """What a user has said about how to read a trace. See `analyse_trace`."""
+
+    unit: str | None
+    interval: float | None
+    time_column: str | None
+    power_columns: Sequence[str]
+    gpu_column: str | None
+    sheet: str | None
+    times: TimeOptions
+
+
+@dataclass(frozen=True)
 class Layout:
+    """The columns that play each role."""
+
     time: list[str]  # none, one, or a date and a time of day
     power: list[str]
     devices: list[str]
 
 
 def split_unit(heading: str, units: str) -> tuple[str, str | None]:
-    """`gpu-0[mW]`, `gpu_0_mW` and `gpu0mW` each give a name and `mW`, if it is one of `units`."""
+    """A heading's name and its unit, if that is one of `units`, as in `gpu-0[mW]` or `gpu0mW`."""
     heading = re.sub(r"(?i)(?<![a-z])([km])[ _](?=wh?(?![a-z]))", r"\1", heading)  # k_W is not W
     for pattern in (
         rf"[\[(]\s*(?:in )?({units})\s*[\])]",
@@ -70,14 +86,15 @@ def _names_power(name: str) -> bool:
     return bool(re.fullmatch(_POWER_WORD, name) or split_unit(name, POWER_UNIT)[1])
 
 
-def header_tests(time: str | None, power: Sequence[str]) -> list[HeaderTest]:
-    """A title can mention time or power, so a row that has both is looked for first."""
+def header_tests(options: TraceOptions) -> list[HeaderTest]:
+    """Tests for the header, surest first, since a title can mention time or power too."""
+    chosen = {key(name) for name in options.power_columns}
 
     def times(names: list[str]) -> set[str]:
-        return {*matching(names, _TIMES), key(time or "")} & {*names} - {""}
+        return {*matching(names, _TIMES), key(options.time_column or "")} & {*names} - {""}
 
     def powers(names: list[str]) -> set[str]:
-        return {n for n in names if n and (n in map(key, power) or _names_power(n))}
+        return {n for n in names if n and (n in chosen or _names_power(n))}
 
     def has_both(names: list[str]) -> bool:
         return bool(times(names) and powers(names) - times(names))
@@ -89,7 +106,7 @@ def header_tests(time: str | None, power: Sequence[str]) -> list[HeaderTest]:
         return len(filled) > 1 and bool(times(names) or powers(names))
 
     def has_one_column(names: list[str]) -> bool:
-        stated = (n for n in powers(names) if n in map(key, power) or split_unit(n, POWER_UNIT)[1])
+        stated = (n for n in powers(names) if n in chosen or split_unit(n, POWER_UNIT)[1])
         stated = (name for name in stated if not name[0].isdigit())
         return any(stated) or bool({"power", "power_draw", "load"} & {*names})
 
@@ -107,6 +124,7 @@ def first_cell(table: PackedTable, name: str, rows: int = 100) -> str:
 
 
 def _time_columns(table: PackedTable, chosen: str | None) -> list[str]:
+    """The column of times, after that of dates if they are kept apart."""
     names = list(table.headings)
     time = choose(names, "time", _TIMES, chosen, "`time_column`")
     if time is None:
@@ -132,8 +150,7 @@ def _pick(table: PackedTable, stems: dict[str, str]) -> list[str]:
         return list(stems)
     if len(gpus) == 1 and len(families) > 1:
         others = ", ".join(repr(table.headings[name]) for name in stems if name not in gpus[0])
-        message = f"the GPUs were summed without {others}; `power_columns` says otherwise"
-        warnings.warn(message, ValidityWarning, stacklevel=2)
+        warn(f"the GPUs were summed without {others}; `power_columns` says otherwise")
         return gpus[0]
     options = " or ".join(repr(table.headings[name]) for name in list(stems)[:8])
     raise InputError(
@@ -142,6 +159,7 @@ def _pick(table: PackedTable, stems: dict[str, str]) -> list[str]:
 
 
 def _power_columns(table: PackedTable, names: list[str]) -> list[str]:
+    """The columns to sum: those with a unit of power, or else its name, or else just numbers."""
     stated, likely, possible = {}, {}, {}
     for name in names:
         stem, unit = split_unit(table.headings[name], POWER_UNIT)
@@ -159,7 +177,8 @@ def _power_columns(table: PackedTable, names: list[str]) -> list[str]:
     # A GPU whose heading lacks the unit that the others have is still one of them.
     kin = {re.sub(r"\d+", "#", stem) for stem in stated.values()}
     stated |= {n: s for n, s in (likely | possible).items() if re.sub(r"\d+", "#", s) in kin}
-    if not (stems := stated or likely or possible):
+    stems = stated or likely or possible
+    if not stems:
         # Unquoted, a heading in backticks would pass for the name of a parameter.
         headings = ", ".join(repr(h) if "`" in h else h for h in list(table.headings.values())[:20])
         raise InputError(f"found no power column among {headings}; name it with `power_columns`")
@@ -174,17 +193,16 @@ def _named(table: PackedTable, chosen: str) -> str:
     return named_column(table.headings, chosen)
 
 
-def find_layout(
-    table: PackedTable, time: str | None, power: Sequence[str], gpu: str | None, timed: bool
-) -> Layout:
-    """`timed` is false when an interval stands in for the time stamps."""
-    times = _time_columns(table, time) if timed else matching(table.headings, _TIMES)
+def find_layout(table: PackedTable, options: TraceOptions) -> Layout:
+    """Give each column its role. No time column is needed if an interval stands in for it."""
+    timed = options.interval is None
+    times = _time_columns(table, options.time_column) if timed else matching(table.headings, _TIMES)
     if timed and not times:
         raise InputError(
             "found no time column; name it with `time_column`, or give the time between samples, "
             'such as `interval="100 ms"`'
         )
-    powers = list(dict.fromkeys(_named(table, name) for name in power))
+    powers = list(dict.fromkeys(_named(table, name) for name in options.power_columns))
     for heading in (table.headings[name] for name in powers):
         if unit := _other_unit(heading):
             raise InputError(f"the column {heading!r} is in {unit}, which is not a unit of power")
@@ -195,8 +213,8 @@ def find_layout(
         if re.fullmatch(_DEVICE, name)
         and not re.fullmatch(rf"[\d.,]+\s*{POWER_UNIT}", first_cell(table, name))
     ]
-    if gpu is not None:
-        devices = list(dict.fromkeys([_named(table, gpu), *devices]))
+    if options.gpu_column is not None:
+        devices = list(dict.fromkeys([_named(table, options.gpu_column), *devices]))
     powers = powers or _power_columns(table, [name for name in free if name not in devices])
     if both := {*powers} & {*times, *devices}:
         raise InputError(f"the column {table.headings[both.pop()]!r} cannot play two roles")

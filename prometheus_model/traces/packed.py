@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,9 +16,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..core.chunks import in_pieces, pieces
 from ..core.errors import InputError
 from ..tables import table as tables
+from ..tables.columns import Ints
 from ..tables.dates import Place
 from ..tables.frames import as_text, columns_of
 from ..tables.table import HeaderTest, Limits, Table
+from .cells import Bytes, Cells
 
 MAX_CELL = 120  # every cell of a column takes the room of the longest
 _NEWLINE, _QUOTE = b'\n"'
@@ -34,26 +35,27 @@ _PIECE = 2**18  # bytes
 class PackedTable:
     headings: dict[str, str]  # as written, under names made by `key`
     rows: int
-    cells: Callable[[str, slice], Any]  # some rows of a column, as trimmed UTF-8
+    cells: Callable[[str, slice], Cells]  # some rows of a column, as trimmed UTF-8
     place: Place
     numbers_are_typed: bool = False
     ends_mid_line: bool = False
     delimiter: str = ""
 
 
-def _check_lengths(lengths: Any, column: str, place: Place) -> None:
-    for row in np.flatnonzero(lengths > MAX_CELL)[:1]:
+def _check_lengths(lengths: Ints, column: str, place: Place) -> None:
+    if (lengths > MAX_CELL).any():
+        row = int(np.argmax(lengths > MAX_CELL))
         raise InputError(f"{place(row)}, column {column!r}: over {MAX_CELL} characters in a cell")
 
 
-def pack(cells: Sequence[str], column: str, place: Place) -> Any:
+def pack(cells: Sequence[str], column: str, place: Place) -> Cells:
     encoded = [cell.encode(errors="replace") for cell in cells]
     _check_lengths(np.fromiter(map(len, encoded), int), column, place)
     return np.array(encoded, "S")
 
 
 def _from_table(table: Table, ends_mid_line: bool) -> PackedTable:
-    def cells(name: str, rows: slice) -> Any:
+    def cells(name: str, rows: slice) -> Cells:
         return pack(table.columns[name][rows], name, table.place)
 
     headings = {name: table.headings[name] for name in table.columns}
@@ -63,7 +65,7 @@ def _from_table(table: Table, ends_mid_line: bool) -> PackedTable:
     )
 
 
-def _find(text: Any, wanted: bytes) -> Any:
+def _find(text: Bytes, wanted: bytes) -> Ints:
     """Where some bytes are. Pieces that fit the cache are several times quicker than the whole."""
     found = []
     for where in pieces(len(text), _PIECE):
@@ -72,7 +74,7 @@ def _find(text: Any, wanted: bytes) -> Any:
     return np.concatenate(found)
 
 
-def _encoded(text: str, start: int) -> Any:
+def _encoded(text: str, start: int) -> Bytes:
     """The rest of a text as bytes that end in a newline, and then room for a window of a cell."""
     size = len(text) - start if text.isascii() else len(text[start:].encode())
     encoded, end = np.zeros(size + 1 + MAX_CELL, np.uint8), 0
@@ -84,45 +86,45 @@ def _encoded(text: str, start: int) -> Any:
     return encoded
 
 
-def _unquoted(text: Any, delimiter: str) -> Any:
+def _unquoted(text: Bytes, delimiter: str) -> Bytes | None:
     """The text without its quotes, or None unless they only ever wrap a whole cell on one line."""
     marks = _find(text, b'"\n' + delimiter.encode())
     is_quote = text[marks] == _QUOTE
     quotes, inside = marks[is_quote], marks[np.logical_xor.accumulate(is_quote) & ~is_quote]
     if (text[inside] == _NEWLINE).any():
         return None
-    if not np.isin(
-        text[np.r_[quotes[::2] - 1, quotes[1::2] + 1]], [_NEWLINE, ord(delimiter)]
-    ).all():
+    around = text[np.r_[quotes[::2] - 1, quotes[1::2] + 1]]
+    if not np.isin(around, [_NEWLINE, ord(delimiter)]).all():
         return None
     text[inside] = _HIDDEN
-    return text[text != _QUOTE]
+    unquoted: Bytes = text[text != _QUOTE]
+    return unquoted
 
 
 class _Lines:
     """Where each cell is, in text that has a line end before and after every line."""
 
-    def __init__(self, text: Any, delimiter: str, hides_delimiters: bool) -> None:
+    def __init__(self, text: Bytes, delimiter: str, hides_delimiters: bool) -> None:
         self.text, self.delimiter, self.hides_delimiters = text, delimiter, hides_delimiters
         self.marks = _find(self.text, b"\n" + delimiter.encode())
         line_ends = _find(self.text[self.marks], b"\n")
         self.first, self.last = line_ends[:-1], line_ends[1:]  # the marks around each line
 
-    def span(self, column: int, rows: slice) -> tuple[Any, ...]:
+    def span(self, column: int, rows: slice) -> tuple[Ints, ...]:
         """The starts and lengths of a column's cells. Those that a short line lacks are empty."""
 
-        def between(first: Any, last: Any) -> tuple[Any, Any]:
+        def between(first: Ints, last: Ints) -> tuple[Ints, Ints]:
             before = first + column
             starts = self.marks[np.minimum(before, last)] + 1
             return starts, np.maximum(self.marks[np.minimum(before + 1, last)] - starts, 0)
 
         return in_pieces(between)(self.first[rows], self.last[rows])
 
-    def gather(self, starts: Any, lengths: Any) -> Any:
+    def gather(self, starts: Ints, lengths: Ints) -> Cells:
         width = int(lengths.max(initial=1))
         windows = sliding_window_view(self.text, width)
 
-        def cut(starts: Any, lengths: Any) -> tuple[Any]:
+        def cut(starts: Ints, lengths: Ints) -> tuple[Cells]:
             block = windows[starts]
             for place in range(int(lengths.min(initial=width)), width):
                 block[:, place] *= lengths > place
@@ -130,9 +132,10 @@ class _Lines:
                 block[block == _HIDDEN] = ord(self.delimiter)
             return (np.strings.strip(block.view(f"S{width}")[:, 0]),)
 
-        return in_pieces(cut)(starts, lengths)[0]
+        cells: Cells = in_pieces(cut)(starts, lengths)[0]
+        return cells
 
-    def unusual(self, header: list[str]) -> Any:
+    def unusual(self, header: list[str]) -> Ints:
         """The lines that may be blank, a comment, a repeat of the header, or too long."""
         beyond = np.minimum(self.first + len(header), self.last)
         odd = self.marks[self.last] - self.marks[beyond] > self.last - beyond
@@ -142,7 +145,7 @@ class _Lines:
         odd |= (start == b"") | (start.astype("S1") == b"#")
         last, before = (self.text[starts + lengths - back] for back in (1, 2))
         odd |= last <= ord(" ")  # padding may hide the ending
-        last, before = last | 32, before | 32  # lower case
+        last, before = last | np.uint8(32), before | np.uint8(32)  # lower case
         for ending in (text.encode() for text in endings):
             odd |= (last == ending[-1] | 32) & ((before == ending[0] | 32) | (len(ending) == 1))
         return np.flatnonzero(odd)
@@ -154,7 +157,7 @@ class _Lines:
 
 
 def _split(text: str, is_header: HeaderTest, limits: Limits) -> PackedTable | None:
-    """None unless the text is plain."""
+    """Split delimited text into a table, or give None unless it is plain."""
     delimiter, header, header_line = tables.find_delimiter(text, is_header)
     top = text[:100_000].split("\n", header_line)
     if not header or len(top) <= header_line or any(line.count('"') % 2 for line in top[:-1]):
@@ -165,10 +168,12 @@ def _split(text: str, is_header: HeaderTest, limits: Limits) -> PackedTable | No
     # Python trims more kinds of space than NumPy does, and knows more capital letters.
     if any(text.find(space, start) >= 0 for space in _ODD_SPACES):
         return None
+    body: Bytes | None
     body, quoted = _encoded(text, start), text.find('"', start) >= 0
     if not "".join(tables.repeat_marks(header)[1]).isascii() and body.max() > 127:
         return None
-    if quoted and (body := _unquoted(body, delimiter)) is None:
+    body = _unquoted(body, delimiter) if quoted else body
+    if body is None:
         return None
     lines = _Lines(body, delimiter, quoted)
     odd = lines.unusual(header)
@@ -187,7 +192,7 @@ def _split(text: str, is_header: HeaderTest, limits: Limits) -> PackedTable | No
     def place(row: int) -> str:
         return f"line {kept[row] + header_line + 1}"
 
-    def cells(name: str, rows: slice) -> Any:
+    def cells(name: str, rows: slice) -> Cells:
         starts, lengths = lines.span(order.index(name), rows)
         _check_lengths(lengths, name, place)
         return lines.gather(starts, lengths)
@@ -217,7 +222,7 @@ def read_packed(
 
 
 def packed_from(frame: pd.DataFrame) -> PackedTable:
-    """Numbers stay floats, since printing millions of them would take longer than the analysis."""
+    """A DataFrame as a table. Numbers stay floats, since printing millions would be slow."""
     if frame.index.dtype.kind in "mM" and not frame.index.name:
         frame = frame.rename_axis("timestamp" if "timestamp" not in frame else None)
     columns = columns_of(frame)
@@ -225,7 +230,7 @@ def packed_from(frame: pd.DataFrame) -> PackedTable:
     def place(row: int) -> str:
         return f"row {frame.index[row]}"
 
-    def cells(name: str, rows: slice) -> Any:
+    def cells(name: str, rows: slice) -> Cells:
         values = columns[name].iloc[rows]
         if values.dtype.kind in "iuf":
             return values.to_numpy(float, na_value=np.nan)

@@ -12,7 +12,7 @@ from ..core.text.values import convert
 from .analysis import BAND, BAND_HZ, TraceReport
 
 
-def power_chart(report: TraceReport, limit: str | None = None) -> alt.Chart:
+def _power_chart(report: TraceReport, limit: str | None = None) -> Any:
     """The load, with what the grid would see under the "ramp" or the "swing" limit."""
     names = {"Load": "load"}
     if limit:
@@ -26,72 +26,72 @@ def power_chart(report: TraceReport, limit: str | None = None) -> alt.Chart:
     points["time"], points["power"] = convert(points["time"], time), convert(points["power"], power)
     colours = [f"{BLUE}66" if limit else BLUE, f"{GREEN}99", f"{ORANGE}cc"][: len(names)]
     colour = alt.Color("Curve:N").scale(domain=list(names), range=colours).sort(list(names))
-    chart: alt.Chart = (
-        alt.Chart(points)
-        .mark_line(strokeWidth=1.5, strokeJoin="round", strokeCap="round")
-        .encode(
-            alt.X("time:Q", title=f"Time ({time})").scale(nice=False).axis(tickCount=8),
-            alt.Y("power:Q", title=f"Power ({power})"),
-            colour if limit else colour.legend(None),
-            detail="stretch:N",
-            tooltip=[
-                "Curve",
-                alt.Tooltip("time", title=f"Time ({time})", format=",.6~r"),
-                alt.Tooltip("power", title=f"Power ({power})", format=",.4~r"),
-            ],
-        )
-    )
-    return chart
+    if not limit:
+        colour = colour.legend(None)
+    x = alt.X("time:Q", title=f"Time ({time})").scale(nice=False).axis(tickCount=8)
+    y = alt.Y("power:Q", title=f"Power ({power})")
+    tooltip = [
+        "Curve",
+        alt.Tooltip("time", title=f"Time ({time})", format=",.6~r"),
+        alt.Tooltip("power", title=f"Power ({power})", format=",.4~r"),
+    ]
+    lines = alt.Chart(points).mark_line(strokeWidth=1.5, strokeJoin="round", strokeCap="round")
+    return lines.encode(x, y, colour, detail="stretch:N", tooltip=tooltip)
 
 
-def spectrum_chart(report: TraceReport) -> Any:
+def _spectrum_chart(report: TraceReport) -> Any:
+    """The amplitude at each frequency, over the band in which training swings."""
     points = pd.DataFrame(report.curves["spectrum"], columns=["hertz", "amplitude"])
     unit = unit_for(points["amplitude"].max(), "W")
     points["amplitude"] = convert(points["amplitude"], unit)
-    ends = [min(points["hertz"].min(), BAND_HZ[0]), max(points["hertz"].max(), BAND_HZ[1])]
-    x = (
-        alt.X("hertz:Q", title=f"Frequency (Hz), with training's {BAND.text} shaded")
-        .scale(type="log", domain=ends, nice=False)
-        .axis(format="~g", tickCount=5)
-    )
+    ends = [min(points["hertz"].min(), BAND_HZ.low), max(points["hertz"].max(), BAND_HZ.high)]
+    title = f"Frequency (Hz), with training's {BAND.text} shaded"
+    scale = alt.Scale(type="log", domain=ends, nice=False)
+    x = alt.X("hertz:Q", title=title, scale=scale).axis(format="~g", tickCount=5)
     band = pd.DataFrame([BAND_HZ], columns=["hertz", "end"])
     shade = alt.Chart(band).mark_rect(color=INK, opacity=0.12).encode(x, x2="end:Q")
-    line = (
-        alt.Chart(points)
-        .mark_line(strokeWidth=1.5, strokeJoin="round")
-        .encode(
-            x,
-            alt.Y("amplitude:Q", title=f"Amplitude ({unit})"),
-            tooltip=[
-                alt.Tooltip("hertz", title="Frequency (Hz)", format=".4~r"),
-                alt.Tooltip("amplitude", title=f"Amplitude ({unit})", format=".3~r"),
-            ],
-        )
-    )
-    return shade + line
+    y = alt.Y("amplitude:Q", title=f"Amplitude ({unit})")
+    tooltip = [
+        alt.Tooltip("hertz", title="Frequency (Hz)", format=".4~r"),
+        alt.Tooltip("amplitude", title=f"Amplitude ({unit})", format=".3~r"),
+    ]
+    line = alt.Chart(points).mark_line(strokeWidth=1.5, strokeJoin="round")
+    return shade + line.encode(x, y, tooltip=tooltip)
 
 
 def plot_trace(report: TraceReport) -> alt.VConcatChart:
-    """The trace, what the grid would see under each limit, and the spectrum, as an Altair chart.
+    """Draw a power trace, what the grid would see under each limit, and the spectrum.
 
+    Parameters
+    ----------
+    report : TraceReport
+        From `analyse_trace`.
+
+    Returns
+    -------
+    altair.VConcatChart
+        A panel for the load, one for each limit that was given, and one for the spectrum unless the
+        trace is flat.
+
+    Examples
+    --------
     >>> trace = pd.DataFrame({"Load (kW)": ([120] * 15 + [80] * 5) * 30})
-    >>> len(plot_trace(analyse_trace(trace, interval="100 ms")).vconcat)
-    2
+    >>> [panel.title for panel in plot_trace(analyse_trace(trace, interval="100 ms")).vconcat]
+    ['Load, with a swing of 40 kW', 'Spectrum, with its strongest line at 0.5 Hz']
     """
-    panels = {f"Load, with a swing of {show_scaled(report.swing_w, 'W')}": power_chart(report)}
+    title = f"Load, with a swing of {show_scaled(report.swing_w, 'W')}"
+    panels = {title: _power_chart(report)}
     if report.ramp_limit_w_per_s is not None:
         limit = show_scaled(60 * report.ramp_limit_w_per_s, "W")
-        panels[f"Within a ramp of {limit}/min"] = power_chart(report, "ramp")
+        panels[f"Within a ramp of {limit}/min"] = _power_chart(report, "ramp")
     if report.swing_limit_w is not None:
         limit = show_scaled(report.swing_limit_w, "W")
-        panels[f"Within a swing of {limit}"] = power_chart(report, "swing")
+        panels[f"Within a swing of {limit}"] = _power_chart(report, "swing")
     if report.curves["spectrum"]:
-        peak = (
-            f", with its strongest line at {show(report.dominant_hz, 'Hz')}"
-            if report.dominant_hz
-            else ""
-        )
-        panels[f"Spectrum{peak}"] = spectrum_chart(report)
+        title = "Spectrum"
+        if report.dominant_hz:
+            title += f", with its strongest line at {show(report.dominant_hz, 'Hz')}"
+        panels[title] = _spectrum_chart(report)
     charts = (c.properties(title=title, width=WIDTH, height=HEIGHT) for title, c in panels.items())
     chart: alt.VConcatChart = alt.vconcat(*charts).resolve_scale(color="independent")
     return on_white(chart)

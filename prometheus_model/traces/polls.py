@@ -1,13 +1,14 @@
 """Rows from several GPUs, stamped a little apart, gathered into polls and summed."""
 
-import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from ..core.errors import InputError, ValidityWarning
+from ..core.errors import InputError
+from ..core.intervals import Floats
+from ..tables.columns import Ints
 from ..tables.dates import Place
+from ..tables.messages import warn
 from .cells import groups
 
 _MOST_UNNAMED = 16  # GPUs in a host
@@ -18,30 +19,29 @@ _QUERY_TIME = 0.05  # seconds: rows further apart than this are not from one pol
 class Trace:
     """The total at each poll, in order of time. It is NaN where any reading is missing."""
 
-    times: Any
-    watts: Any
+    times: Floats
+    watts: Floats
     devices: int
     missing_readings: int
 
 
 @dataclass(frozen=True)
 class Readings:
-    """Rows in order of time. `watts` is the sum of a row's power columns, and `absent` counts
-    those without a reading."""
+    """A trace's rows, in order of time."""
 
-    rows: Any
-    times: Any
-    watts: Any
-    absent: Any
+    rows: Ints
+    times: Floats
+    watts: Floats  # the sum of its power columns
+    absent: Ints  # how many of those have no reading
 
-    def __getitem__(self, index: Any) -> "Readings":
+    def __getitem__(self, index: Ints) -> "Readings":
         return Readings(self.rows[index], self.times[index], self.watts[index], self.absent[index])
 
 
-def _clusters(times: Any) -> tuple[Any, int] | None:
+def _clusters(times: Floats) -> tuple[Ints, int] | None:
     """Where clusters of stamps start, and their usual size, if nearly all have that size."""
     steps = np.diff(times)
-    if len(steps) < 5 or np.median(steps[:1001]) > _QUERY_TIME and steps.min() > _QUERY_TIME:
+    if len(steps) < 5 or steps.min() > _QUERY_TIME:
         return None
     apart = steps > np.quantile(steps[:10_000], 0.95, method="lower") / 3
     starts = np.flatnonzero(np.r_[True, apart])
@@ -57,43 +57,43 @@ def _without_repeats(readings: Readings, place: Place) -> Readings:
     if not len(tied):
         return readings
     before, after = readings.watts[tied], readings.watts[tied + 1]
-    for index in tied[(before != after) & ~(np.isnan(before) & np.isnan(after))][:1]:
-        first, second = map(place, sorted(readings.rows[index : index + 2]))
+    clashes = tied[(before != after) & ~(np.isnan(before) & np.isnan(after))]
+    if len(clashes):
+        first, second = map(place, sorted(readings.rows[clashes[0] : clashes[0] + 2]))
         raise InputError(
             f"{first} and {second} have the same time and different readings; if they are from "
             "two devices, name the column that says so with `gpu_column`, and if the stamps are "
             "too coarse, give `interval`"
         )
-    message = f"rows that repeat another's time and reading: {len(tied):,}; each is counted once"
-    warnings.warn(message, ValidityWarning, stacklevel=2)
+    warn(f"rows that repeat another's time and reading: {len(tied):,}; each is counted once")
     return readings[np.delete(np.arange(len(readings.times)), tied + 1)]
 
 
 def sum_unnamed(readings: Readings, columns: int, of_gpus: bool, place: Place) -> Trace:
-    """Rows that name no device. They may still be from several, if the stamps come in clusters."""
+    """Sum rows that name no device. They are from several if their stamps come in clusters."""
     found = _clusters(readings.times) if columns == 1 else None
     # Equal stamps may just be coarse, unless the file is known to have a row a GPU.
     if not found or not (of_gpus or np.median(np.diff(readings.times)[found[0][:-1]])):
         readings = _without_repeats(readings, place)
         return Trace(readings.times, readings.watts, columns, int(readings.absent.sum()))
     starts, size = found
-    message = (
+    warn(
         f"the time stamps come in clusters of {size}, which were summed as {size} GPUs; log the "
         "index too, or give `interval` if the rows are all from one device"
     )
-    warnings.warn(message, ValidityWarning, stacklevel=2)
     sizes = np.diff(starts, append=len(readings.times))
     totals = np.where(sizes == size, np.add.reduceat(readings.watts, starts), np.nan)
     absent = readings.absent.sum() + np.maximum(size - sizes, 0).sum()
     return Trace(readings.times[starts], totals, size, int(absent))
 
 
-def _nearest(among: Any, times: Any) -> Any:
-    """For times in order, `interp` searches from its last find, and so takes linear time."""
+def _nearest(among: Floats, times: Floats) -> Ints:
+    """The index of the nearest of `among` to each time."""
+    # For times in order, `interp` searches from its last find, and so takes linear time.
     return np.ceil(np.interp(times, among, np.arange(len(among))) - 0.5).astype(int)
 
 
-def _lags(devices: list[Readings], anchors: Any, interval: float) -> Any:
+def _lags(devices: list[Readings], anchors: Floats, interval: float) -> Floats:
     """How long after the anchor each device is read. A poll starts after the longest pause."""
     phases = np.zeros(len(devices))
     for index, device in enumerate(devices):
@@ -106,19 +106,19 @@ def _lags(devices: list[Readings], anchors: Any, interval: float) -> Any:
     # Where the pauses are alike, the device that was read first of all starts each poll.
     pauses[order == np.argmin([device.times[0] for device in devices])] *= 1.5
     start = phases[order[pauses.argmax()]]
-    return interval * (phases + (phases < start) - (start > 1e-9))
+    phases[phases < start] += 1
+    return interval * (phases - (1 if start > 1e-9 else 0))
 
 
-def sum_named(readings: Readings, codes: Any, columns: int, place: Place) -> Trace:
-    """The device with the most rows sets the polls, and each other gives its nearest reading."""
+def sum_named(readings: Readings, codes: Ints, columns: int, place: Place) -> Trace:
+    """Sum the devices. The one with most rows sets the polls, and others give their nearest."""
     devices = [readings[rows] for rows in groups(codes) if len(rows)]
     if silent := [device for device in devices if np.isnan(device.watts).all()]:
         devices = [device for device in devices if not np.isnan(device.watts).all()] or silent
-        message = (
+        warn(
             f"devices that never give a reading: {len(silent):,}, as on {place(silent[0].rows[0])}"
             "; the total is of the others"
         )
-        warnings.warn(message, ValidityWarning, stacklevel=2)
     devices = [_without_repeats(device, place) for device in devices]
     anchors = max((device.times for device in devices), key=len)
     if len(anchors) < 2:

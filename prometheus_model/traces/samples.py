@@ -1,32 +1,39 @@
 """A trace's complete polls, and how long each of them counts for."""
 
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 
 from ..core.errors import InputError
+from ..core.intervals import Floats
+from ..tables.columns import Bools
 from .polls import Trace
 
-GAP = 3.5  # usual intervals
+_GAP = 3.5  # usual intervals
 
 
 @dataclass(frozen=True)
 class Samples:
-    times: Any
-    watts: Any
-    holds: Any  # until the next poll, or for the usual interval if a gap or the end comes next
-    gaps: Any  # for each pair of neighbours, whether a gap parts them
+    """The polls that have a total. Times are in seconds from the first."""
+
+    times: Floats
+    watts: Floats
+    holds: Floats  # until the next poll, or for the usual interval if a gap or the end comes next
+    gaps: Bools  # for each pair of neighbours, whether a gap parts them
     interval: float
 
-    def energy(self, watts: Any) -> float:
+    def energy(self, watts: Floats) -> float:
+        """The joules in a power that is given for each sample."""
         return float((watts * self.holds).sum())
 
-    def ramps(self) -> Any:
+    def ramps(self) -> Floats:
+        """The change from each sample to the next in W/s, except across a gap."""
         return (np.diff(self.watts) / np.diff(self.times))[~self.gaps]
 
 
 def complete_samples(trace: Trace) -> Samples:
+    """Leave out the polls that lack a reading, and find the gaps between the others."""
     complete = ~np.isnan(trace.watts)
     times, watts = trace.times[complete], trace.watts[complete]
     if len(times) < 2:
@@ -36,13 +43,13 @@ def complete_samples(trace: Trace) -> Samples:
         )
     steps = np.diff(times)
     interval = float(np.quantile(steps, 0.5, method="lower"))
-    gaps = steps > GAP * interval
+    gaps = steps > _GAP * interval
     holds = np.diff(trace.times, append=np.inf)[complete]
     holds = np.where(np.r_[gaps, True], np.minimum(holds, interval), holds)
     return Samples(times - times[0], watts, holds, gaps, interval)
 
 
-def thin(samples: Samples, watts: Any, bins: int = 600) -> list[list[float]]:
+def thin(samples: Samples, watts: Floats, bins: int = 600) -> list[list[float]]:
     """Points (time, power, stretch) to draw: each bin's least and greatest, and the ends.
 
     The stretch changes at each gap that is wide enough to see.
@@ -52,7 +59,7 @@ def thin(samples: Samples, watts: Any, bins: int = 600) -> list[list[float]]:
     breaks = np.flatnonzero(samples.gaps & (np.diff(times) > width / 2)) + 1
     edges = np.unique(np.r_[np.searchsorted(times, np.arange(bins) * width), breaks, len(times)])
     kept = {0, len(times) - 1, *breaks, *(breaks - 1)}
-    for start, stop in zip(edges, edges[1:], strict=False):
+    for start, stop in pairwise(edges):
         kept |= {start + watts[start:stop].argmin(), start + watts[start:stop].argmax()}
     rows = np.array(sorted(kept))
     points = np.c_[times[rows], watts[rows], np.searchsorted(breaks, rows, "right")]

@@ -1,25 +1,18 @@
 """A trace's time stamps, as seconds from the earliest."""
 
 import re
-import warnings
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
-from ..core.errors import InputError, ValidityWarning
+from ..core.errors import InputError
+from ..core.intervals import Floats
 from ..core.text.printing import show
 from ..core.text.units import Unit, read_unit
+from ..tables.columns import first_filled, refuse
 from ..tables.dates import Place, read_dates
-from ..tables.times import (
-    COMPACT_DATE,
-    OFFSET,
-    STOPWATCH,
-    TimeOptions,
-    given_unit,
-    is_unix_time,
-    stopwatch,
-)
+from ..tables.messages import warn
+from ..tables.times import COMPACT_DATE, OFFSET, STOPWATCH, TimeOptions, is_unix_time, stopwatch
 from .cells import Numbers, as_block, distinct, is_missing
 
 _DAY = 86400
@@ -28,7 +21,7 @@ _SECONDS_FIELD = re.compile(rb"\d:\d\d:(\d\d(?:[.,](\d+))?)(?![:\d])")
 _TIME_OF_DAY = re.compile(r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\.?)?")
 
 
-def _take_seconds(stamps: Numbers) -> Any:
+def _take_seconds(stamps: Numbers) -> Floats:
     """The stamps' seconds, which are set to zero in the stamps. Few of those then differ."""
     seconds = np.full(len(stamps.cells), np.nan)
     for shape in stamps.shapes:
@@ -40,14 +33,12 @@ def _take_seconds(stamps: Numbers) -> Any:
             as_block(stamps.cells)[rows, start:end] = zeros
         else:
             seconds[rows] = 0
-    for row in np.flatnonzero(seconds >= 61)[:1]:
-        with stamps.blame(row):
-            raise InputError("there is no such time of day")
+    refuse(seconds >= 61, stamps.where, "there is no such time of day")
     return seconds
 
 
-def _read_dates(cells: list[str], place: Place, options: TimeOptions) -> Any:
-    """Whether the day or the month is first does not matter in a trace of one day."""
+def _read_dates(cells: list[str], place: Place, options: TimeOptions) -> Floats:
+    """Read dates. Whether the day or the month is first does not matter in a trace of one day."""
     try:
         return read_dates(cells, place, options.date_order, options.timezone)
     except InputError:
@@ -58,31 +49,35 @@ def _read_dates(cells: list[str], place: Place, options: TimeOptions) -> Any:
         raise
 
 
-def _read_stamps(stamps: Numbers, options: TimeOptions) -> Any:
+def _read_stamps(stamps: Numbers, options: TimeOptions) -> Floats:
+    """Read dates, times of day or a stopwatch's times. Each distinct minute is parsed once."""
     seconds, minutes = _take_seconds(stamps), stamps.cells
     codes, firsts = distinct(minutes)
-    cells = ["" if is_missing(cell := raw.decode()) else cell for raw in minutes[firsts].tolist()]
+    texts = (raw.decode() for raw in minutes[firsts].tolist())
+    cells = ["" if is_missing(text) else text for text in texts]
 
     def place(index: int) -> str:
-        return f"{stamps.place(firsts[index])}, column {stamps.column!r}"
+        return stamps.where(firsts[index])
 
-    first = next(filter(None, cells))
+    first = first_filled(cells)
+    is_time_of_day = _TIME_OF_DAY.fullmatch(first)
     if STOPWATCH.fullmatch(first.replace(",0", ".0")):
         starts = np.array([stopwatch(place, i, c.replace(",0", ".0")) for i, c in enumerate(cells)])
-    elif _TIME_OF_DAY.fullmatch(first):
+    elif is_time_of_day:
         starts = read_dates([c and f"1970-01-01 {c}" for c in cells], place, None, None)
     else:
         starts = _read_dates(cells, place, options)
-    times = (starts - np.nanmin(starts))[codes]
+    times: Floats = (starts - np.nanmin(starts))[codes]
     times += seconds
-    if _TIME_OF_DAY.fullmatch(first) and np.nanmax(starts) < _DAY:
+    if is_time_of_day and np.nanmax(starts) < _DAY:
         known = ~np.isnan(times)
         times[known] = np.unwrap(times[known], period=_DAY)  # past midnight
     times -= np.nanmin(times)
-    return times.round(9, out=times)
+    return np.round(times, 9, out=times)
 
 
-def _infer_unit(offsets: Any, column: str) -> Unit:
+def _infer_unit(offsets: Floats, column: str) -> Unit:
+    """The unit of bare times: that which makes them Unix time, or else seconds, with a warning."""
     first, last = np.nanmin(offsets), np.nanmax(offsets)
     for unit in map(read_unit, ("s", "ms", "us", "ns")):
         if is_unix_time(unit.to_base(first), unit.to_base(last)):
@@ -94,17 +89,16 @@ def _infer_unit(offsets: Any, column: str) -> Unit:
             f"the times in {column!r} look like a spreadsheet's days; "
             'give `time_unit="d"`, or `time_unit="s"` if they are seconds'
         )
-    message = (
+    warn(
         f"the times in {column!r} have no unit, and were read as seconds, so that the trace lasts "
         f"{show(last - first, 's')}; `time_unit` says otherwise"
     )
-    warnings.warn(message, ValidityWarning, stacklevel=2)
     return _SECOND
 
 
-def read_clock(stamps: Numbers, stated: Unit | None, options: TimeOptions, commas: bool) -> Any:
-    """NaN where a stamp is missing. `stated` is the unit in the column's heading."""
-    unit = stated or given_unit(options)
+def read_clock(stamps: Numbers, stated: Unit | None, options: TimeOptions, commas: bool) -> Floats:
+    """Seconds from the earliest stamp, or NaN for a missing one. `stated` is the heading's unit."""
+    unit = stated or options.unit()
     if stamps.shapes:
         usual = max(stamps.shapes, key=lambda shape: len(shape.rows)).example()
         if not OFFSET.fullmatch(usual) or (COMPACT_DATE.fullmatch(usual) and not unit):
@@ -114,8 +108,7 @@ def read_clock(stamps: Numbers, stated: Unit | None, options: TimeOptions, comma
         raise InputError(f"the column {stamps.column!r} is empty; give `interval` instead")
     if bare.any():
         if not unit and (bare != ~np.isnan(times)).any():
-            with stamps.blame(bare.argmax()):
-                raise InputError("some times have a unit and this has none; give `time_unit`")
+            refuse(bare, stamps.where, "some times have a unit and this has none; give `time_unit`")
         times[bare] = (unit or _infer_unit(times, stamps.column)).to_base(times[bare])
     # A float holds Unix time to a fraction of a microsecond, and the rest is noise.
     return np.round(times - np.nanmin(times), 6 if np.nanmax(times) > 1e6 else 12)

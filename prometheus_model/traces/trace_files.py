@@ -1,25 +1,26 @@
 """A power trace, with a row a GPU, a column a GPU or one meter, as a total at each time."""
 
 import re
-import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import reduce
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, ValidityWarning, blame
+from ..core.errors import InputError, blame
+from ..core.intervals import Floats
 from ..core.text.units import Unit, read_unit
-from ..tables.columns import has_decimal_commas, matching
+from ..tables.columns import Ints, has_decimal_commas, matching, refuse
+from ..tables.messages import warn
 from ..tables.table import Limits
-from ..tables.times import TimeOptions
-from .cells import Numbers, distinct, groups, is_missing, shape_of
+from .cells import Cells, Numbers, distinct, groups, is_missing, shape_of
 from .headings import (
     POWER_UNIT,
     TIME_UNIT,
     Layout,
+    TraceOptions,
     find_layout,
     first_cell,
     header_tests,
@@ -35,23 +36,8 @@ _WATT = read_unit("W")
 _ALL = slice(None)
 
 
-@dataclass(frozen=True)
-class TraceOptions:
-    unit: str | None
-    interval: float | None
-    time_column: str | None
-    power_columns: Sequence[str]
-    gpu_column: str | None
-    sheet: str | None
-    times: TimeOptions
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, ValidityWarning, stacklevel=3)
-
-
 def _rows_of(table: PackedTable, start: int, stop: int) -> PackedTable:
-    def cells(name: str, rows: slice) -> Any:
+    def cells(name: str, rows: slice) -> Cells:
         first, last, _ = rows.indices(stop - start)
         return table.cells(name, slice(start + first, start + last))
 
@@ -59,7 +45,7 @@ def _rows_of(table: PackedTable, start: int, stop: int) -> PackedTable:
 
 
 def _lift_units(table: PackedTable) -> PackedTable:
-    """Some loggers put the units in a row of their own, under the names."""
+    """Move a row of units, which some loggers put under the names, into the headings."""
     units = {name: first_cell(table, name, 1).strip("[]()") for name in table.headings}
     has_digits = re.search(r"\d", "".join(units.values()))
     if table.rows < 2 or has_digits:
@@ -105,7 +91,8 @@ def _stated_unit(table: PackedTable, name: str) -> str | None:
     return None
 
 
-def _read_power(table: PackedTable, numbers: Numbers, given: Unit | None, commas: bool) -> Any:
+def _read_power(table: PackedTable, numbers: Numbers, given: Unit | None, commas: bool) -> Floats:
+    """A column's power in watts, in its own unit or else in the one that is `given`."""
     watts, bare = numbers.read(_WATT, commas)
     heading, stated = table.headings[numbers.column], _stated_unit(table, numbers.column)
     unit = given
@@ -119,14 +106,14 @@ def _read_power(table: PackedTable, numbers: Numbers, given: Unit | None, commas
             unit = _power_unit(stated)
     elif not given:
         mixed = (bare != ~np.isnan(watts)).any()
-        where = f"{table.place(bare.argmax())}: " * int(mixed)
+        where = f"{table.place(int(bare.argmax()))}: " if mixed else ""
         raise InputError(f'{where}the power in {heading!r} has no unit; give it, as in `unit="W"`')
     if given and (not unit or unit.scale != given.scale) and not np.isnan(watts).all():
-        _warn("the file states its own unit of power, so `unit` is not used")
+        warn("the file states its own unit of power, so `unit` is not used")
     return np.where(bare, unit.to_base(watts), watts) if unit else watts
 
 
-def _device_codes(table: PackedTable, layout: Layout, of_gpus: bool) -> Any:
+def _device_codes(table: PackedTable, layout: Layout, of_gpus: bool) -> Ints | None:
     """A number for each row's device, or None if there is only one."""
     codes = None
     for name in layout.devices:
@@ -145,16 +132,19 @@ def _device_codes(table: PackedTable, layout: Layout, of_gpus: bool) -> Any:
 
 
 def _read_times(table: PackedTable, names: list[str]) -> Numbers:
+    """The column of times, with the dates put in front if they have a column of their own."""
     *dates, cells = (table.cells(name, _ALL) for name in names)
-    for days in dates:
-        days = np.strings.replace(days.astype("S"), b" 00:00:00", b"")
+    if dates:
+        days = np.strings.replace(dates[0].astype("S"), b" 00:00:00", b"")
         days = np.strings.replace(days, b"T00:00:00.000000", b"")
         joined = np.strings.add(np.strings.add(days, b" "), cells)
         cells = np.where(cells == b"", b"", joined)
     return Numbers(cells, names[-1], table.place)
 
 
-def _read_columns(table: PackedTable, layout: Layout, options: TraceOptions) -> tuple[Any, Any]:
+def _read_columns(
+    table: PackedTable, layout: Layout, options: TraceOptions
+) -> tuple[Floats | None, dict[str, Floats]]:
     """The times or None, and the watts in each power column."""
     with blame("`unit`"):
         given = None if options.unit is None else _power_unit(options.unit.strip())
@@ -174,17 +164,19 @@ def _read_columns(table: PackedTable, layout: Layout, options: TraceOptions) -> 
 
 
 def _sum(table: PackedTable, layout: Layout, options: TraceOptions) -> Trace:
+    """Add up the power columns and the devices, to give the total at each poll."""
     times, columns = _read_columns(table, layout, options)
     silent = [name for name, watts in columns.items() if np.isnan(watts).all()]
     names = ", ".join(repr(table.headings[name]) for name in silent[:8])
     if len(silent) == len(columns):
         raise InputError(f"there are no readings in {names}")
     if silent:
-        _warn(f"there are no readings in {names}; the total is of the other columns")
+        warn(f"there are no readings in {names}; the total is of the other columns")
     parts = [watts for name, watts in columns.items() if name not in silent]
-    total, absent = sum(parts[1:], parts[0]), sum(np.isnan(part).astype("i2") for part in parts)
+    total = reduce(np.add, parts)
+    absent = reduce(np.add, (np.isnan(part).astype("i2") for part in parts))
     if negative := sum(int((part < 0).sum()) for part in parts):
-        _warn(f"readings below zero: {negative:,}; blank them if they stand for no reading")
+        warn(f"readings below zero: {negative:,}; blank them if they stand for no reading")
     of_gpus = layout.power[0].startswith("power_draw")
     codes = _device_codes(table, layout, of_gpus)
     if times is None:
@@ -192,8 +184,7 @@ def _sum(table: PackedTable, layout: Layout, options: TraceOptions) -> Trace:
         times = np.empty(table.rows)
         for rows in groups(np.zeros(table.rows, int) if codes is None else codes):
             times[rows] = np.arange(len(rows)) * options.interval
-    for row in np.flatnonzero(np.isnan(times) & (absent < len(parts)))[:1]:
-        raise InputError(f"{table.place(row)}: this reading has no time")
+    refuse(np.isnan(times) & (absent < len(parts)), table.place, "this reading has no time")
     readings = Readings(np.arange(table.rows), times, total, absent)
     if not (np.diff(times) >= 0).all():
         readings = readings[np.argsort(times, kind="stable")[: (~np.isnan(times)).sum()]]
@@ -202,18 +193,18 @@ def _sum(table: PackedTable, layout: Layout, options: TraceOptions) -> Trace:
     return sum_unnamed(readings, len(parts), of_gpus, table.place)
 
 
-def read_trace(source: pd.DataFrame | Path, options: TraceOptions) -> tuple[Trace, list[str]]:
+def read_trace(
+    source: pd.DataFrame | str | PathLike[str], options: TraceOptions
+) -> tuple[Trace, list[str]]:
     """The trace, and the headings of the columns that were summed."""
     if isinstance(source, pd.DataFrame):
         table = packed_from(source)
     else:
-        tests = header_tests(options.time_column, options.power_columns)
         wanted = "a time and a power column (name them with `time_column` and `power_columns`)"
-        table = read_packed(source, tests, wanted, LIMITS, options.sheet)
+        table = read_packed(Path(source), header_tests(options), wanted, LIMITS, options.sheet)
     table = _lift_units(table)
-    chosen = (options.time_column, options.power_columns, options.gpu_column)
-    layout = find_layout(table, *chosen, timed=options.interval is None)
+    layout = find_layout(table, options)
     if _is_cut_off(table, layout):
-        _warn(f"{table.place(table.rows - 1)} is cut off, and is left out")
+        warn(f"{table.place(table.rows - 1)} is cut off, and is left out")
         table = _rows_of(table, 0, table.rows - 1)
     return _sum(table, layout, options), [table.headings[name] for name in layout.power]

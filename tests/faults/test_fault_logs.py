@@ -1,5 +1,6 @@
 """Users' fault logs."""
 
+import doctest
 import json
 from dataclasses import asdict
 from importlib.resources import files
@@ -11,7 +12,7 @@ import pytest
 from scipy import stats
 
 from prometheus_model import InputError, ValidityWarning, analyse_faults, data
-from prometheus_model.faults import survival
+from prometheus_model.faults import analysis, survival
 
 GENERATED = files("prometheus_model.data") / "generated_faults.csv"
 LOG = pd.read_csv(GENERATED, comment="#", parse_dates=["start", "end"])
@@ -305,3 +306,9 @@ def test_three_decimals_after_a_comma_are_not_thousands(write):
     with pytest.warns(ValidityWarning, match="1,250 was read as 1.250"):
         report = analyse_faults(path, nodes=10, gpus_per_node=8, span="2 days")
     assert report.repair_median_hours == pytest.approx(2)
+
+
+def test_the_reports_examples_run():
+    result = doctest.testmod(analysis)
+    assert result.attempted
+    assert not result.failed

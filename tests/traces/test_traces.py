@@ -1,6 +1,7 @@
 """Users' power traces."""
 
 import csv
+import doctest
 import io
 from dataclasses import replace
 
@@ -16,9 +17,11 @@ from prometheus_model.core.chunks import PIECE
 from prometheus_model.core.text.quantities import read_quantity
 from prometheus_model.core.text.units import read_unit
 from prometheus_model.tables.table import Limits, read_table
+from prometheus_model.tables.times import TimeOptions
+from prometheus_model.traces import analysis, packed, trace_files
 from prometheus_model.traces import limits as trace_limits
-from prometheus_model.traces import packed, trace_files
 from prometheus_model.traces.cells import Numbers
+from prometheus_model.traces.headings import TraceOptions
 from prometheus_model.traces.polls import Trace
 from prometheus_model.traces.samples import complete_samples
 
@@ -148,7 +151,7 @@ def test_a_trace_of_many_pieces_is_read_cell_for_cell(row, write, monkeypatch):
     )
     path = write("\n".join(["timestamp,index,power.draw,note", *rows]))
     monkeypatch.setattr(packed, "_from_table", pytest.fail)
-    options = trace_files.TraceOptions(None, None, None, [], None, None, trace_files.TimeOptions())
+    options = TraceOptions(None, None, None, [], None, None, TimeOptions())
     trace, _ = trace_files.read_trace(path, options)
     np.testing.assert_allclose(trace.times, np.arange(polls) / 10, rtol=1e-12)
     np.testing.assert_allclose(trace.watts, watts.sum(axis=1) / 100, rtol=1e-12)
@@ -486,3 +489,9 @@ def test_plots_are_written_and_never_over_the_trace(run, write, tmp_path):
         assert label in (tmp_path / "a.svg").read_text("utf-8")
     assert "is an input" in run("power-trace", path, "--plot", path).err
     assert path.read_text("utf-8") == text(SMI)
+
+
+def test_the_reports_examples_run():
+    result = doctest.testmod(analysis)
+    assert result.attempted
+    assert not result.failed
