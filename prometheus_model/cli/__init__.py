@@ -13,18 +13,7 @@ from . import claims, failures, laws, links, plan, traces, training
 from .options import with_flags
 from .output import printable
 
-
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="prometheus-model")
-def commands() -> None:
-    """Closed forms for GPU clusters, and an audit of the figures published on Prometheus.
-
-    Exit status: 0 for success, 1 for an unreachable target or a discrepant figure under
-    `verify --strict`, 2 for bad input.
-    """
-
-
-for _command in (
+_COMMANDS = [
     claims.verify,
     laws.list_laws,
     laws.evaluate,
@@ -35,14 +24,17 @@ for _command in (
     training.layout,
     links.optics,
     plan.plan,
-):
-    commands.add_command(_command)
+]
 
 
-def _say(label: str, message: str, arguments: list[str]) -> None:
-    """Print an error or a warning in the terms of the command that the arguments name."""
-    command = commands.commands.get(arguments[0], commands)
-    click.echo(f"{label}: {printable(with_flags(message, command))}", err=True)
+@click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="prometheus-model")
+def commands() -> None:
+    """Closed forms for GPU clusters, and an audit of the figures published on Prometheus.
+
+    Exit status: 0 for success, 1 for an unreachable target or a discrepant figure under
+    `verify --strict`, 2 for bad input.
+    """
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -51,13 +43,20 @@ def main(arguments: list[str] | None = None) -> None:
         # Loading SymPy makes much that lives to the end, and searching it for garbage is slow.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+    # The first word names the running command, whose flags a message should give.
+    words = sys.argv[1:] if arguments is None else arguments
+
+    def say(label: str, message: str) -> None:
+        message = with_flags(message, commands.commands.get(words[0], commands))
+        click.echo(f"{label}: {printable(message)}", err=True)
+
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ValidityWarning)
         try:
             commands(arguments, prog_name="prometheus-model")
         except (InputError, UnreachableError) as error:
-            _say("Error", str(error), arguments or sys.argv[1:])
+            say("Error", str(error))
             sys.exit(2 if isinstance(error, InputError) else 1)
         finally:
             for message in dict.fromkeys(str(warning.message) for warning in caught):
-                _say("Warning", message, arguments or sys.argv[1:])
+                say("Warning", message)

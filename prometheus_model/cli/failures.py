@@ -1,15 +1,14 @@
 """The `failures` command."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from .options import plot_option, save_plot, time_options
-from .output import format_option, print_csv, print_json, print_table, sheet_option
-
-if TYPE_CHECKING:
-    from ..faults.analysis import FaultReport
+from .output import format_option, print_result, sheet_option
 
 _ROWS = {
     "Faults": "{faults} on {nodes_with_faults} of {nodes} nodes in {span_days} days",
@@ -27,27 +26,23 @@ _ROWS = {
 }
 
 
-def _print_summary(report: "FaultReport") -> None:
-    from string import Formatter
-
+def _summary(values: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The table's rows. A value that the log cannot give is shown as a question mark."""
     from ..core.text.printing import show_number
 
-    values = report.to_dict()
-    shown = {
-        k: "?" if v is None else v if isinstance(v, str) else show_number(v)
-        for k, v in values.items()
-    }
+    def shown(value: float | str | None) -> str:
+        if value is None:
+            return "?"
+        return value if isinstance(value, str) else show_number(value)
 
-    def line(template: str) -> str:
-        known = any(
-            values[name] is not None for _, name, _, _ in Formatter().parse(template) if name
-        )
-        return template.format(**shown) if known else "this log cannot tell"
-
-    print_table(["", ""], ([label, line(template)] for label, template in _ROWS.items()))
+    for label, template in _ROWS.items():
+        cells = {name: shown(values[name]) for name in re.findall(r"{(\w+)}", template)}
+        is_known = set(cells.values()) != {"?"}
+        yield label, template.format(**cells) if is_known else "this log cannot tell"
 
 
 def _column_options(command: Any) -> Any:
+    """Add an option to name the column that plays each role."""
     for role in ("event", "time", "duration", "end", "start", "node"):
         text = f"The {role} column, if its name is unusual."
         command = click.option(f"--{role}-column", role, metavar="NAME", help=text)(command)
@@ -81,9 +76,4 @@ def failures(log: Path, plot: Path | None, style: str, **options: Any) -> None:
         from ..faults.plots import plot_faults
 
         save_plot(plot_faults(report), plot, log)
-    if style == "json":
-        print_json(report.to_dict())
-    elif style == "csv":
-        print_csv([report.to_dict()])
-    else:
-        _print_summary(report)
+    print_result(report.to_dict(), style, ["", ""], _summary(report.to_dict()))

@@ -4,7 +4,7 @@ import click
 
 from ..core.errors import InputError, unknown
 from .laws import read_assignments
-from .output import format_option, print_csv, print_json, print_table, records_of
+from .output import format_option, print_result, records_of
 
 _NAMES = ("distance", "connectors", "mating_loss", "spans")
 
@@ -23,20 +23,14 @@ def optics(fields: tuple[str, ...], style: str) -> None:
     from ..links import link_options
 
     given = {name.lower(): value for name, value in read_assignments(fields).items()}
-    for name in given.keys() - set(_NAMES):
-        raise unknown("name", name, _NAMES)
+    for name in given:
+        if name not in _NAMES:
+            raise unknown("name", name, _NAMES)
     if "distance" not in given:
         raise InputError("optics needs distance, such as distance=5km")
     records = records_of(link_options(**given))
-    if style == "table":
-        rows = (
-            [
-                r["optic"],
-                f"{r['margin_db']:+.1f} dB",
-                f"no: {r['stopped_by']}" * (not r["closes"]) or "yes",
-            ]
-            for r in records
-        )
-        print_table(["Optic", "Margin", "Closes"], rows)
-    else:
-        (print_json if style == "json" else print_csv)(records)
+    rows = []
+    for record in records:
+        closes = "yes" if record["closes"] else f"no: {record['stopped_by']}"
+        rows.append([record["optic"], f"{record['margin_db']:+.1f} dB", closes])
+    print_result(records, style, ["Optic", "Margin", "Closes"], rows)

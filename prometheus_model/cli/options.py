@@ -30,7 +30,7 @@ def with_flags(message: str, command: click.Command) -> str:
     return re.sub(f"{_QUOTED}|{_PARAMETER}", as_typed, message)
 
 
-def _check_picture(_context: click.Context, _option: Any, path: Path | None) -> Path | None:
+def _check_picture(_context: click.Context, _option: object, path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in _PICTURES:
         raise InputError(f"--plot: {path} must end in {', '.join(_PICTURES)}")
     return path
@@ -54,10 +54,12 @@ _timezone = click.option(
 
 
 def time_options(command: Any) -> Any:
+    """Add the options that say how to read times."""
     return _time_unit(_date_order(_timezone(command)))
 
 
 def save_plot(chart: Any, path: Path, *sources: Path) -> None:
+    """Draw an Altair chart to a file, which may not be one of its `sources`."""
     from ..charts.rendering import render
     from ..tables.writing import write_whole
 

@@ -15,6 +15,8 @@ from ..tables.writing import as_cell, csv_text
 if TYPE_CHECKING:
     import pandas as pd
 
+Row = Sequence[str]
+
 _CHUNK = 5000
 _GUTTER = "  "
 _PIPED_WIDTH = 200
@@ -43,12 +45,22 @@ def printable(text: str) -> str:
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
-def print_json(result: Any) -> None:
+def print_json(result: object) -> None:
     click.echo(json.dumps(result, indent=2, allow_nan=False))
 
 
-def print_csv(records: Sequence[Mapping[str, Any]]) -> None:
+def print_csv(records: Sequence[Mapping[str, object]]) -> None:
     click.echo(printable(csv_text(records)), nl=False)
+
+
+def print_result(result: Any, style: str, header: Row, rows: Iterable[Row]) -> None:
+    """Print a record or a list of records as JSON or CSV, or else the rows as a table."""
+    if style == "table":
+        print_table(header, rows)
+    elif style == "json":
+        print_json(result)
+    else:
+        print_csv(result if isinstance(result, list) else [result])
 
 
 def records_of(frame: "pd.DataFrame") -> list[dict[str, Any]]:
@@ -59,12 +71,8 @@ def records_of(frame: "pd.DataFrame") -> list[dict[str, Any]]:
 
 def csv_chunks(frame: "pd.DataFrame", advance: Callable[[float], None]) -> Iterator[str]:
     """A long table as CSV, a piece at a time."""
-    frame = frame.assign(
-        **{
-            str(n): frame[n].map(as_cell).map(printable)
-            for n in frame.select_dtypes(exclude="number")
-        }
-    )
+    texts = frame.select_dtypes(exclude="number")
+    frame = frame.assign(**{str(name): texts[name].map(as_cell).map(printable) for name in texts})
     for start in range(0, len(frame), _CHUNK):
         part = frame[start : start + _CHUNK]
         yield part.to_csv(index=False, header=not start, float_format="%.12g", lineterminator="\n")
@@ -72,11 +80,12 @@ def csv_chunks(frame: "pd.DataFrame", advance: Callable[[float], None]) -> Itera
 
 
 def terminal_width() -> int | None:
-    """Its columns, or None if the output goes to a pipe or a file."""
+    """The terminal's columns, or None if the output goes to a pipe or a file."""
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def _wrapped(cell: str, width: int) -> list[str]:
+    """A cell's lines, each within the width."""
     return [
         part
         for line in cell.split("\n")
@@ -84,17 +93,18 @@ def _wrapped(cell: str, width: int) -> list[str]:
     ]
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """The first column is never wrapped, so that a name can be copied or searched for."""
-    table = [
-        [printable(cell) for cell in row] for row in ([header] if any(header) else []) + [*rows]
-    ]
+def print_table(header: Row, rows: Iterable[Row]) -> None:
+    """Print rows in columns. The first is never wrapped, so that a name in it can be copied."""
+    if any(header):
+        rows = [header, *rows]
+    table = [[printable(cell) for cell in row] for row in rows]
     widths = [
         max(len(line) for cell in column for line in cell.split("\n"))
         for column in zip_longest(*table, fillvalue="")
     ]
     room = (terminal_width() or _PIPED_WIDTH) - len(_GUTTER) * (len(widths) - 1)
-    while sum(widths) > room and (widest := max(widths[1:], default=0)) > _NARROWEST:
+    while sum(widths) > room and max(widths[1:], default=0) > _NARROWEST:
+        widest = max(widths[1:])
         widths[widths.index(widest, 1)] -= max(1, (widest - room) // 2)
     lines = []
     for row in table:

@@ -7,30 +7,35 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .options import plot_option, save_plot, time_options
-from .output import format_option, print_csv, print_json, print_table, sheet_option
+from .output import format_option, print_result, sheet_option
 
 if TYPE_CHECKING:
     from ..traces.analysis import TraceReport
 
 
 def _summary(r: "TraceReport") -> Iterator[tuple[str, str]]:
+    """The table's rows: what was read, what it shows, and what would meet each limit."""
     from ..core.text.printing import show, show_scaled
     from ..traces.analysis import BAND
 
-    def power(watts: Any) -> str:
+    def power(watts: float) -> str:
         return show_scaled(watts, "W")
 
-    def storage(joules: Any, watts: Any) -> str:
-        return f"storage of {energy(joules)} and {power(watts)} is enough"
-
-    def energy(joules: Any) -> str:
+    def energy(joules: float) -> str:
         return show_scaled(joules, "J" if abs(joules) < 3.6e6 else "Wh")
 
-    def waste(joules: Any, share: float | None) -> str:
-        return f"wastes {energy(joules)}" + (f", or {show(share, '%')} more" if share else "")
+    def remedies(kind: str, label: str, floor: str) -> list[tuple[str, str]]:
+        names = ("storage_j", "storage_w", "floor_waste_j", "floor_waste_share")
+        joules, watts, wasted, share = (getattr(r, f"{kind}_{name}") for name in names)
+        if not watts:
+            return [(label, "already met")]
+        storage = f"storage of {energy(joules)} and {power(watts)} is enough"
+        more = f", or {show(share, '%')} more" if share else ""
+        return [(label, storage), ("", f"or {floor} wastes {energy(wasted)}{more}")]
 
     columns = r.power_columns if len(r.power_columns) < 5 else [*r.power_columns[:2], "..."]
-    yield "Read", ", ".join(columns) + f", summed over {r.devices:,} devices" * (r.devices > 1)
+    summed = f", summed over {r.devices:,} devices" if r.devices > 1 else ""
+    yield "Read", ", ".join(columns) + summed
     duration = show_scaled(r.duration_s, "s")
     yield "Samples", f"{r.samples:,} in {duration}, {show_scaled(r.interval_s, 's')} apart"
     yield "Gaps", f"{r.gaps:,}, of {show_scaled(r.gap_s, 's')} in all" if r.gaps else "none"
@@ -41,29 +46,18 @@ def _summary(r: "TraceReport") -> Iterator[tuple[str, str]]:
     share = f", or {show(r.swing_share, '%')} of the peak" if r.swing_share else ""
     yield "Swing", power(r.swing_w) + share
     yield "Ramps", f"at most {power(r.ramp_up_w_per_s)}/s up, {power(r.ramp_down_w_per_s)}/s down"
-    line = (
-        f"strongest line at {show(r.dominant_hz, 'Hz')}"
-        if r.dominant_hz
-        else "no period stands out"
-    )
+    line = "no period stands out"
+    if r.dominant_hz:
+        line = f"strongest line at {show(r.dominant_hz, 'Hz')}"
     if r.band_share is not None:
         line += f"; {show(round(r.band_share, 4), '%')} of the swing's energy is at {BAND.text}"
     yield "Spectrum", line
     if r.ramp_limit_w_per_s is not None:
         label = f"Within {power(r.ramp_limit_w_per_s * 60)}/min"
-        if r.ramp_storage_w:
-            yield label, storage(r.ramp_storage_j, r.ramp_storage_w)
-            yield "", f"or a moving floor {waste(r.ramp_floor_waste_j, r.ramp_floor_waste_share)}"
-        else:
-            yield label, "already met"
+        yield from remedies("ramp", label, "a moving floor")
     if r.swing_limit_w is not None:
         label = f"Within {power(r.swing_limit_w)}"
-        if r.swing_storage_w:
-            wasted = waste(r.swing_floor_waste_j, r.swing_floor_waste_share)
-            yield label, storage(r.swing_storage_j, r.swing_storage_w)
-            yield "", f"or a floor at {power(r.swing_floor_w)} {wasted}"
-        else:
-            yield label, "already met"
+        yield from remedies("swing", label, f"a floor at {power(r.swing_floor_w or 0)}")
 
 
 @click.command("power-trace")
@@ -98,9 +92,4 @@ def power_trace(trace: Path, plot: Path | None, style: str, **options: Any) -> N
         from ..traces.plots import plot_trace
 
         save_plot(plot_trace(report), plot, trace)
-    if style == "json":
-        print_json(report.to_dict())
-    elif style == "csv":
-        print_csv([report.to_dict()])
-    else:
-        print_table(["", ""], _summary(report))
+    print_result(report.to_dict(), style, ["", ""], _summary(report))

@@ -44,7 +44,7 @@ def library_strings():
         for node in nodes:
             is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
             if is_text and node not in docstrings:
-                yield path.name, node.value
+                yield path, node.value
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,15 @@ def test_only_the_running_commands_flags_are_used():
     assert with_flags(message, commands.commands["verify"]) == message.replace("`sheet`", "--sheet")
 
 
+def test_each_parameter_that_a_reader_names_is_an_option():
+    readers = ("tables", "faults", "traces")
+    texts = (text for path, text in library_strings() if path.parent.name in readers)
+    named = {name for text in texts for name in re.findall(r'`(\w+)(?:`|=")', text)}
+    assert "time_unit" in named
+    assert named <= {option.name for option in commands.commands["power-trace"].params}
+
+
 def test_only_the_command_line_names_a_flag():
     # A string that ends in the two dashes is the start of an f-string's flag.
     flag = re.compile(r"(?<![\w!-])--(?!pm-|pst-)([a-z]|$)")
-    assert [(name, text) for name, text in library_strings() if flag.search(text)] == []
+    assert [(path.name, text) for path, text in library_strings() if flag.search(text)] == []
