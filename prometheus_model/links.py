@@ -2,12 +2,11 @@
 
 import warnings
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from .core.errors import ValidityWarning
-from .data import figures
+from .data import figures, values
 from .data.lines import coherent_line
 from .models import laws, symbols
 
@@ -20,55 +19,64 @@ _DIRECT = {
 }
 _SHORTEST_SPAN = 1.0  # metres; an amplified span cannot have no length
 
-Option = tuple[
-    str, float, str, float, str
-]  # name, margin and its cause, longest link and its cause
+Value = float | str  # a number in base units, or text with its unit
+Link = dict[str, float]  # distance, connectors, mating_loss and spans, in base units
 
 
-def _options(
-    distance: float, connectors: float, mating_loss: float, spans: float
-) -> Iterator[Option]:
-    def unamplified(budget: str, attenuation: str) -> float:
-        return float(
-            laws.link_margin(
-                channel_loss=figures[budget].value,
-                connectors=connectors,
-                mating_loss=mating_loss,
-                attenuation=figures[attenuation].value,
-                distance=distance,
-            )
-        )
+def _unamplified_margin(link: Link, channel_loss: str, attenuation: str) -> float:
+    """The margin in dB of an optic, given the ids of its loss budget and its fibre's loss."""
+    optic = values(channel_loss=channel_loss, attenuation=attenuation)
+    return float(laws.link_margin.apply(link | optic))
 
-    for name, (budget, reach) in _DIRECT.items():
-        margin = unamplified(budget, "g652_attenuation_1310")
-        yield name, margin, "loss", figures[reach].value, "rated reach"
-    longest = laws.dispersion_limited_reach(
-        dispersion_tolerance=figures.zr_dispersion_tolerance.value,
-        dispersion=figures.fibre_dispersion_1550.value,
-    )
-    yield (
-        "800ZR",
-        unamplified("zr_unamplified_loss", "zr_attenuation"),
-        "loss",
-        longest,
-        "dispersion",
-    )
+
+def _amplified_margin(link: Link) -> float:
+    """The margin in dB of 800ZR over equal spans, which share the connectors."""
+    spans = link["spans"]
+    length = max(link["distance"] / spans, _SHORTEST_SPAN)
+    extra_loss = figures.zr_filter_loss.value + link["connectors"] * link["mating_loss"] / spans
     # The nonlinear noise of a short span is not well modelled, but is too small to matter.
     with warnings.catch_warnings(action="ignore", category=ValidityWarning):
-        line = coherent_line(
-            spans=spans,
-            span_length=max(distance / spans, _SHORTEST_SPAN),
-            extra_loss=figures.zr_filter_loss.value + connectors * mating_loss / spans,
-        )
-        margin = laws.line_margin(required_osnr=figures.zr_required_osnr.value, **line)
-    yield "800ZR amplified", margin, "noise", longest, "dispersion"
+        line = coherent_line(spans=spans, span_length=length, extra_loss=extra_loss)
+        return float(laws.line_margin(required_osnr=figures.zr_required_osnr.value, **line))
+
+
+def _options(link: Link) -> Iterator[tuple[str, float, str, float, str]]:
+    """Each optic, its margin and what uses that up, and its longest link and what sets that."""
+    for name, (budget, reach) in _DIRECT.items():
+        margin = _unamplified_margin(link, budget, "g652_attenuation_1310")
+        yield name, margin, "loss", figures[reach].value, "rated reach"
+    zr = values(dispersion_tolerance="zr_dispersion_tolerance", dispersion="fibre_dispersion_1550")
+    longest = laws.dispersion_limited_reach(**zr)
+    margin = _unamplified_margin(link, "zr_unamplified_loss", "zr_attenuation")
+    yield "800ZR", margin, "loss", longest, "dispersion"
+    yield "800ZR amplified", _amplified_margin(link), "noise", longest, "dispersion"
 
 
 def link_options(
-    *, distance: Any, connectors: Any = 4, mating_loss: Any = None, spans: Any = 1
+    *, distance: Value, connectors: Value = 4, mating_loss: Value | None = None, spans: Value = 1
 ) -> pd.DataFrame:
-    """For each optic, whether it closes a link of this length, its margin, and what stops it.
+    """Find which optics close a link, with what margin, and what stops the others.
 
+    Parameters
+    ----------
+    distance : float or str
+        The length of the fibre: metres, or text such as `"5 km"`.
+    connectors : int or str, optional
+        The mated pairs of connectors on the link.
+    mating_loss : float or str, optional
+        The loss of each pair: dB, or text such as `"0.3 dB"`. The default is the figure
+        `connector_pair_loss`.
+    spans : int or str, optional
+        The equal spans of an amplified link, each followed by an amplifier.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `optic`, with whether it `closes` the link, its `margin_db`, the `longest_km`
+        that its rating or dispersion allows, and what it is `stopped_by`, if anything.
+
+    Examples
+    --------
     >>> link_options(distance="5 km").query("closes")["optic"].tolist()
     ['LR4-6', '800ZR', '800ZR amplified']
     """
@@ -77,8 +85,10 @@ def link_options(
     given = {"distance": distance, "connectors": connectors, "mating_loss": mating_loss}
     link = {n: float(symbols[n].read_exact(x)) for n, x in (given | {"spans": spans}).items()}
     rows = []
-    for name, exact, short_of, longest, too_long in _options(**link):
+    for name, exact, short_of, longest, too_long in _options(link):
         margin = round(exact, 9) + 0.0  # so that a budget that is just met is met
-        stops = [short_of] * (margin < 0) + [too_long] * (link["distance"] > longest)
+        stops = [short_of] if margin < 0 else []
+        if link["distance"] > longest:
+            stops.append(too_long)
         rows.append((name, not stops, margin, longest / 1000, " and ".join(stops)))
     return pd.DataFrame(rows, columns=["optic", "closes", "margin_db", "longest_km", "stopped_by"])

@@ -1,17 +1,17 @@
 """A file of claims: figures, and the formulas that should give them."""
 
 import re
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from ..core.errors import InputError, ValidityWarning, blame, unknown
+from ..core.errors import InputError, blame, unknown
 from ..core.figure import Evidence, Figure, Kind
 from ..core.text.hedges import Printed
 from ..core.text.press import as_amount, read_claim
 from ..tables.files import check_format_version, decode, parse_toml, read_bytes
+from ..tables.messages import warn
 from ..tables.table import Limits, Table, check_columns, key, read_table, uses_decimal_commas
 from ..tables.writing import from_cell
 
@@ -34,15 +34,16 @@ def _text(fields: Mapping[str, Any], name: str) -> str:
     return str(value).strip()
 
 
-def _choice(fields: Mapping[str, Any], name: str, choices: Any) -> Any:
-    value = _text(fields, name).lower()
-    if value and value not in get_args(choices):
+def _choice(fields: Mapping[str, Any], name: str, choices: object, default: str = "") -> Any:
+    """A field that must be one of the values of a `Literal`."""
+    value = _text(fields, name).lower() or default
+    if value not in get_args(choices):
         raise unknown(name, value, filter(None, get_args(choices)))
     return value
 
 
 def _readings(fields: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
-    """A TOML table, or `name: formula; name: formula` in one cell."""
+    """A figure's other readings, from a TOML table or `name: formula; name: formula`."""
     if isinstance(table := fields.get("readings"), dict):
         return tuple((name, _text(table, name)) for name in table)
     parts = [part.rpartition(":") for part in _text(fields, "readings").split(";") if part.strip()]
@@ -71,6 +72,7 @@ def _printed(published: str, unit: str, decimal_comma: bool) -> Printed:
 
 
 def _figure(place: str, fields: Mapping[str, Any], decimal_comma: bool) -> Figure:
+    """Check one record's fields, and make its figure."""
     with blame(place):
         name = _text(fields, "id")
         if not name:
@@ -80,34 +82,30 @@ def _figure(place: str, fields: Mapping[str, Any], decimal_comma: bool) -> Figur
             if field not in _FIELDS:
                 raise unknown("key", field, sorted(_FIELDS))
         check_format_version(_text(fields, "format_version"), FORMAT_VERSION)
-        if not (published := _text(fields, "published")):
+        published = _text(fields, "published")
+        if not published:
             raise InputError("the published value is empty")
         texts = {field: _text(fields, field) for field in _TEXT_FIELDS}
         if re.fullmatch(r".*(?<![\d.])\d{1,3}\n\d{3}", f"{published}\n{texts['formula']}"):
             raise InputError(f"if the value is {published},{texts['formula']}, put quotes round it")
-        if (readings := _readings(fields)) and not texts["formula"]:
+        readings = _readings(fields)
+        if readings and not texts["formula"]:
             raise InputError("other readings need a formula for the figure as worded")
         printed = _printed(published, _text(fields, "unit"), decimal_comma)
-        kind, evidence = _choice(fields, "kind", Kind), _choice(fields, "evidence", Evidence)
-    return Figure(
-        name,
-        printed,
-        kind or "published",
-        evidence=evidence,
-        readings=readings,
-        origin=place,
-        **texts,
-    )
+        kind = _choice(fields, "kind", Kind, "published")
+        evidence = _choice(fields, "evidence", Evidence)
+    return Figure(name, printed, kind, evidence=evidence, readings=readings, origin=place, **texts)
 
 
 def figures_from(records: list[Record], may_use_decimal_commas: bool = True) -> list[Figure]:
+    """A file's figures. They are read together, since one may show that commas are decimal."""
     values = (str(fields.get("published")) for _, fields in records)
     decimal_comma = may_use_decimal_commas and uses_decimal_commas(values)
     return [_figure(place, fields, decimal_comma) for place, fields in records]
 
 
 def toml_records(text: str) -> list[Record]:
-    """`[[figure]]` tables. Keys above the first one apply to all of them."""
+    """The `[[figure]]` tables of some TOML. Keys above the first one apply to all of them."""
     shared = {key(name): value for name, value in parse_toml(text).items()}
     tables = shared.pop("figure", None)
     for name in shared:
@@ -124,19 +122,17 @@ def toml_records(text: str) -> list[Record]:
 
 
 def read_claims(path: Path, sheet: str | None = None) -> list[Figure]:
+    """The figures in a TOML file, or in a table of any format."""
     if path.suffix.lower() == ".toml":
         return figures_from(toml_records(decode(read_bytes(path, LIMITS.bytes))))
     wanted = "the columns id and published"
-    return claims_in(
-        read_table(path, lambda names: {"id", "published"} <= {*names}, wanted, LIMITS, sheet)
-    )
+    return claims_in(read_table(path, {"id", "published"}.issubset, wanted, LIMITS, sheet))
 
 
 def _without_results(table: Table) -> Table:
     """The claims in a table that `verify` wrote. Its results are computed afresh."""
     if any(table.columns.get("reading", ())) and "readings" not in table.columns:
-        message = "the table names other readings but lacks their formulas, so none is tried"
-        warnings.warn(message, ValidityWarning, stacklevel=2)
+        warn("the table names other readings but lacks their formulas, so none is tried")
     columns = {
         name: [from_cell(cell) for cell in cells]
         for name, cells in table.columns.items()
@@ -146,6 +142,7 @@ def _without_results(table: Table) -> Table:
 
 
 def claims_in(table: Table) -> list[Figure]:
+    """The figures in a table, which may be one that `verify` wrote."""
     if len(table) > LIMITS.rows:
         raise LIMITS.too_many_rows()
     if table.columns.keys() >= {"verdict", "computed", "published_low"}:

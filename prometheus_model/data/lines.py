@@ -26,8 +26,8 @@ _GNPY_COLUMNS = {
 
 
 def coherent_line(**given: Any) -> dict[str, Any]:
-    """A full band of 800ZR, at the best launch power unless one is given."""
-    line: dict[str, Any] = values(
+    """The laws' inputs for a full band of 800ZR, at the best launch power unless one is given."""
+    line = values(
         attenuation="zr_attenuation",
         noise_figure="zr_noise_figure",
         symbol_rate="zr_symbol_rate",

@@ -14,8 +14,9 @@ Shape = dict[str, float]
 _MAX_BYTES = 10**6
 _MAX_LAYERS = 10**4
 _TIE = "tie_word_embeddings"
+_COMMON_KEYS = {_TIE: False, "num_nextn_predict_layers": None, "num_mtp_layers": None}
 # Keys that cannot be counted: the one value that each may have besides null, and the reason.
-_REFUSED: dict[str, tuple[Any, str]] = {
+_REFUSED: dict[str, tuple[object, str]] = {
     "moe_layer_freq": (1, "transformers ignores it, and DeepSeek's own code does not"),
     "per_layer_config": ({}, "its layers differ in shape"),
     "use_bidirectional_attention": (False, "its attention is not causal"),
@@ -27,17 +28,17 @@ class _Settings:
     """The keys that a type reads, each with its default if absent. Any other reads as null."""
 
     def __init__(self, name: str, config: dict[str, Any]) -> None:
+        if name not in TYPES:
+            known = ", ".join(sorted(TYPES | WRAPPERS))
+            raise InputError(f"cannot count the architecture {brief(name)}; only {known}")
         for key, (allowed, reason) in _REFUSED.items():
-            if config.get(key) not in (None, allowed):
-                raise InputError(
-                    f"cannot count a model with {key} = {brief(config[key])}: {reason}"
-                )
+            value = config.get(key)
+            if value not in (None, allowed):
+                raise InputError(f"cannot count a model with {key} = {brief(value)}: {reason}")
         self.name, self.type = name, TYPES[name]
         config = config | {key: config[x] for x, key in self.type.aliases.items() if x in config}
-        defaults: dict[str, Any] = (
-            dict(zip(SIZES, self.type.sizes, strict=True)) | {_TIE: False} | self.type.keys
-        )
-        defaults |= {"num_nextn_predict_layers": None, "num_mtp_layers": None}
+        sizes = dict(zip(SIZES, self.type.sizes, strict=True))
+        defaults = sizes | _COMMON_KEYS | self.type.keys
         self.experts_key = next((key for key in self.type.experts if key in config), "")
         defaults[self.experts_key] = defaults.pop("experts", None)
         self.values = {key: config.get(key, x) for key, x in defaults.items()} | self.type.fixed
@@ -47,10 +48,12 @@ class _Settings:
         return key in self.values
 
     def _refuse(self, key: str, wanted: str) -> InputError:
+        """The error for a key whose value is not what is `wanted`."""
         found = "null" if self.values[key] is None else brief(self.values[key])
         return InputError(f"a {self.name} config needs {wanted} for {key}, not {found}")
 
     def count(self, key: str, least: int = 1, most: int = 10**9) -> int:
+        """A whole number within bounds, which may be written as text."""
         value: Any = self.values[key]
         if isinstance(value, str) and value.isdecimal() and len(value) < 12:
             value = int(value)
@@ -65,17 +68,19 @@ class _Settings:
         return 0 if self.values.get(key) is None else self.count(key, least)
 
     def switch(self, key: str) -> bool:
+        """True or false, with null as false."""
         if self.values.get(key) not in (None, True, False):
             raise self._refuse(key, "true or false")
         return bool(self.values.get(key))
 
     def numbers(self, key: str) -> list[int] | None:
+        """A list of whole numbers, or None for null."""
         value = self.values.get(key)
         if value is None or (isinstance(value, list) and all(isinstance(x, int) for x in value)):
             return value
         raise self._refuse(key, "a list of whole numbers")
 
-    def layers_of(self, key: str, kind: Any, other: Any) -> int:
+    def layers_of(self, key: str, kind: str | int, other: str | int) -> int:
         """How many layers a list with one entry for each gives as `kind`."""
         value = self.values[key]
         if not isinstance(value, list) or len(value) != self.layers:
@@ -93,29 +98,19 @@ def _language_model(config: dict[str, Any]) -> _Settings:
     if name == "mistral" and "layer_types" in config:  # AutoConfig does the same
         name = "ministral"
     if name not in WRAPPERS:
-        return _Settings(_known(name), config)
+        return _Settings(name, config)
     wrapper, text = WRAPPERS[name], config.get("text_config")
     if text is None and wrapper.flat:
         text = config
     if not isinstance(text, dict):
         raise InputError(f"a {name} config needs a text_config that describes its language model")
     inner = text.get("model_type", wrapper.text_type) if wrapper.any_text else wrapper.text_type
-    settings = _Settings(_known(str(inner)), text)
-    match wrapper.tie:
-        case "outer":
-            settings.values[_TIE] = config.get(_TIE, wrapper.tied)
-        case "outer_if_given" if _TIE in config:
-            settings.values[_TIE] = config[_TIE]
-        case "either" if config.get(_TIE):
-            settings.values[_TIE] = config[_TIE]
+    settings = _Settings(str(inner), text)
+    # Each wrapper has its rule for when the outer config decides whether embeddings are tied.
+    outer_decides = {"outer": True, "outer_if_given": _TIE in config, "either": config.get(_TIE)}
+    if outer_decides.get(wrapper.tie):
+        settings.values[_TIE] = config.get(_TIE, wrapper.tied)
     return settings
-
-
-def _known(name: str) -> str:
-    if name not in TYPES:
-        known = ", ".join(sorted(TYPES | WRAPPERS))
-        raise InputError(f"cannot count the architecture {brief(name)}; only {known}")
-    return name
 
 
 def _grouped_attention(s: _Settings) -> tuple[Shape, int]:
@@ -131,13 +126,14 @@ def _grouped_attention(s: _Settings) -> tuple[Shape, int]:
         shape["kv_heads"] = kv_heads
     if head_dim or hidden % heads:
         shape["head_dim"] = head_dim or hidden // heads
+    kv_heads, head_dim = kv_heads or heads, head_dim or hidden // heads
     vectors = heads if s.type.sinks else 0
     if s.switch("attention_bias" if s.type.output_bias else "attention_out_bias"):
         vectors += hidden
     if s.type.qk_norm == "all_heads":
-        vectors += (heads + (kv_heads or heads)) * (head_dim or hidden // heads)
+        vectors += (heads + kv_heads) * head_dim
     if s.type.qk_norm == "hidden":
-        vectors += hidden + (kv_heads or heads) * (hidden // heads)
+        vectors += hidden + kv_heads * (hidden // heads)
     return shape, vectors
 
 
@@ -157,6 +153,7 @@ def _latent_attention(s: _Settings) -> tuple[Shape, int]:
 
 
 def _expert_layers(s: _Settings) -> int:
+    """How many layers have experts. Each family of models says so by keys of its own."""
     layers = range(s.layers)
     if s.values.get("mlp_layer_types") is not None:
         return s.layers_of("mlp_layer_types", "sparse", "dense")
@@ -182,7 +179,8 @@ def _mlps(s: _Settings) -> tuple[Shape, float]:
         key = "moe_intermediate_size" if "moe_intermediate_size" in s else "intermediate_size"
         width = s.count(key)
         shared = s.count("n_shared_experts", least=0) if "n_shared_experts" in s else 0
-        if (shared_key := "shared_expert_intermediate_size") in s:
+        shared_key = "shared_expert_intermediate_size"
+        if shared_key in s:
             shared, rest = divmod(s.count(shared_key, least=0), width)
             if rest:
                 raise InputError(f"cannot count a model whose {shared_key} is no multiple of {key}")
@@ -203,6 +201,7 @@ def _mlps(s: _Settings) -> tuple[Shape, float]:
 
 
 def _rope_layers(s: _Settings) -> int:
+    """How many layers have rotary positions."""
     if s.numbers("no_rope_layers"):  # despite its name, 1 marks a layer that has rotary positions
         return s.layers_of("no_rope_layers", 1, 0)
     return s.layers - s.layers // s.count("no_rope_layer_interval")
@@ -210,7 +209,7 @@ def _rope_layers(s: _Settings) -> int:
 
 def _windowed_layers(s: _Settings, has_window: bool) -> int:
     """How many layers have a window if the config does not list them."""
-    if s.type.windows == "periodic":
+    if "sliding_window_pattern" in s:
         return s.layers - s.layers // s.count("sliding_window_pattern")
     if not has_window:
         return 0
@@ -227,6 +226,7 @@ def _windowed_layers(s: _Settings, has_window: bool) -> int:
 
 
 def _windows(s: _Settings) -> Shape:
+    """The window's part of the shape, which is empty if every layer sees the whole sequence."""
     chunked = "attention_chunk_size" in s
     key = "attention_chunk_size" if chunked else "sliding_window"
     in_use = "use_sliding_window" not in s or s.switch("use_sliding_window")
@@ -239,15 +239,17 @@ def _windows(s: _Settings) -> Shape:
         return {}
     if not in_use:
         raise InputError("layer_types has sliding layers, but use_sliding_window is false")
-    return {
-        "attention_window": s.count(key),
-        "windowed_share": windowed / s.layers,
-        "chunked": chunked,
-    }
+    share = windowed / s.layers
+    return {"attention_window": s.count(key), "windowed_share": share, "chunked": chunked}
 
 
-def config_shape(config: Any) -> Shape:
-    """The shape of the language model that a parsed config describes."""
+def read_model_config(path: Path) -> Shape:
+    """The shape of the language model in a config's file, or in the `config.json` of a folder."""
+    text = decode(read_bytes(path / "config.json" if path.is_dir() else path, _MAX_BYTES))
+    try:
+        config = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is not valid JSON: {error}") from None
     if not isinstance(config, dict):
         raise InputError("a config must be a JSON object")
     s = _language_model(config)
@@ -265,13 +267,3 @@ def config_shape(config: Any) -> Shape:
         "layer_vectors": vectors + mlp_vectors + (s.type.norms - 2) * hidden,
     }
     return {name: float(x) for name, x in (shape | attention | mlps | _windows(s)).items()}
-
-
-def read_model_config(path: Path) -> Shape:
-    """The shape in a config's file, or in the `config.json` of a folder."""
-    text = decode(read_bytes(path / "config.json" if path.is_dir() else path, _MAX_BYTES))
-    try:
-        config = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"this is not valid JSON: {error}") from None
-    return config_shape(config)

@@ -1,7 +1,8 @@
 """What transformers builds for each `model_type`: the keys that it reads, and their defaults."""
 
-from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
+
+Keys = dict[str, Any]  # of a config, each with its value
 
 SIZES = (
     "num_hidden_layers",
@@ -14,16 +15,16 @@ SIZES = (
 )
 
 
-@dataclass(frozen=True)
-class ModelType:
+class ModelType(NamedTuple):
     """A language model. A key that is not listed here is ignored, as transformers ignores it."""
 
     sizes: tuple[int | None, ...]  # the defaults of SIZES
-    keys: dict[str, Any] = field(default_factory=dict)  # its other keys, with their defaults
-    fixed: dict[str, Any] = field(default_factory=dict)  # settings that no config can change
+    keys: Keys = {}  # its other keys, with their defaults
+    fixed: Keys = {}  # settings that no config can change
     experts: tuple[str, ...] = ()  # the names of its count of experts; the first one given wins
-    aliases: dict[str, str] = field(default_factory=dict)  # keys that stand for others, and win
-    windows: Literal["all", "periodic", "late", "early", "rope", "no_rope"] = "all"  # which layers
+    aliases: dict[str, str] = {}  # keys that stand for others, and win
+    # Which layers have a window, in a type that has no `sliding_window_pattern`.
+    windows: Literal["all", "late", "early", "rope", "no_rope"] = "all"
     norms: int = 2  # in a layer
     qk_norm: Literal["", "head", "all_heads", "hidden"] = ""  # what a norm of queries or keys spans
     output_bias: bool = True  # whether `attention_bias` reaches attention's output
@@ -42,18 +43,19 @@ class Wrapper(NamedTuple):
     flat: bool = False  # whether the text's keys may stand at the top instead
 
 
-def _window(width: int | None, **keys: Any) -> dict[str, Any]:
+def _window(width: int | None, **keys: object) -> Keys:
     """The keys of a type that may mix windowed and full layers."""
     return {"sliding_window": width, "layer_types": None, **keys}
 
 
-def _mixture(experts: int, top_k: int | None, width: int = 0, **keys: Any) -> dict[str, Any]:
+def _mixture(experts: int, top_k: int | None, width: int = 0, **keys: object) -> Keys:
     """The keys of a mixture. With no `width`, an expert's is `intermediate_size`."""
     own_width = {"moe_intermediate_size": width} if width else {}
     return {"experts": experts, "num_experts_per_tok": top_k, **own_width, **keys}
 
 
-def _latent(q_rank: int, key_width: int, value_width: int) -> dict[str, Any]:
+def _latent(q_rank: int, key_width: int, value_width: int) -> Keys:
+    """The keys of attention through low ranks."""
     return {
         "q_lora_rank": q_rank,
         "kv_lora_rank": 512,
@@ -67,7 +69,9 @@ def _latent(q_rank: int, key_width: int, value_width: int) -> dict[str, Any]:
 _TIED = {"tie_word_embeddings": True}
 _BIAS = {"attention_bias": False}
 _BIASES = {"attention_bias": False, "mlp_bias": False}
+# Two names for the count of experts, in the order in which they win.
 _LOCAL = ("num_experts", "num_local_experts")
+_LOCAL_FIRST = ("num_local_experts", "num_experts")
 _ROUTED = ("num_local_experts", "n_routed_experts")
 _ROPE = {"no_rope_layers": None, "no_rope_layer_interval": 4}
 _QWEN_WINDOW = _window(4096, use_sliding_window=False, max_window_layers=28)
@@ -97,18 +101,16 @@ TYPES = {
         (26, 2304, 8, 4, 256, 9216, 256000),
         _TIED | _BIAS | _window(4096),
         {"sliding_window_pattern": 2},
-        windows="periodic",
         norms=4,
     ),
     "gemma3_text": ModelType(
         (26, 2304, 8, 4, 256, 9216, 262208),
         _TIED | _BIAS | _window(4096, sliding_window_pattern=6),
-        windows="periodic",
         norms=4,
         qk_norm="head",
     ),
     "glm": _GLM,
-    "glm4": replace(_GLM, norms=4),
+    "glm4": _GLM._replace(norms=4),
     "glm4_moe": ModelType(
         (46, 4096, 96, 8, None, 10944, 151552),
         _BIAS
@@ -130,13 +132,12 @@ TYPES = {
         _mixture(128, 4, attention_bias=True) | _window(128),
         {"sliding_window_pattern": 2},
         experts=_LOCAL,
-        windows="periodic",
         router_bias=True,
         expert_bias=True,
         sinks=True,
     ),
     "granite": _LLAMA,
-    "granitemoe": replace(_LLAMA, keys=_BIAS | _mixture(8, 2), experts=("num_local_experts",)),
+    "granitemoe": _LLAMA._replace(keys=_BIAS | _mixture(8, 2), experts=("num_local_experts",)),
     "kimi_k2": _DEEPSEEK,
     "llama": _LLAMA,
     "llama4_text": ModelType(
@@ -154,18 +155,16 @@ TYPES = {
         qk_norm="all_heads",
         router_bias=True,
     ),
-    "ministral": replace(_MISTRAL, keys=_window(4096)),
+    "ministral": _MISTRAL._replace(keys=_window(4096)),
     "ministral3": ModelType((34, 4096, 32, 8, 128, 14336, 131072), {"sliding_window": None}),
     "mistral": _MISTRAL,
-    "mixtral": replace(_MISTRAL, keys=_mixture(8, 2, sliding_window=None), experts=_LOCAL),
+    "mixtral": _MISTRAL._replace(keys=_mixture(8, 2, sliding_window=None), experts=_LOCAL),
     "olmo2": _OLMO,
-    "olmo3": replace(
-        _OLMO, keys=_BIAS | _window(4096), fixed={"sliding_window_pattern": 4}, windows="periodic"
-    ),
+    "olmo3": _OLMO._replace(keys=_BIAS | _window(4096), fixed={"sliding_window_pattern": 4}),
     "olmoe": ModelType(
         (16, 2048, 16, None, None, 2048, 50304),
         _BIAS | _mixture(64, 8),
-        experts=("num_local_experts", "num_experts"),
+        experts=_LOCAL_FIRST,
         qk_norm="hidden",
     ),
     "phi3": ModelType((32, 3072, 32, None, None, 8192, 32064), {"sliding_window": None}),
@@ -192,13 +191,13 @@ TYPES = {
     "qwen3_moe": ModelType(
         (24, 2048, 32, 4, None, 6144, 151936),
         _mixture(128, 8, 768, sliding_window=4096, use_sliding_window=False) | _QWEN_LAYERS | _BIAS,
-        experts=("num_local_experts", "num_experts"),
+        experts=_LOCAL_FIRST,
         qk_norm="head",
     ),
     "qwen3_vl_moe_text": ModelType(
         (24, 2048, 16, 16, None, 5632, 151936),
         _mixture(60, 4, 1408) | _QWEN_LAYERS | _BIAS | _TIED,
-        experts=("num_local_experts", "num_experts"),
+        experts=_LOCAL_FIRST,
         qk_norm="head",
     ),
     "qwen3_vl_text": ModelType((32, 4096, 32, 32, 128, 22016, 151936), _BIAS, qk_norm="head"),
