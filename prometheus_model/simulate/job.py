@@ -13,6 +13,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 USES = ("training", "restarting", "undone", "saving", "stalled", "replica out", "short of racks")
 
@@ -25,7 +26,8 @@ class Faults:
     shape: float = 1
     burst_size: float = 1  # the mean of a geometric number of faults that strike at once
 
-    def times(self, span: float, random: np.random.Generator) -> Any:
+    def times(self, span: float, random: np.random.Generator) -> NDArray[np.float64]:
+        """The time of each fault in a span, in order."""
         between_bursts = self.mean_gap * self.burst_size
         scale = between_bursts / math.gamma(1 + 1 / self.shape)
         bursts = np.zeros(1)
@@ -38,19 +40,21 @@ class Faults:
 
 @dataclass(frozen=True)
 class Recovery:
-    interval: float
-    save_time: float
+    """How a job saves, and what a fault costs it."""
+
+    interval: float  # of training between saves
+    save_time: float  # for which a save stops training
     restart_time: float
-    flight_time: float = 0
-    wide_share: float = 1
-    stall_time: float = 0
-    rejoin_time: float = 0
+    flight_time: float = 0  # from the end of a save until it is safe
+    wide_share: float = 1  # of faults that roll the whole job back; the rest drop a replica
+    stall_time: float = 0  # for which dropping a replica stops the whole job
+    rejoin_time: float = 0  # from the end of the stall until the replica is back
     replicas: float = 1
 
 
 @dataclass(frozen=True)
 class Pool:
-    """Counts include the spares. A fault takes out one tray, or else a whole rack."""
+    """The racks and their trays, spares included. A fault takes out a tray or a whole rack."""
 
     racks: int
     spare_racks: int
@@ -61,6 +65,8 @@ class Pool:
 
 
 class Outcome(NamedTuple):
+    """Where the time of one run went."""
+
     shares: dict[str, float]  # of the span, by use
     short_share: float  # of the span, whatever else the job was doing
     interruptions: int  # rollbacks of a job that was running
@@ -72,6 +78,8 @@ class Outcome(NamedTuple):
 
 
 class _Run:
+    """A job in progress: its clock, its queue of timers, and the time spent on each use."""
+
     def __init__(self, recovery: Recovery, pool: Pool | None, random: np.random.Generator) -> None:
         self.recovery, self.pool, self.random = recovery, pool, random
         self.now, self.short_time = 0.0, 0.0
@@ -88,12 +96,15 @@ class _Run:
         self.racks_out: set[int] = set()
 
     def after(self, delay: float, action: Callable[[Any], None], subject: Any = None) -> None:
+        """Set a timer, which calls the action with the subject."""
         heapq.heappush(self.queue, (self.now + delay, next(self.order), action, subject))
 
     def advance(self, time: float) -> None:
+        """Move the clock on, and charge the time to whatever the job was doing."""
         passed, self.now = time - self.now, time
         short = self.pool is not None and len(self.racks_out) > self.pool.spare_racks
-        self.short_time += passed * short
+        if short:
+            self.short_time += passed
         if self.phase == "restarting":
             self.restarting_time += passed
         elif self.phase == "saving":
@@ -125,8 +136,8 @@ class _Run:
         if save[0] == self.epoch:
             self.at_last_safe_save = save[1]
 
-    def fault(self, draws: Sequence[float]) -> None:
-        width, replica, *hardware = draws
+    def fault(self, width: float, replica: float, *hardware: float) -> None:
+        """Strike the job. Five uniform draws choose how widely, and which replica and part."""
         if width < self.recovery.wide_share:
             self.roll_back()
         else:
@@ -135,7 +146,9 @@ class _Run:
             self.break_part(self.pool, *hardware)
 
     def roll_back(self) -> None:
-        self.interruptions += self.phase != "restarting"
+        """Undo everything since the last safe save, and restart."""
+        if self.phase != "restarting":
+            self.interruptions += 1
         self.undone_time += sum(self.spent.values()) - sum(self.at_last_safe_save.values())
         self.spent = self.at_last_safe_save.copy()
         self.phase, self.epoch = "restarting", self.epoch + 1
@@ -156,10 +169,9 @@ class _Run:
             del self.replica_faults[replica]
 
     def break_part(self, pool: Pool, level: float, rack: float, tray: float) -> None:
-        part = (
-            int(rack * pool.racks),
-            int(tray * pool.trays) if level < pool.tray_fault_share else None,
-        )
+        """Break the tray or the rack that the draws choose, and time its repair."""
+        is_tray = level < pool.tray_fault_share
+        part = (int(rack * pool.racks), int(tray * pool.trays) if is_tray else None)
         if part not in self.broken:
             self.toggle(part)
             self.after(self.random.exponential(pool.repair_time), self.toggle, part)
@@ -180,21 +192,20 @@ class _Run:
 def simulate(
     faults: Faults, recovery: Recovery, span: float, pool: Pool | None = None, seed: int = 0
 ) -> Outcome:
-    """One run. With no pool, a spare is always at hand."""
+    """Run a job for a span of time. With no pool, a spare is always at hand."""
     random = np.random.default_rng(seed)
     run = _Run(recovery, pool, random)
     times = faults.times(span, random)
     run.train(0)
-    for time, draws in zip(
-        [*times.tolist(), span], random.random((len(times) + 1, 5)), strict=True
-    ):
+    stops = [*times.tolist(), span]
+    for time, draws in zip(stops, random.random((len(stops), 5)), strict=True):
         while run.queue and run.queue[0][0] <= time:
             due, _, action, subject = heapq.heappop(run.queue)
             run.advance(due)
             action(subject)
         run.advance(time)
         if time < span:
-            run.fault(draws.tolist())
+            run.fault(*draws.tolist())
     spent = run.spent | {"restarting": run.restarting_time, "undone": run.undone_time}
     shares = {use: time / span for use, time in spent.items()}
     return Outcome(shares, run.short_time / span, run.interruptions, next(run.order) + len(times))

@@ -2,6 +2,7 @@
 
 from collections import deque
 from itertools import accumulate, chain, pairwise, zip_longest
+from math import ceil
 from typing import NamedTuple
 
 
@@ -14,6 +15,8 @@ class Pass(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """The time and the memory that one step takes."""
+
     duration: float
     most_held: int  # chunks whose activations the first stage holds at once
 
@@ -25,7 +28,7 @@ def schedule(stage: int, stages: int, chunks: int, batches: int) -> list[Pass]:
     left over join the groups.
     """
     count = max(1, batches // stages)
-    edges = [-(-batches * index // count) for index in range(count + 1)]
+    edges = [ceil(batches * index / count) for index in range(count + 1)]
     groups = [range(low, high) for low, high in pairwise(edges)]
     order = [(batch, chunk) for group in groups for chunk in range(chunks) for batch in group]
     forwards = [Pass(batch, chunk, False) for batch, chunk in order]

@@ -6,9 +6,12 @@ Powers are in watts and energies in joules. Each sample holds for one step.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -28,19 +31,22 @@ class Store:
 
 
 class Flow(NamedTuple):
-    supply: Any  # what the layer draws from upstream
-    level: Any  # its energy above half full, after each step
-    lost: float
+    """What happened in one layer of storage."""
+
+    supply: Floats  # what the layer draws from upstream
+    level: Floats  # its energy above half full, after each step
+    lost: float  # the energy that charging wasted
 
 
-def pass_through(load: Any, step: float, store: Store, start: float | None = None) -> Flow:
-    """`start` is the supply before the first sample, and is that sample by default."""
+def pass_through(load: ArrayLike, step: float, store: Store, start: float | None = None) -> Flow:
+    """Run a load through one store. `start` is the supply before it, or else its first sample."""
     demands = np.asarray(load, float).tolist()
     supply = average = demands[0] if start is None else start
     level, lost, room = 0.0, 0.0, store.energy / 2
+    ramp = store.ramp_limit
     supplies, levels = [], []
     for demand in demands:
-        if (ramp := store.ramp_limit) is None:
+        if ramp is None:
             average += (demand - average) * min(1.0, step / store.time_scale)
             wanted = average - level / max(step, store.time_scale)
         else:
@@ -58,11 +64,12 @@ def pass_through(load: Any, step: float, store: Store, start: float | None = Non
     return Flow(np.array(supplies), np.array(levels), lost)
 
 
-def pass_through_all(load: Any, step: float, stores: Sequence[Store]) -> list[Flow]:
-    """Layers in order from the GPUs to the grid. Each is the load of the next."""
-    flows: list[Flow] = []
+def pass_through_all(load: ArrayLike, step: float, stores: Sequence[Store]) -> list[Flow]:
+    """Run a load through stores from the GPUs to the grid. Each one's supply loads the next."""
+    flows = []
     for store in stores:
-        flows.append(pass_through(flows[-1].supply if flows else load, step, store))
+        flows.append(pass_through(load, step, store))
+        load = flows[-1].supply
     return flows
 
 
@@ -79,10 +86,10 @@ class Job:
     save: tuple[float, float]
     crash: float
 
-    def load(self, times: Any) -> Any:
+    def load(self, times: Floats) -> Floats:
+        """The job's power at each time."""
         phase = (times - self.start) % self.period / self.period
         saving = (self.save[0] <= times) & (times < self.save[1])
         running = (self.start <= times) & (times < self.crash) & ~saving
-        return np.where(
-            running, np.where(phase < self.duty, self.computing, self.waiting), self.idle
-        )
+        busy = np.where(phase < self.duty, self.computing, self.waiting)
+        return np.where(running, busy, self.idle)
