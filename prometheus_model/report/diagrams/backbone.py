@@ -14,9 +14,8 @@ _HUB_X, _HUB_WIDTH, _HUB_HEIGHT, _REGION_HEIGHT = WIDTH / 2, 96, 28, 48
 
 def _span(distance: Figure) -> str:
     """A link's length over its round-trip time."""
-    delay = laws.round_trip_time(
-        distance=distance.value, group_index=figures.fibre_group_index.value
-    )
+    index = figures.fibre_group_index.value
+    delay = laws.round_trip_time(distance=distance.value, group_index=index)
     return f"{distance.printed.text}\n{show(delay, 'µs', 2)}"
 
 

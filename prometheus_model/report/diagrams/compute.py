@@ -6,24 +6,23 @@ from ...data import figures
 from ..canvas import Canvas
 
 _CELL, _GROUP, _TOP = 17, 4, 42
-# The places of the zeros in each group of four entries, for each row of the sparse matrix.
-_ZEROS = [((1, 2), (0, 3)), ((0, 1), (1, 3)), ((2, 3), (0, 2)), ((0, 3), (0, 1))]
+# The rows of the sparse matrix, in groups of four entries.
+_SPARSE = ["x00x 0xx0", "00xx x0x0", "xx00 0x0x", "0xx0 00xx"]
 
 
 def _matrix(canvas: Canvas, left: float, is_sparse: bool) -> None:
-    for row, groups in enumerate(_ZEROS):
-        for group, zeros in enumerate(groups):
-            for place in range(_GROUP):
-                x, y = left + (group * _GROUP + place) * _CELL + 6 * group, _TOP + row * _CELL
-                if is_sparse and place in zeros:
-                    canvas.box(x, y, _CELL - 2, _CELL - 2, "0", GREY, tint=0, small=True)
-                else:
-                    canvas.box(x, y, _CELL - 2, _CELL - 2, tint=0.4)
+    for row, groups in enumerate(_SPARSE):
+        for column, entry in enumerate(groups.replace(" ", "")):
+            x, y = left + column * _CELL + 6 * (column // _GROUP), _TOP + row * _CELL
+            if is_sparse and entry == "0":
+                canvas.box(x, y, _CELL - 2, _CELL - 2, "0", GREY, tint=0, small=True)
+            else:
+                canvas.box(x, y, _CELL - 2, _CELL - 2, tint=0.4)
 
 
 def sparsity() -> Canvas:
     """A dense matrix beside a 2:4 sparse one, each over the FP8 peak of a GB200 on it."""
-    bottom = _TOP + len(_ZEROS) * _CELL
+    bottom = _TOP + len(_SPARSE) * _CELL
     canvas = Canvas(bottom + 54)
     for left, name, rule, peak in (
         (12, "Dense", "Any entries", figures.gb200_fp8),

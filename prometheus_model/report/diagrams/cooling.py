@@ -24,11 +24,12 @@ def _pipes(canvas: Canvas, left: float, right: float, top: float) -> None:
     canvas.line((right, top + 58), (left + 2, top + 58), colour=BLUE, width=2, arrow=True)
 
 
-def _air_through(canvas: Canvas, x: float, top: float) -> None:
-    """Cool air rising into a box, and warm air leaving it."""
+def _air_through(canvas: Canvas, x: float, top: float, label: str) -> None:
+    """Cool air rising into a box, and warm air leaving it under a label."""
     bottom = top + _BOX_HEIGHT
     canvas.line((x, bottom + 22), (x, bottom + 2), colour=BLUE, dashed=True, arrow=True)
     canvas.line((x, top), (x, top - 20), colour=ORANGE, dashed=True, arrow=True)
+    canvas.text(x, top - 32 - 6 * label.count("\n"), label, small=True)
 
 
 def _hall(canvas: Canvas, y: float, method: str, title: str, width: float, cdu: str) -> float:
@@ -45,20 +46,17 @@ def _hall(canvas: Canvas, y: float, method: str, title: str, width: float, cdu: 
     for down, label in labels.items():
         canvas.text((_RACK_RIGHT + _CDU_LEFT) / 2, top + down, label, small=True)
     rest, centre = power - loop.heat, (_RACK_LEFT + _RACK_RIGHT) / 2
-    _air_through(canvas, centre, top)
-    canvas.text(centre, top - 38, f"{show(rest, 'kW')}\n{_airflow(rest)}", small=True)
+    _air_through(canvas, centre, top, f"{show(rest, 'kW')}\n{_airflow(rest)}")
     return top
 
 
 def loops() -> Canvas:
     """A Clemente rack with air-assisted cooling, above one with facility cooling."""
     canvas, heat = Canvas(464), cooling.loop("aalc").heat
-    carried = f"{show(heat, 'kW', 4)}\n{_airflow(heat)}"
 
     title, cdu = "Air-assisted liquid cooling (AALC)", "CDUs:\npumps,\nradiators\nand fans"
     top, centre = _hall(canvas, 0, "aalc", title, 336, cdu), (_CDU_LEFT + _CDU_RIGHT) / 2
-    _air_through(canvas, centre, top)
-    canvas.text(centre, top - 38, carried, small=True)
+    _air_through(canvas, centre, top, f"{show(heat, 'kW', 4)}\n{_airflow(heat)}")
     inlet = figures.aalc_air_inlet.value
     outlet = inlet + figures.air_least_rise.value
     canvas.text(centre + 12, top - 11, f"Air out at {_degrees(outlet)}", "start", small=True)
@@ -69,8 +67,7 @@ def loops() -> Canvas:
     canvas.box(276, top, 62, _BOX_HEIGHT, "Dry\ncooler", GREEN)
     _pipes(canvas, _CDU_RIGHT, 276, top)
     canvas.text(256, top + 38, "Water", small=True)
-    _air_through(canvas, 307, top)
-    canvas.text(307, top - 32, show(heat, "kW", 4), small=True)
+    _air_through(canvas, 307, top, show(heat, "kW", 4))
     canvas.text(307, top + 110, "Outdoors", small=True)
 
     for x, label, is_air in ((10, "Liquid", False), (96, "Air", True)):

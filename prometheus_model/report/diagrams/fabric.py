@@ -75,17 +75,18 @@ def uplink_loads(cases: Mapping[str, ArrayLike]) -> Canvas:
     loads = {name: np.asarray(case, dtype=float) for name, case in cases.items()}
     canvas, base = Canvas(sum(title + unit * bars.max() for bars in loads.values()) + 30), 0.0
     for name, bars in loads.items():
+        busiest, step = bars.max(), right / len(bars)
         canvas.text(0, base + 20, name, "start", bold=True)
-        canvas.text(WIDTH, base + 20, f"Busiest: {show(bars.max(), '%')}", "end", small=True)
-        base += title + unit * bars.max()
-        step = right / len(bars)
-        for place in np.flatnonzero(bars):
-            x, height = 1 + step * float(place), unit * bars[place]
-            colour = ORANGE if bars[place] > 1 else BLUE
-            canvas.box(x, base - height, 0.75 * step, height, colour=colour, tint=0.5)
+        canvas.text(WIDTH, base + 20, f"Busiest: {show(busiest, '%')}", "end", small=True)
+        base += title + unit * busiest
+        for place, load in enumerate(bars):
+            if load:
+                x, height = 1 + step * place, unit * load
+                colour = ORANGE if load > 1 else BLUE
+                canvas.box(x, base - height, 0.75 * step, height, colour=colour, tint=0.5)
         canvas.line((0, base), (right, base), colour=GREY)
         canvas.line((0, base - unit), (right, base - unit), dashed=True)
-        if bars.max() > 1:
+        if busiest > 1:
             canvas.text(WIDTH, base - unit, "Capacity", "end", small=True)
     canvas.key(1, base + 20, "Uplink that keeps up", BLUE, 0.5)
     canvas.key(140, base + 20, "Overloaded uplink", ORANGE, 0.5)

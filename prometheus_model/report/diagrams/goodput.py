@@ -47,7 +47,8 @@ def timelines() -> Canvas:
     scale = 150 / max(restart, stall + rejoin)
     restarted, resumed = _FAULT + scale * restart, _FAULT + scale * stall
     rejoined = resumed + scale * rejoin
-    canvas = Canvas(3 * _PANEL + 58)
+    foot = 3 * _PANEL + 6
+    canvas = Canvas(foot + 52)
 
     back = [("Work undone", _FAULT), ("Restarting", restarted), ("Training", _RIGHT)]
     blocking = [("Training", 24.0), ("Saving", 48.0), *back]
@@ -55,8 +56,9 @@ def timelines() -> Canvas:
     _span(canvas, y, 24, 48, "save, C")
     _span(canvas, y, _FAULT, restarted, "restart, R")
 
-    saves = [("Training", 24.0), ("Saving", 27.0), ("Training", 62.0), ("Saving", 65.0)]
-    saves += [("Training", 100.0), ("Saving", 103.0)]
+    saves: Phases = []
+    for start in (24, 62, 100):
+        saves += [("Training", start), ("Saving", start + 3)]
     y = _panel(canvas, 1, "Rollback, with asynchronous saves", saves + back, saves + back)
     _span(canvas, y, 103, 124, "in flight, L")
     _span(canvas, y, _FAULT, restarted, "restart, R")
@@ -67,9 +69,9 @@ def timelines() -> Canvas:
     _span(canvas, y, _FAULT, resumed, "stall")
     _span(canvas, y, resumed, rejoined, "rejoin")
 
-    canvas.text(_LEFT, 3 * _PANEL + 6, "time", "start", small=True)
-    canvas.line((_LEFT + 28, 3 * _PANEL + 6), (_RIGHT, 3 * _PANEL + 6), arrow=True)
+    canvas.text(_LEFT, foot, "time", "start", small=True)
+    canvas.line((_LEFT + 28, foot), (_RIGHT, foot), arrow=True)
     for place, (name, (colour, tint)) in enumerate(_PAINT.items()):
         row, column = divmod(place, 3)
-        canvas.key(_LEFT + 112 * column, 3 * _PANEL + 28 + 18 * row, name, colour, tint)
+        canvas.key(_LEFT + 112 * column, foot + 22 + 18 * row, name, colour, tint)
     return canvas

@@ -17,13 +17,11 @@ def buildings(site: Plan, binds: "pd.Series[float]") -> Canvas:
     """Each building in its region, coloured by the GPUs at which each limit `binds`."""
     each, in_region = site["active_gpus"] / site["buildings"], int(figures.region_buildings.value)
     goal, capacity = show(figures.goodput_pretraining.value, "%"), figures.prometheus_capacity
-    reaches = sorted(
-        [
-            (binds["Interruptions"], f"One job keeps {goal} goodput up to here", ORANGE, 0.8),
-            (binds["Power"], f"{capacity.printed.text} powers the GPUs up to here", BLUE, 0.4),
-        ]
-    )
-    reaches.append((math.inf, "Beyond both limits", GREY, 0.08))
+    limits = [
+        (binds["Interruptions"], f"One job keeps {goal} goodput up to here", ORANGE, 0.8),
+        (binds["Power"], f"{capacity.printed.text} powers the GPUs up to here", BLUE, 0.4),
+    ]
+    reaches = [*sorted(limits), (math.inf, "Beyond both limits", GREY, 0.08)]
     width, height = (_WIDTH + _GAP) / _ACROSS, math.ceil(in_region / 2) * _SIDE + 6 + _GAP
     bottom = 4 + math.ceil(site["sites"] / _ACROSS) * height
     canvas, step = Canvas(bottom + 60), (width - _GAP - 6) / 2
@@ -32,7 +30,7 @@ def buildings(site: Plan, binds: "pd.Series[float]") -> Canvas:
         x, y = _LEFT + region % _ACROSS * width, 4 + region // _ACROSS * height
         if not place:
             canvas.box(x, y, width - _GAP, height - _GAP, colour=GREY, tint=0, dashed=True)
-        colour, tint = next(r[2:] for r in reaches if (building + 0.5) * each <= r[0])
+        *_, colour, tint = next(reach for reach in reaches if (building + 0.5) * each <= reach[0])
         x, y = x + 5 + place % 2 * step, y + 5 + place // 2 * _SIDE
         canvas.box(x, y, step - 4, _SIDE - 4, colour=colour, tint=tint)
     for row, (_, label, colour, tint) in enumerate(reaches):

@@ -5,7 +5,7 @@ from ..canvas import Canvas
 
 _LEFT, _RIGHT, _ROW, _RECOVERY = 56, 332, 18, 9
 # For each GPU, when it fails, as a share of the time drawn.
-_FAULTS: tuple[list[float], ...] = ([0.36], [0.08, 0.88], [], [0.62], [0.17], [0.7])
+_FAULTS = [[0.36], [0.08, 0.88], [], [0.62], [0.17], [0.7]]
 
 
 def _x(time: float) -> float:
@@ -27,7 +27,7 @@ def timelines() -> Canvas:
     stops = sorted(_x(time) for faults in _FAULTS for time in faults)
     starts = [_LEFT, *(stop + _RECOVERY for stop in stops)]
     for start, stop in zip(starts, [*stops, _RIGHT], strict=True):
-        canvas.box(start, job, stop - start, 20, colour=BLUE, tint=0.3)
+        canvas.box(start, job, stop - start, 20, tint=0.3)
     for stop in stops:
         canvas.box(stop, job, _RECOVERY, 20, colour=ORANGE, tint=0.9)
     first, second = stops[2:4]

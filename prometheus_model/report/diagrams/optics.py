@@ -31,7 +31,7 @@ def loss_budget(
 
     x, y = float(left), float(top)
     for number, plug in enumerate(plugs):
-        fall = fibre_loss * scale * (number == near)
+        fall = fibre_loss * scale if number == near else 0
         canvas.box(plug - 4, 29, 8, 14, colour=ORANGE, tint=0.9)
         canvas.line((x, y), (plug, y + fall), colour=BLUE, width=2)
         x, y = plug, y + fall + mating_loss * scale
@@ -63,42 +63,39 @@ def wavelength_plan() -> Canvas:
     centre, band = figures.zr_wavelength.value, figures.c_band_width.value
     half_band = centre**2 * band / float(symbols.light_speed.value) / 2
     waves = np.linspace(shortest - 15e-9, centre + half_band + 15e-9, 24)
-    curves = [
-        laws.dispersion(
-            wavelength=waves, zero_wavelength=zero.value, dispersion_slope=figures.g652_slope.value
-        )
-        for zero in (figures.g652_zero_shortest, figures.g652_zero_longest)
-    ]
-    top, bottom, left, right = 30, 160, 34, 330
+    slope = figures.g652_slope.value
+    zeros = [[figures.g652_zero_shortest.value], [figures.g652_zero_longest.value]]
+    curves = laws.dispersion(wavelength=waves, zero_wavelength=zeros, dispersion_slope=slope)
+    top, bottom, left, right = 30, 166, 34, 330
 
     def across(wave: float) -> float:
         return float(np.interp(wave, waves[[0, -1]], (left, right)))
 
     def up(dispersion: float) -> float:
-        return float(np.interp(dispersion, (np.min(curves), np.max(curves)), (bottom, top)))
+        return float(np.interp(dispersion, (curves.min(), curves.max()), (bottom - 6, top)))
 
-    canvas = Canvas(bottom + 76)
+    canvas = Canvas(bottom + 70)
     canvas.text(2, 10, "Dispersion (ps/nm/km)", "start", bold=True)
     pitch = (across(longest) - across(shortest)) / (_CWDM_LANES - 1 / 3)
     for lane in range(_CWDM_LANES):
-        canvas.box(across(shortest) + lane * pitch, top, pitch * 2 / 3, bottom - top + 6)
+        canvas.box(across(shortest) + lane * pitch, top, pitch * 2 / 3, bottom - top)
     start, end = across(centre - half_band), across(centre + half_band)
-    canvas.box(start, top, end - start, bottom - top + 6, colour=ORANGE)
-    for tick in np.arange(np.ceil(np.min(curves) / 5e-6), np.max(curves) / 5e-6):
+    canvas.box(start, top, end - start, bottom - top, colour=ORANGE)
+    for tick in np.arange(np.ceil(curves.min() / 5e-6), curves.max() / 5e-6):
         label = f"{5 * int(tick)}".replace("-", "−")
         canvas.text(left - 6, up(tick * 5e-6), label, "end", small=True)
     canvas.line((left, up(0)), (right, up(0)), dashed=True)
     for curve in curves:
-        points = ((across(wave), up(value)) for wave, value in zip(waves, curve, strict=True))
+        points = zip(map(across, waves), map(up, curve), strict=True)
         canvas.line(*points, colour=GREEN, width=2)
 
-    canvas.line((left, bottom + 6), (right, bottom + 6))
+    canvas.line((left, bottom), (right, bottom))
     for hundreds in np.arange(np.ceil(waves[0] / 1e-7), waves[-1] / 1e-7):
         x = across(hundreds * 1e-7)
-        canvas.line((x, bottom + 6), (x, bottom + 10))
-        canvas.text(x, bottom + 19, show(hundreds * 1e-7, "nm"), small=True)
+        canvas.line((x, bottom), (x, bottom + 4))
+        canvas.text(x, bottom + 13, show(hundreds * 1e-7, "nm"), small=True)
     channels = round(band / figures.zr_spacing.value)
-    canvas.key(left, bottom + 44, f"FR4, LR4: {_CWDM_LANES} lanes", BLUE)
-    canvas.key(190, bottom + 44, f"800ZR: {channels} channels", ORANGE)
-    canvas.key(left, bottom + 62, "Standard fibre, with its lowest and highest zero", GREEN, 0.9)
+    canvas.key(left, bottom + 38, f"FR4, LR4: {_CWDM_LANES} lanes", BLUE)
+    canvas.key(190, bottom + 38, f"800ZR: {channels} channels", ORANGE)
+    canvas.key(left, bottom + 56, "Standard fibre, with its lowest and highest zero", GREEN, 0.9)
     return canvas

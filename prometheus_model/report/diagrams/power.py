@@ -1,6 +1,6 @@
 """The way from the substation to a GPU, and the stores along it."""
 
-from ...charts.style import BLUE, GREEN, GREY, ORANGE
+from ...charts.style import GREEN, GREY, ORANGE
 from ...core.text.printing import show
 from ...data import figures
 from ..canvas import Canvas
@@ -25,7 +25,7 @@ def chain() -> Canvas:
     canvas.text(332, 472, "Inside the rack", "end", small=True)
     middle, above = _LEFT + _WIDE / 2, None
     for y, (name, task) in links.items():
-        canvas.box(_LEFT, y - _HIGH / 2, _WIDE, _HIGH, colour=BLUE)
+        canvas.box(_LEFT, y - _HIGH / 2, _WIDE, _HIGH)
         canvas.text(middle, y - 7, name, bold=True)
         canvas.text(middle, y + 8, task, small=True)
         if above is not None:
@@ -40,16 +40,15 @@ def chain() -> Canvas:
         (398, 376, "Capacitor trays", figures.capacitor_shelf_time.printed.text, "a Delta product"),
     )
     centre, edge = _STORE_LEFT + _STORE_WIDE / 2, _LEFT + _WIDE
+    bend = (edge + _STORE_LEFT) / 2
     for y, joins, name, lasts, whose in stores:
         colour = GREEN if name == "Shelf capacitors" else ORANGE
         canvas.box(_STORE_LEFT, y - _STORE_HIGH / 2, _STORE_WIDE, _STORE_HIGH, colour=colour)
         canvas.text(centre, y - 14, name, bold=True)
         canvas.text(centre, y + 1, f"empty in {lasts}")
         canvas.text(centre, y + 15, f"({whose})", small=True)
-        bend = (edge + _STORE_LEFT) / 2
-        canvas.line(
-            (edge, joins), (bend, joins), (bend, y), (_STORE_LEFT, y), colour=colour, width=2
-        )
+        wire = (edge, joins), (bend, joins), (bend, y), (_STORE_LEFT, y)
+        canvas.line(*wire, colour=colour, width=2)
     canvas.key(_STORE_LEFT, 14, "A store that Meta names", ORANGE)
     canvas.key(_STORE_LEFT, 31, "One that NVIDIA describes", GREEN)
     return canvas

@@ -37,7 +37,7 @@ def domains() -> Canvas:
         canvas.text(centre, 28, f"{racks} × {gpus // racks} GPUs", small=True)
         for rack in range(racks):
             x = left + rack * (_RACK_WIDTH + 20)
-            y = _rack(canvas, x, trays, gpus // racks // trays, spares * (rack == racks - 1))
+            y = _rack(canvas, x, trays, gpus // racks // trays, spares if rack == racks - 1 else 0)
             if rack:
                 for offset in (-_ROW, 0, _ROW):
                     canvas.line((x - 24, y + offset), (x + 4, y + offset), colour=GREEN, width=2)

@@ -1,7 +1,7 @@
 """Prometheus at each of its scales, from one GPU to the site."""
 
-from collections.abc import Callable
 from itertools import product
+from math import ceil
 
 from ...charts.style import AMBER, BLUE, GREEN, GREY, ORANGE, PINK
 from ...core.text.printing import show
@@ -14,6 +14,7 @@ _WIDE, _HIGH = 76, 56
 
 
 def _part(canvas: Canvas, x: float, y: float, width: float, height: float, first: bool) -> None:
+    """Draw one of the parts of a scale. The first stands for the picture before."""
     canvas.box(x, y, width, height, colour=ORANGE if first else BLUE, tint=0.9 if first else 0.3)
 
 
@@ -47,7 +48,7 @@ def _rack(canvas: Canvas, x: float, y: float) -> None:
 
 def _building(canvas: Canvas, x: float, y: float) -> None:
     racks, across = round(figures.building_gpus.value / figures.domain_gpus.value), 24
-    rows = -(-racks // across)
+    rows = ceil(racks / across)
     canvas.box(x, y + 2, _WIDE, 52, colour=GREY, tint=0)
     for row in range(rows):
         height = y + 6 + (row + 0.5) * 44 / rows
@@ -57,7 +58,7 @@ def _building(canvas: Canvas, x: float, y: float) -> None:
 
 def _region(canvas: Canvas, x: float, y: float) -> None:
     blocks = int(figures.region_blocks.value)
-    high = 48 / -(-blocks // 2)
+    high = 48 / ceil(blocks / 2)
     canvas.box(x, y + 2, _WIDE, 52, colour=GREY, tint=0, dashed=True)
     for block in range(blocks):
         _part(canvas, x + 5 + block % 2 * 35, y + 6 + block // 2 * high, 31, high - 4, block == 0)
@@ -65,68 +66,49 @@ def _region(canvas: Canvas, x: float, y: float) -> None:
 
 def _site(canvas: Canvas, x: float, y: float) -> None:
     regions = int(figures.region_count.value)
-    high, middle = _HIGH / -(-regions // 2), y + _HIGH / 2
-    canvas.line((x + 30, middle), (x + 46, middle), colour=GREEN, width=2)
+    high = _HIGH / ceil(regions / 2)
+    hubs = (x + 30, y + _HIGH / 2), (x + 46, y + _HIGH / 2)
+    canvas.line(*hubs, colour=GREEN, width=2)
     for region in range(regions):
         side, top = region % 2, y + region // 2 * high
-        canvas.line(
-            (x + 16 + 44 * side, top + high / 2), (x + 30 + 16 * side, middle), colour=GREEN
-        )
+        canvas.line((x + 16 + 44 * side, top + high / 2), hubs[side], colour=GREEN)
         _part(canvas, x + 60 * side, top + 1.5, 16, high - 3, region == 0)
-    for side in (0, 1):
-        canvas.dot(x + 30 + 16 * side, middle, 3.5, GREEN)
+    for hub in hubs:
+        canvas.dot(*hub, 3.5, GREEN)
 
 
 def _tray_gpus() -> float:
     return figures.domain_gpus.value / figures.catalina_compute_trays.value
 
 
-def _scales() -> dict[str, tuple[Callable[[Canvas, float, float], None], str]]:
-    """For each scale, its picture and two lines about it."""
+def _captions() -> dict[str, str]:
+    """Two lines about each scale, from the smallest."""
     domain, building = figures.domain_gpus.value, figures.building_gpus.value
     cpus = _tray_gpus() / figures.clemente_gpus_per_cpu.value
+    blocks = plain(figures.region_blocks)
     return {
-        "GPU": (
-            _gpu,
-            f"A processor between stacks of memory\n"
-            f"{plain(figures.clemente_hbm_per_gpu)}, {plain(figures.gb300_power)}",
-        ),
-        "Tray": (
-            _tray,
-            f"{show(_tray_gpus())} GPUs, {show(cpus)} CPUs and their network cards\n"
-            "The part that is swapped in a repair",
-        ),
-        "Rack": (
-            _rack,
-            f"{show(domain)} GPUs, {figures.clemente_power.printed.text}\n"
-            "Joined by NVLink, over copper",
-        ),
-        "Building": (
-            _building,
-            f"Up to {show(building)} GPUs in {show(building / domain)} racks\n"
-            "Joined by an Ethernet fabric",
-        ),
-        "Region": (
-            _region,
-            f"{plain(figures.region_blocks)} blocks, {figures.region_gpus.printed.text} GPUs\n"
-            f"{figures.region_hub_distance.printed.text.capitalize()} from its hub",
-        ),
-        "Site": (
-            _site,
-            f"{plain(figures.region_count)} regions, joined through hubs\n"
-            f"Links of {plain(figures.bag_min_distance)} to "
-            f"{figures.bag_max_distance.printed.text}",
-        ),
+        "GPU": "A processor between stacks of memory\n"
+        f"{plain(figures.clemente_hbm_per_gpu)}, {plain(figures.gb300_power)}",
+        "Tray": f"{show(_tray_gpus())} GPUs, {show(cpus)} CPUs and their network cards\n"
+        "The part that is swapped in a repair",
+        "Rack": f"{show(domain)} GPUs, {figures.clemente_power.printed.text}\n"
+        "Joined by NVLink, over copper",
+        "Building": f"Up to {show(building)} GPUs in {show(building / domain)} racks\n"
+        "Joined by an Ethernet fabric",
+        "Region": f"{blocks} blocks, {figures.region_gpus.printed.text} GPUs\n"
+        f"{figures.region_hub_distance.printed.text.capitalize()} from its hub",
+        "Site": f"{plain(figures.region_count)} regions, joined through hubs\n"
+        f"Links of {plain(figures.bag_min_distance)} to {figures.bag_max_distance.printed.text}",
     }
 
 
 def zoom() -> Canvas:
     """Each scale under the one before, with what it holds and what joins its parts."""
-    scales, step = _scales(), _HIGH + 18
-    canvas = Canvas(step * len(scales) - 10)
-    for row, (name, (draw, about)) in enumerate(scales.items()):
+    pictures, step = (_gpu, _tray, _rack, _building, _region, _site), _HIGH + 18
+    canvas = Canvas(step * len(pictures) - 10)
+    for row, (name, about) in enumerate(_captions().items()):
         y = 4 + row * step
-        draw(canvas, 8, y)
+        pictures[row](canvas, 8, y)
         canvas.text(100, y + 11, name, "start", bold=True)
         canvas.text(100, y + 36, about, "start")
         if row:
@@ -136,15 +118,14 @@ def zoom() -> Canvas:
 
 def strip() -> Canvas:
     """Four of the scales side by side, each with its count of GPUs."""
-    counts = {
-        "GPU": "",
-        "Rack": f"{plain(figures.domain_gpus)} GPUs",
-        "Building": f"up to {plain(figures.building_gpus)}",
-        "Site": f"{plain(figures.scale_target_gpus)}\nplanned",
-    }
     canvas = Canvas(112)
-    for x, (name, count) in zip((-4, 70, 158, 262), counts.items(), strict=True):
-        _scales()[name][0](canvas, x, 4)
+    for x, draw, name, count in (
+        (-4, _gpu, "GPU", ""),
+        (70, _rack, "Rack", f"{plain(figures.domain_gpus)} GPUs"),
+        (158, _building, "Building", f"up to {plain(figures.building_gpus)}"),
+        (262, _site, "Site", f"{plain(figures.scale_target_gpus)}\nplanned"),
+    ):
+        draw(canvas, x, 4)
         canvas.text(x + _WIDE / 2, 73, name, bold=True)
         canvas.text(x + _WIDE / 2, 88 + 6.5 * count.count("\n"), count, small=True)
     for x in (78, 141, 248):

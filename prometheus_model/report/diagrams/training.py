@@ -36,12 +36,12 @@ def split() -> Canvas:
     for x, number in ((left, 1), (right, run["data_ranks"])):
         canvas.text(x + _REPLICA_WIDTH / 2, 12, f"Replica {show_number(number)}", bold=True)
         _replica(canvas, x, top, len(drawn), tensor_gpus)
-    canvas.text((left + _REPLICA_WIDTH + right) / 2, 12, "…", bold=True)
+    middle = (left + _REPLICA_WIDTH + right) / 2
+    canvas.text(middle, 12, "…", bold=True)
     for row, stage in enumerate(drawn):
         y = top + row * _STAGE_PITCH + _STAGE_HEIGHT / 2
         layers = max(0, min(each, int(run["layers"]) - stage * each))
         canvas.text(4, y, f"Stage {stage + 1}\n{layers} layers", "start", small=True)
-        middle = (left + _REPLICA_WIDTH + right) / 2
         for end in (left + _REPLICA_WIDTH + 2, right - 2):
             canvas.line((middle, y), (end, y), colour=PINK, width=1.5, arrow=True)
     keys = (
@@ -59,28 +59,20 @@ def pipeline(stages: int, batches: int, virtual_stages: int) -> Canvas:
     """One step of 1F1B, above the same step with virtual stages, on one scale of time."""
     panel = stages * _ROW + 34
     canvas = Canvas(2 * panel + 62)
-    plain = timeline(stages, 1, batches)
+    plain, virtual = timeline(stages, 1, batches), timeline(stages, virtual_stages, batches)
     scale = _SPAN / max(span.end for span in plain)
-    panels = (
-        ("1F1B", plain),
-        (f"With {virtual_stages} virtual stages", timeline(stages, virtual_stages, batches)),
-    )
-    for number, (title, spans) in enumerate(panels):
+    panels = {"1F1B": plain, f"With {virtual_stages} virtual stages": virtual}
+    for number, (title, spans) in enumerate(panels.items()):
         top, turns = number * panel + 22, max(span.end for span in spans)
         canvas.text(_LEFT, top - 12, f"{title}: {show_number(turns)} turns", "start", bold=True)
         for stage in range(stages):
             canvas.text(6, top + (stage + 0.45) * _ROW, str(stage + 1), small=True)
         for span in spans:
-            canvas.box(
-                _LEFT + span.start * scale,
-                top + span.stage * _ROW,
-                (span.end - span.start) * scale,
-                _ROW - 3,
-                "" if number else str(span.batch + 1),
-                ORANGE if span.backwards else BLUE,
-                tint=0.6 if span.virtual_stage % 2 else 0.18,
-                small=True,
-            )
+            x, y = _LEFT + span.start * scale, top + span.stage * _ROW
+            width, label = (span.end - span.start) * scale, "" if number else str(span.batch + 1)
+            colour = ORANGE if span.backwards else BLUE
+            tint = 0.6 if span.virtual_stage % 2 else 0.18
+            canvas.box(x, y, width, _ROW - 3, label, colour, tint=tint, small=True)
         end = _LEFT + turns * scale + 2
         canvas.box(end, top, _UPDATE, stages * _ROW - 3, colour=PINK, tint=0.4)
     y = 2 * panel + 4
