@@ -12,7 +12,12 @@ from timing import Case, Work
 
 import prometheus_model
 from prometheus_model import laws, plan_cluster
+from prometheus_model.data.example_jobs import EXAMPLE_JOBS
 
+RELEASE = "7a38e5b"
+_TIME_A_SEARCH = """import timeit
+from prometheus_model import best_layouts
+print(min(timeit.repeat(lambda: best_layouts(**{job}), number=1, repeat=15)))"""
 _LINE = {"spans": 3, "attenuation": 2e-4, "noise_figure": 5.5, "symbol_rate": 118e9}
 _LINE |= {"channel_spacing": 150e9, "channels": 31}
 
@@ -99,3 +104,29 @@ def plans() -> Iterator[Case]:
     yield Case(
         "100,000 whole clusters, with a fixed layout", sweep(1000), "10,000", sweep(100), True
     )
+    searching, sizes = plan_cluster(), np.geomspace(1e4, 1e6, 1000).round()
+    yield Case(
+        "1,000 whole clusters, each with its own search",
+        lambda: searching.sweep(active_gpus=sizes),
+        "one plan",
+        plan_cluster,
+    )
+
+
+def searches(folder: Path) -> Iterator[str]:
+    """The search for the best layouts, here and in the release, each in a process of its own."""
+    root = Path(__file__).parents[1]
+    archive = subprocess.check_output(["git", "archive", RELEASE, "prometheus_model"], cwd=root)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+
+    def best_time(source: Path, job: dict[str, object]) -> float:
+        script = _TIME_A_SEARCH.format(job=job)
+        command = [sys.executable, "-W", "ignore", "-c", script]
+        return float(subprocess.check_output(command, cwd=source, text=True))
+
+    for name, gpus in (("MoE", 4096), ("Dense", 32768)):
+        job = EXAMPLE_JOBS[name] | {"gpu": "Catalina", "gpus": gpus}
+        rounds = [[best_time(source, job) for source in (root, folder)] for _ in range(5)]
+        ours, released = np.min(rounds, axis=0)
+        work = f"The best layouts of {job['model']}"
+        yield f"| {work} | {ours:.2g} | commit {RELEASE} | {ours / released:.2g} | |"

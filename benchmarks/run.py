@@ -136,6 +136,7 @@ if __name__ == "__main__":
         for cases in (*groups, fault_logs(Path(folder)), traces(Path(folder))):
             for case in cases:
                 print(row(case), flush=True)
+        print(*library.searches(Path(folder)), sep="\n")
         build_the_book(folder)
     if len(sys.argv) > 1:
         against_mlsysim()

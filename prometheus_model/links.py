@@ -1,13 +1,12 @@
 """Which optics close a link, and with what margin."""
 
-import warnings
 from collections.abc import Iterator
 
 import pandas as pd
 
-from .core.errors import ValidityWarning
+from .core.variable import read_setting
 from .data import figures, values
-from .data.lines import coherent_line
+from .data.lines import line_margin
 from .models import laws, symbols
 
 # An optic, then the figures for its channel loss and its rated reach.
@@ -29,17 +28,6 @@ def _unamplified_margin(link: Link, channel_loss: str, attenuation: str) -> floa
     return float(laws.link_margin.apply(link | optic))
 
 
-def _amplified_margin(link: Link) -> float:
-    """The margin in dB of 800ZR over equal spans, which share the connectors."""
-    spans = link["spans"]
-    length = max(link["distance"] / spans, _SHORTEST_SPAN)
-    extra_loss = figures.zr_filter_loss.value + link["connectors"] * link["mating_loss"] / spans
-    # The nonlinear noise of a short span is not well modelled, but is too small to matter.
-    with warnings.catch_warnings(action="ignore", category=ValidityWarning):
-        line = coherent_line(spans=spans, span_length=length, extra_loss=extra_loss)
-        return float(laws.line_margin(required_osnr=figures.zr_required_osnr.value, **line))
-
-
 def _options(link: Link) -> Iterator[tuple[str, float, str, float, str]]:
     """Each optic, its margin and what uses that up, and its longest link and what sets that."""
     for name, (budget, reach) in _DIRECT.items():
@@ -49,7 +37,8 @@ def _options(link: Link) -> Iterator[tuple[str, float, str, float, str]]:
     longest = laws.dispersion_limited_reach(**zr)
     margin = _unamplified_margin(link, "zr_unamplified_loss", "zr_attenuation")
     yield "800ZR", margin, "loss", longest, "dispersion"
-    yield "800ZR amplified", _amplified_margin(link), "noise", longest, "dispersion"
+    amplified = link | {"distance": max(link["distance"], link["spans"] * _SHORTEST_SPAN)}
+    yield "800ZR amplified", float(line_margin(**amplified)), "noise", longest, "dispersion"
 
 
 def link_options(
@@ -83,7 +72,7 @@ def link_options(
     if mating_loss is None:
         mating_loss = figures.connector_pair_loss.value
     given = {"distance": distance, "connectors": connectors, "mating_loss": mating_loss}
-    link = {n: float(symbols[n].read_exact(x)) for n, x in (given | {"spans": spans}).items()}
+    link = {n: read_setting(symbols[n], x) for n, x in (given | {"spans": spans}).items()}
     rows = []
     for name, exact, short_of, longest, too_long in _options(link):
         margin = round(exact, 9) + 0.0  # so that a budget that is just met is met

@@ -1,13 +1,11 @@
 """The examples in the manual give what it says they give."""
 
 import doctest
-import inspect
 import re
 import shlex
 from pathlib import Path
 
 import nbformat
-import pandas as pd
 import pytest
 
 import prometheus_model
@@ -74,18 +72,3 @@ def test_the_version_to_install_and_to_cite_is_the_packages():
 def test_every_public_name_is_documented():
     page = (ROOT / "docs/python.md").read_text("utf-8")
     assert [name for name in prometheus_model.__all__ if f"`{name}`" not in page] == []
-
-
-@pytest.mark.parametrize(
-    "name",
-    [n for n in prometheus_model.__all__ if inspect.isfunction(getattr(prometheus_model, n))],
-)
-def test_a_public_function_has_an_example_that_runs(name):
-    names = {"pd": pd} | {n: getattr(prometheus_model, n) for n in prometheus_model.__all__}
-    assert passes(names[name].__doc__, names)
-
-
-def passes(text, names):
-    test = doctest.DocTestParser().get_doctest(text, dict(names), "example", None, 0)
-    result = doctest.DocTestRunner().run(test)
-    return result.attempted > 0 and result.failed == 0

@@ -3,7 +3,6 @@
 import ast
 import math
 import re
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,7 +13,7 @@ import numpy as np
 import sympy
 
 from ..core.dimensions import common
-from ..core.errors import InputError, ValidityWarning, unknown
+from ..core.errors import InputError, unknown, warn
 from ..core.figure import Figure
 from ..core.functions import FUNCTIONS
 from ..core.intervals import Numbers
@@ -232,7 +231,7 @@ def _doubt_comma(digits: str, text: str) -> None:
         raise InputError(f"{_NO_COMMAS}, unlike {digits}")
     if re.search(r"\b(min|max) ?\(", text, re.IGNORECASE):
         message = f"{digits} in a formula is read as two numbers; if it is one, drop the comma"
-        warnings.warn(message, ValidityWarning, stacklevel=2)
+        warn(message)
 
 
 def _as_python(text: str) -> str:

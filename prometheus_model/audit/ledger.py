@@ -1,6 +1,5 @@
 """Checking a whole set of figures against one another."""
 
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from .. import data
 from ..core.catalogue import Catalogue
-from ..core.errors import InputError, ValidityWarning, blame
+from ..core.errors import InputError, blame, warn
 from ..core.figure import Figure
 from ..core.law import Law
 from ..data.claims import claims_in, read_claims
@@ -113,7 +112,7 @@ def audit(
     read = cache(partial(read_formula, figures=current, laws=usable)) if changed else read_before
     users = _users(rows, read)
     if unused := [id for id in changed if id not in users]:
-        warnings.warn(f"no check uses {', '.join(unused)}", ValidityWarning, stacklevel=3)
+        warn(f"no check uses {', '.join(unused)}", stacklevel=3)
     touched = {*changed, *(user for id in changed for user in users.get(id, ()))}
     checks = {}
     for id, figure in rows.items():

@@ -12,8 +12,7 @@ import click
 from .laws import read_assignments
 from .output import (
     format_option,
-    print_csv,
-    print_json,
+    print_result,
     print_table,
     printable,
     sheet_option,
@@ -122,9 +121,7 @@ def verify(
         write_whole(report, html, [Path(claims)] if claims else [])
     if style == "table":
         _print_ledger(checks, bool(changes))
-    elif style == "json":
-        print_json([check.to_dict() for check in checks])
     else:
-        print_csv([check.to_dict() for check in checks])
+        print_result([check.to_dict() for check in checks], style)
     if strict and any(check.verdict == "discrepant" for check in checks):
         sys.exit(1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..core.errors import InputError, blame
-from .output import format_option, print_csv, print_json, print_table, printable
+from .output import format_option, print_csv, print_json, print_result, print_table, printable
 
 if TYPE_CHECKING:
     from ..core.law import Law
@@ -95,6 +95,17 @@ def _describe(law: "Law", subject: str) -> dict[str, Any]:
     }
 
 
+def _print_in_full(law: dict[str, Any]) -> None:
+    fields = [field for field in law if field not in ("subject", "latex", "inputs")]
+    print_table(["", ""], ([field.title(), law[field] or "none"] for field in fields))
+    click.echo()
+    columns = ["name", "unit", "range", "meaning"]
+    if any(variable["default"] for variable in law["inputs"]):
+        columns.append("default")
+    rows = ([variable[column] or "" for column in columns] for variable in law["inputs"])
+    print_table(["Input", *map(str.title, columns[1:])], rows)
+
+
 @click.command("laws")
 @click.argument("name", required=False)
 @format_option
@@ -108,26 +119,18 @@ def list_laws(name: str | None, style: str) -> None:
         for law in group
         if name is None or law is laws[name]
     ]
-    if style == "json":
-        print_json(records)
-    elif style == "csv":
+    if style == "csv":
         for record in records:
             inputs = ("{name} [{unit}] ({range})".format(**v) for v in record["inputs"])
             record["inputs"] = "; ".join(inputs).replace(" []", "")
-        print_csv(records)
+    if style != "table":
+        print_result(records, style)
     elif name is None:
         rows = ([r["name"], r["unit"], f"{r['meaning']}\n{r['formula']}"] for r in records)
         print_table(["Law", "Unit", "Meaning and formula"], rows)
         click.echo("\nFor a law's inputs, ranges and evidence: prometheus-model laws NAME")
     else:
-        fields = [field for field in records[0] if field not in ("subject", "latex", "inputs")]
-        print_table(["", ""], ([field.title(), records[0][field] or "none"] for field in fields))
-        click.echo()
-        columns = ["name", "unit", "range", "meaning"]
-        if laws[name].defaults:
-            columns.append("default")
-        rows = ([variable[c] or "" for c in columns] for variable in records[0]["inputs"])
-        print_table(["Input", *map(str.title, columns[1:])], rows)
+        _print_in_full(records[0])
 
 
 @click.command("eval")

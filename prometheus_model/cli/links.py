@@ -2,7 +2,7 @@
 
 import click
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError
 from .laws import read_assignments
 from .output import format_option, print_result, records_of
 
@@ -20,12 +20,10 @@ def optics(fields: tuple[str, ...], style: str) -> None:
     \b
     prometheus-model optics distance=5km connectors=6
     """
+    from ..data.names import by_proper_name
     from ..links import link_options
 
-    given = {name.lower(): value for name, value in read_assignments(fields).items()}
-    for name in given:
-        if name not in _NAMES:
-            raise unknown("name", name, _NAMES)
+    given = by_proper_name(read_assignments(fields).items(), _NAMES)
     if "distance" not in given:
         raise InputError("optics needs distance, such as distance=5km")
     records = records_of(link_options(**given))

@@ -53,7 +53,7 @@ def print_csv(records: Sequence[Mapping[str, object]]) -> None:
     click.echo(printable(csv_text(records)), nl=False)
 
 
-def print_result(result: Any, style: str, header: Row, rows: Iterable[Row]) -> None:
+def print_result(result: Any, style: str, header: Row = (), rows: Iterable[Row] = ()) -> None:
     """Print a record or a list of records as JSON or CSV, or else the rows as a table."""
     if style == "table":
         print_table(header, rows)

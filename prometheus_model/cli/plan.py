@@ -1,7 +1,7 @@
 """The `plan` command."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,15 @@ import click
 from ..core.errors import InputError
 from .laws import read_assignments
 from .options import plot_option, save_plot
-from .output import format_option, print_csv, print_json, print_table, printable, records_of
+from .output import (
+    format_option,
+    print_csv,
+    print_json,
+    print_result,
+    print_table,
+    printable,
+    records_of,
+)
 from .training import calibrate_option, gpu_file_option
 
 if TYPE_CHECKING:
@@ -28,42 +36,44 @@ def _split(words: Sequence[str]) -> tuple[str | None, dict[str, Any]]:
     return None, dict(read_assignments(words))
 
 
-def _print_sections(header: list[str], rows: Any) -> None:
+def _print_sections(header: list[str], rows: Iterable[list[str]]) -> None:
     print_table(header, (row if len(row) == 1 else [f"  {row[0]}", *row[1:]] for row in rows))
 
 
-def _print_frame(frame: "pd.DataFrame", style: str) -> None:
-    (print_json if style == "json" else print_csv)(records_of(frame))
-
-
-def _print_plan(plan: "Plan", tornado: "pd.DataFrame", spread: Any, style: str) -> None:
+def _print_plan(plan: "Plan", tornado: "pd.DataFrame", spread: "pd.DataFrame | None") -> None:
     from ..planner.display import describe, result_rows, shown
     from ..planner.results import result_named
 
+    click.echo(printable(f"{plan['name']}: {describe(plan)}\n"))
+    header = ["", "", ""] if spread is None else ["", "Middle", "5th to 95th percentile"]
+    _print_sections(header, result_rows(plan, spread=spread))
+    if not tornado.empty:
+        result = result_named(tornado.attrs["result"])
+        ends = tornado[["input", "range", "at_low", "at_high"]].itertuples(index=False)
+        click.echo(f"\nWhat moves {result.name} most:")
+        rows = ([name, span, *(shown(result, x) for x in xs)] for name, span, *xs in ends)
+        print_table(["Input", "Range", "At its lowest", "At its highest"], rows)
+
+
+def _print_results(
+    plan: "Plan", tornado: "pd.DataFrame", vary: bool, seed: int, style: str
+) -> None:
+    """Print a plan, with its percentiles and its tornado if any input is a range."""
+    spread, percentiles, record = None, {}, plan.to_dict()
+    if plan.ranges(assumptions=vary):
+        spread = plan.percentiles(assumptions=vary, seed=seed)
+        percentiles = dict(zip(spread.index, records_of(spread), strict=True))
     if style == "table":
-        click.echo(printable(f"{plan['name']}: {describe(plan)}\n"))
-        header = ["", "", ""] if spread is None else ["", "Middle", "5th to 95th percentile"]
-        _print_sections(header, result_rows(plan, spread=spread))
-        if not tornado.empty:
-            result = result_named(tornado.attrs["result"])
-            ends = tornado[["input", "range", "at_low", "at_high"]].itertuples(index=False)
-            click.echo(f"\nWhat moves {result.name} most:")
-            rows = ([name, span, *(shown(result, x) for x in xs)] for name, span, *xs in ends)
-            print_table(["Input", "Range", "At its lowest", "At its highest"], rows)
-        return
-    record = plan.to_dict()
-    percentiles = {} if spread is None else dict(zip(spread.index, records_of(spread), strict=True))
-    if style == "json":
+        _print_plan(plan, tornado, spread)
+    elif style == "json":
         moves = {"result": tornado.attrs["result"], "inputs": records_of(tornado)}
-        print_json(
-            record | {"percentiles": percentiles or None, "tornado": moves if percentiles else None}
-        )
+        record |= {"percentiles": percentiles or None, "tornado": moves if percentiles else None}
+        print_json(record)
     else:
         del record["solved"]
         record["warnings"] = "; ".join(record["warnings"])
-        print_csv(
-            [record | {f"{n}_{p}": x for n, row in percentiles.items() for p, x in row.items()}]
-        )
+        record |= {f"{name}_{p}": x for name, row in percentiles.items() for p, x in row.items()}
+        print_csv([record])
 
 
 def _print_explanation(plan: "Plan", result: str, style: str) -> None:
@@ -85,7 +95,7 @@ def _print_comparison(first: "Plan", second: "Plan", style: str) -> None:
             click.echo(printable(f"{place}: {plan['name']}. {describe(plan)}"))
         _print_sections(["", "First", "Second"], result_rows(first, second))
     else:
-        _print_frame(compare_plans(first, second).reset_index(names="result"), style)
+        print_result(records_of(compare_plans(first, second).reset_index(names="result")), style)
 
 
 def _sweep(
@@ -104,9 +114,12 @@ def _sweep(
     if output or style == "csv":
         with progress("Writing") as advance:
             text = "".join(csv_chunks(frame, advance))
-        write_whole(output, text.encode(), kept) if output else click.echo(text, nl=False)
+        if output:
+            write_whole(output, text.encode(), kept)
+        else:
+            click.echo(text, nl=False)
     elif style == "json":
-        _print_frame(frame, style)
+        print_json(records_of(frame))
     elif len(frame) > 1000:
         raise InputError(
             f"{len(frame):,} rows are too many for a table; use --output or --format csv"
@@ -172,12 +185,41 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     prometheus-model plan platform=Clemente active_gpus=100k "gpu_mtbi=40k-60k GPU-hours"
     prometheus-model plan --target goodput=85% --for restart_time
     """
+    _check_options(options)
+    made = _planned(words, options)
+    vary = options["vary_assumed"]
+    tornado = made.tornado(options["tornado"], assumptions=vary)
+    other, other_changes = _split(options["compare"])
+    kept = [*made.files, Path(other)] if other else made.files
+    if options["plot"] or options["report"]:
+        _write_files(made, tornado, kept, options)
+    if options["explain"]:
+        _print_explanation(made, options["explain"], style)
+    elif options["inputs"]:
+        inputs = made.inputs()
+        rows = inputs[["name", "text", "origin", "meaning"]].to_numpy()
+        print_result(records_of(inputs), style, ["Input", "Value", "From", "Meaning"], rows)
+    elif options["sweep"]:
+        _sweep(made, options["sweep"], options["output"], kept, style)
+    elif options["compare"]:
+        second = _planned(words, options, other) if other else made
+        _print_comparison(made, second.changed(**other_changes) if other_changes else second, style)
+    else:
+        _print_results(made, tornado, vary, options["seed"], style)
+
+
+def _check_options(options: dict[str, Any]) -> None:
     views = [f"--{name}" for name in ("explain", "inputs", "sweep", "compare") if options[name]]
     if len(views) > 1:
         raise InputError(f"give only one of {' and '.join(views)}")
-    for option, needs in (("free", "target"), ("output", "sweep")):
-        if options[option] and not options[needs]:
-            raise InputError(f"--{option.replace('free', 'for')} needs --{needs}")
+    if options["free"] and not options["target"]:
+        raise InputError("--for needs --target")
+    if options["output"] and not options["sweep"]:
+        raise InputError("--output needs --sweep")
+
+
+def _planned(words: Sequence[str], options: dict[str, Any], other: str | None = None) -> "Plan":
+    """The plan that the words and options describe, or the same changes to an `other` scenario."""
     from ..planner.plan import plan_cluster
 
     scenario, changes = _split(words)
@@ -187,31 +229,7 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     if options["target"]:
         changes["target"] = read_assignments(options["target"])
         changes["solve_for"] = options["free"] or "active_gpus"
-    made = plan_cluster(scenario, **files, **changes)
-    vary = {"assumptions": options["vary_assumed"]}
-    tornado = made.tornado(options["tornado"], **vary)
-    other, other_changes = _split(options["compare"])
-    kept = [*made.files, Path(other)] if other else made.files
-    if options["plot"] or options["report"]:
-        _write_files(made, tornado, kept, options)
-    if options["explain"]:
-        _print_explanation(made, options["explain"], style)
-    elif options["inputs"] and style == "table":
-        print_table(
-            ["Input", "Value", "From", "Meaning"],
-            made.inputs()[["name", "text", "origin", "meaning"]].to_numpy(),
-        )
-    elif options["inputs"]:
-        _print_frame(made.inputs(), style)
-    elif options["sweep"]:
-        _sweep(made, options["sweep"], options["output"], kept, style)
-    elif options["compare"]:
-        second = plan_cluster(other, **files, **changes) if other else made
-        _print_comparison(made, second.changed(**other_changes) if other_changes else second, style)
-    else:
-        has_ranges = made.ranges(**vary)
-        spread = made.percentiles(seed=options["seed"], **vary) if has_ranges else None
-        _print_plan(made, tornado, spread, style)
+    return plan_cluster(other or scenario, **files, **changes)
 
 
 def _write_files(

@@ -7,7 +7,7 @@ import click
 
 from ..core.errors import InputError
 from .laws import read_assignments
-from .output import format_option, print_csv, print_json, print_table, records_of, sheet_option
+from .output import format_option, print_result, records_of, sheet_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,11 +30,10 @@ def _print(frame: "pd.DataFrame", first: Sequence[str], style: str) -> None:
         return "" if value is None else value if isinstance(value, str) else show_number(value)
 
     records = records_of(frame)
-    if style == "table":
-        columns = [name for name in (*first, *_SHOWN) if frame[name].notna().any()]
-        print_table(columns, ([cell(record[name]) for name in columns] for record in records))
-    else:
-        (print_json if style == "json" else print_csv)(records)
+    columns = [name for name in (*first, *_SHOWN) if frame[name].notna().any()]
+    print_result(
+        records, style, columns, ([cell(row[name]) for name in columns] for row in records)
+    )
 
 
 @click.command()

@@ -1,5 +1,11 @@
-"""What the library raises, and how it suggests the name that was meant."""
+"""What the library raises, and how it suggests the name that was meant.
 
+A message names a Python parameter in backticks, as `sheet`, `time_unit="d"` or
+`columns={"node": ...}`, and quotes a user's text with `!r`. The command line then puts its own flag
+in place of the parameter.
+"""
+
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -15,6 +21,11 @@ class UnreachableError(ValueError):
 
 class ValidityWarning(UserWarning):
     """A result was computed, but there is a stated reason to doubt it."""
+
+
+def warn(message: str, stacklevel: int = 2) -> None:
+    """Give a `ValidityWarning`, as if the caller had called `warnings.warn` itself."""
+    warnings.warn(message, ValidityWarning, stacklevel=stacklevel + 1)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from .errors import InputError
 from .figure import Figure
-from .intervals import Interval
+from .intervals import Bools, Interval
 from .law import Law
 from .variable import SWITCH, Variable, renamed
 
@@ -196,14 +196,14 @@ class Values(Mapping[str, Any]):
                 stale.add(name)
         return changed
 
-    def all_hold(self, conditions: Iterable[str]) -> Any:
+    def all_hold(self, conditions: Iterable[str]) -> Bools:
         """Where every one of some conditions holds."""
-        holds = np.True_
+        holds = np.array(True)
         for name in conditions:
             holds = np.logical_and(holds, self[name])
         return holds
 
-    def broken(self, conditions: Iterable[str]) -> Iterator[tuple[Any, str]]:
+    def broken(self, conditions: Iterable[str]) -> Iterator[tuple[Bools, str]]:
         """Each condition that fails anywhere, as where it fails and what is then wrong."""
         for name in conditions:
             node = self.graph[name]

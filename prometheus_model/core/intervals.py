@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Bools: TypeAlias = NDArray[np.bool_]
+Ints: TypeAlias = NDArray[np.integer]
 Numbers: TypeAlias = float | Floats
 
 _ROUNDING = 1e-12  # two floats this close, as a share of their size, are the same number

@@ -3,7 +3,6 @@
 import math
 import pickle
 import sys
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -15,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from . import emit, solving
 from .chunks import Evaluate, in_pieces
-from .errors import InputError, UnreachableError, ValidityWarning, blame, unknown
+from .errors import InputError, UnreachableError, blame, unknown, warn
 from .functions import STEPPED, WHOLE_ONLY
 from .intervals import Floats, Interval, Numbers, bounds
 from .latex import equations, walk
@@ -323,7 +322,7 @@ class Law:
                 message = f"{subject}: as {free.name} grows the law rises and falls; it {note}"
                 if not found:
                     raise InputError(message)
-                warnings.warn(message, ValidityWarning, stacklevel=2)
+                warn(message)
             if not found:
                 raise self._unreachable(goal, free, solving.scan(function, free.range)[1])
         for root in found:
@@ -371,7 +370,7 @@ class Law:
         tests += [v.range.reaches(x) for v, x in zip(self.inputs, values, strict=True)]
         # Nearly every test passes everywhere, and counting is much quicker than masking.
         for test in tests:
-            if np.count_nonzero(test) < np.size(test):
+            if test is not np.True_ and np.count_nonzero(test) < np.size(test):
                 result = np.where(test, result, np.nan)
         return result
 
@@ -428,7 +427,7 @@ class Law:
                 message = f"{self.name}: {reason} ({case})"
                 if i < len(self.requires):
                     raise InputError(message)
-                warnings.warn(message, ValidityWarning, stacklevel=3)
+                warn(message, stacklevel=3)
         if not np.all(finite):
             case = self._first_failure(finite, values, set(self.inputs))
             raise InputError(f"{self.name} has no finite value at {case}")

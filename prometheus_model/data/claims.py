@@ -6,12 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from ..core.errors import InputError, blame, unknown
+from ..core.errors import InputError, blame, unknown, warn
 from ..core.figure import Evidence, Figure, Kind
 from ..core.text.hedges import Printed
 from ..core.text.press import as_amount, read_claim
 from ..tables.files import check_format_version, decode, parse_toml, read_bytes
-from ..tables.messages import warn
 from ..tables.table import Limits, Table, check_columns, key, read_table, uses_decimal_commas
 from ..tables.writing import from_cell
 

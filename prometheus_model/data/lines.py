@@ -1,14 +1,18 @@
 """Amplified lines: the one that the book takes for Prometheus, and those run through GNPy."""
 
+import warnings
 from io import StringIO
 from typing import Any
 
 import pandas as pd
 
+from ..core.errors import ValidityWarning
+from ..core.intervals import Numbers
 from ..core.text.values import quantity
 from ..models import laws
 from . import figures, read_text, values
 
+CONNECTORS = 4  # mated pairs on a link: a patch panel at each end, with a plug on both sides
 # A column of gnpy_links.csv, then the input of `line_gsnr` that it holds, and its unit.
 _GNPY_COLUMNS = {
     "spans": ("spans", ""),
@@ -25,24 +29,39 @@ _GNPY_COLUMNS = {
 }
 
 
-def coherent_line(**given: Any) -> dict[str, Any]:
-    """The laws' inputs for a full band of 800ZR, at the best launch power unless one is given."""
-    line = values(
+def coherent_line(
+    distance: Numbers, spans: float = 1, connectors: float = CONNECTORS, **given: Any
+) -> dict[str, Any]:
+    """The laws' inputs for a full band of 800ZR, at the best launch power unless one is given.
+
+    The spans are equal, and share the connectors.
+    """
+    line: dict[str, Any] = values(
         attenuation="zr_attenuation",
         noise_figure="zr_noise_figure",
         symbol_rate="zr_symbol_rate",
         channel_spacing="zr_spacing",
         tx_osnr="zr_tx_osnr",
-        extra_loss="zr_filter_loss",
+        filter_loss="zr_filter_loss",
+        mating_loss="connector_pair_loss",
     )
     line |= {"channels": round(figures.c_band_width.value / line["channel_spacing"])} | given
+    extra_loss = line.pop("filter_loss") + connectors * line.pop("mating_loss") / spans
+    line |= {"spans": spans, "span_length": distance / spans, "extra_loss": extra_loss}
     return {"launch_power": laws.optimal_launch_power.apply(line)} | line
 
 
-def gnpy_lines(runs: pd.DataFrame | None = None) -> pd.DataFrame:
+def line_margin(distance: Numbers, spans: float = 1, **given: Any) -> Any:
+    """The decibels by which a `coherent_line` exceeds what its receiver needs."""
+    # The nonlinear noise of a short span is not well modelled, but is too small to matter.
+    with warnings.catch_warnings(action="ignore", category=ValidityWarning):
+        line = coherent_line(distance, spans, **given)
+        return laws.line_margin(required_osnr=figures.zr_required_osnr.value, **line)
+
+
+def gnpy_lines() -> pd.DataFrame:
     """The output of `scripts/make_gnpy_links.py`, in base units."""
-    if runs is None:
-        runs = pd.read_csv(StringIO(read_text("gnpy_links.csv")))
+    runs = pd.read_csv(StringIO(read_text("gnpy_links.csv")))
     return pd.DataFrame(
         {name: quantity(runs[column], unit) for column, (name, unit) in _GNPY_COLUMNS.items()}
     )

@@ -10,17 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, blame
-from ..core.intervals import Floats
+from ..core.errors import InputError, blame, warn
+from ..core.intervals import Bools, Floats
 from ..core.solving import last_true
 from ..core.text.press import read_claim
 from ..core.text.printing import show
 from ..core.text.units import read_unit
 from ..core.variable import COUNT, Variable
 from ..models import laws, symbols
-from ..tables.columns import Bools
 from ..tables.frames import table_from
-from ..tables.messages import warn
 from ..tables.times import TimeOptions
 from . import survival
 from .logs import FaultLog, open_log, read_faults

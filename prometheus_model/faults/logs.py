@@ -10,11 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, unknown
-from ..core.intervals import Floats
+from ..core.errors import InputError, unknown, warn
+from ..core.intervals import Bools, Floats, Ints
 from ..core.text.units import Unit
-from ..tables.columns import Bools, Ints, blank_missing, choose, first_filled, matching, refuse
-from ..tables.messages import warn
+from ..tables.columns import blank_missing, choose, first_filled, matching, refuse
 from ..tables.table import Limits, Table, key, read_table
 from ..tables.times import UNIT_SUFFIX, TimeOptions, read_durations, read_times
 

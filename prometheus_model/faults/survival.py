@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.intervals import Floats
+from ..core.intervals import Bools, Floats
 from ..core.solving import last_true
-from ..tables.columns import Bools
 
 _FEWEST_GAPS = 5
 _CURVE_POINTS = 60

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Iterable, Iterator
 
-from ..core.errors import InputError, ValidityWarning
+from ..core.errors import InputError, ValidityWarning, warn
 from ..core.graph import Values
 from ..core.text.printing import show
 from ..training.rules import ACCEPTED, EVEN, MEGATRON, UNPADDED
@@ -29,7 +29,7 @@ def _from_laws(values: Values) -> Iterator[str]:
             except InputError as error:
                 if name in needed:
                     raise
-                warnings.warn(f"{name} is left out: {error}", ValidityWarning, stacklevel=1)
+                warn(f"{name} is left out: {error}")
     yield from (str(warning.message) for warning in caught)
 
 

@@ -25,7 +25,7 @@ def _needs(open_parts: Sequence[str]) -> tuple[str, ...]:
 
 
 def _search(job: Mapping[str, ArrayLike], open_parts: Sequence[str]) -> Search:
-    return Search(step_graph().at(job), open_parts, even=False)
+    return Search(step_graph().at(job), open_parts, False, max(map(np.size, job.values())))
 
 
 def search_behind(values: Values, prefix: str, open_parts: Sequence[str]) -> Search:

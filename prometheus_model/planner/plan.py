@@ -1,7 +1,6 @@
 """A plan, and the questions that can be put to it."""
 
 import math
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, UnreachableError, ValidityWarning
+from ..core.errors import InputError, UnreachableError, warn
 from ..core.intervals import Floats, Interval
 from ..core.text.printing import show
 from ..data.hardware import known_hardware
@@ -166,7 +165,7 @@ class Plan(Mapping[str, Any]):
         if solves and rows > MAX_SOLVES:
             raise InputError(f"a sweep with a target may have at most {MAX_SOLVES:,} rows")
         if "active_gpus" in axes and "step_time" in self._scenario.given:
-            warnings.warn("the given step_time is used at every size", ValidityWarning, 2)
+            warn("the given step_time is used at every size")
         frames = []
         for words, numbers in sweeps.in_batches(axes, 1 if solves else sweeps.ROWS_AT_ONCE):
             frames.append(_swept(self._written, words, numbers))
@@ -176,7 +175,7 @@ class Plan(Mapping[str, Any]):
         expected = [result.name for result in RESULTS if self[result.name] is not None]
         if blank := int(swept[expected].isna().any(axis=1).sum()):
             causes = "inputs conflict, no layout suits the job, or the target cannot be met"
-            warnings.warn(f"{blank:,} rows have blanks, where {causes}", ValidityWarning, 2)
+            warn(f"{blank:,} rows have blanks, where {causes}")
         return swept
 
     def ranges(self, *, assumptions: bool = False) -> dict[str, Interval]:
@@ -284,7 +283,7 @@ def _solved(written: Written) -> Plan:
 def _make(written: Written) -> Plan:
     plan = _solved(written)
     for caution in plan["warnings"]:
-        warnings.warn(caution, ValidityWarning, stacklevel=3)
+        warn(caution, stacklevel=3)
     return plan
 
 

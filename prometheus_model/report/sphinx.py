@@ -73,6 +73,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     """Connect each step to its event, in the order of a build. A higher priority runs later."""
     launch.repository()  # refuses a malformed address before the chapters run
     app.setup_extension("sphinx.ext.autodoc")
+    app.setup_extension("sphinx.ext.napoleon")
     app.add_config_value("moved_chapters", {}, "html")
     app.add_css_file("book.css")
     app.add_css_file("reference.css")

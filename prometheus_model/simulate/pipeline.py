@@ -14,11 +14,23 @@ class Pass(NamedTuple):
     backwards: bool
 
 
+class Span(NamedTuple):
+    """When a stage works on one pass."""
+
+    stage: int
+    batch: int
+    virtual_stage: int
+    backwards: bool
+    start: float
+    end: float
+
+
 class Outcome(NamedTuple):
     """The time and the memory that one step takes."""
 
     duration: float
     most_held: int  # chunks whose activations the first stage holds at once
+    spans: list[Span]
 
 
 def schedule(stage: int, stages: int, chunks: int, batches: int) -> list[Pass]:
@@ -49,7 +61,7 @@ def simulate_pipeline(
     """
     queues = [deque(schedule(stage, stages, chunks, batches)) for stage in range(stages)]
     most_held = max(accumulate(-1 if each.backwards else 1 for each in queues[0]))
-    free, last = [0.0] * stages, stages * chunks - 1
+    free, last, spans = [0.0] * stages, stages * chunks - 1, []
     # When a micro-batch can start at each chunk of the model, in each direction.
     ready = {(batch, 0, False): 0.0 for batch in range(batches)}
     while any(queues):
@@ -61,7 +73,9 @@ def simulate_pipeline(
                 if (start := ready.get((batch, place, backwards))) is None:
                     break
                 queue.popleft()
-                free[stage] = max(free[stage], start) + work[place] * (2 if backwards else 1) / 3
+                start = max(free[stage], start)
+                free[stage] = start + work[place] * (2 if backwards else 1) / 3
+                spans.append(Span(stage, batch, chunk, backwards, start, free[stage]))
                 if place == last and not backwards:
                     ready[batch, place, True] = free[stage]
                 else:
@@ -69,4 +83,4 @@ def simulate_pipeline(
                     ready[batch, onwards, backwards] = free[stage] + (send if stages > 1 else 0)
         if waiting == sum(map(len, queues)):
             raise RuntimeError("the schedule waits on itself")
-    return Outcome(max(free), most_held)
+    return Outcome(max(free), most_held, spans)

@@ -6,17 +6,12 @@ from contextlib import suppress
 from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..core.errors import InputError, blame, unknown
-from ..core.intervals import Floats
+from ..core.errors import InputError, blame, unknown, warn
+from ..core.intervals import Bools, Floats
 from ..core.text.quantities import read_quantity
 from ..core.text.units import Unit
-from .messages import warn
 from .table import Table, key, uses_decimal_commas
-
-Ints = NDArray[np.integer]
-Bools = NDArray[np.bool_]
 
 MISSING = frozenset(
     ["", "-", "–", "—", "?", "na", "n/a", "#n/a", "[n/a]", "nan", "nat", "null", "none", "<na>"]

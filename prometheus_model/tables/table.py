@@ -11,9 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, unknown, warn
 from .files import decode, read_bytes
-from .messages import warn
 
 MAX_TITLE_ROWS = 50
 MAX_COLUMNS = 2000

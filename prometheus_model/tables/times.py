@@ -6,12 +6,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ..core.errors import InputError, blame
+from ..core.errors import InputError, blame, warn
 from ..core.intervals import Floats
 from ..core.text.units import Unit, read_unit
 from .columns import first_filled, has_decimal_commas, read_numbers
 from .dates import Place, read_dates
-from .messages import warn
 from .table import Table
 
 UNIT_SUFFIX = r"(?:_in)?_(ms|milliseconds|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?)"

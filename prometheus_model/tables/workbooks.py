@@ -10,8 +10,7 @@ from typing import Any
 
 import openpyxl
 
-from ..core.errors import InputError, unknown
-from .messages import warn
+from ..core.errors import InputError, unknown, warn
 
 _UNPACKED_PER_BYTE = 4  # a sheet's XML is several times the size of the same table as CSV
 

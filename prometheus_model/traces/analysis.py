@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import blame
+from ..core.errors import blame, warn
 from ..core.intervals import Floats
 from ..core.text.printing import show, show_scaled
-from ..core.variable import NON_NEGATIVE, Range, Variable
+from ..core.variable import NON_NEGATIVE, Range, Variable, read_setting
 from ..data import figures
 from ..models import symbols
-from ..tables.messages import warn
 from ..tables.times import TimeOptions
 from . import limits
 from .headings import TraceOptions
@@ -223,7 +222,7 @@ def _doubts(report: TraceReport) -> Iterator[str]:
 
 def _optional(variable: Variable, value: float | str | None) -> float | None:
     """A value in base units, if one was given."""
-    return None if value is None else float(variable.read_exact(value))
+    return None if value is None else read_setting(variable, value)
 
 
 def analyse_trace(

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from ..core.chunks import in_pieces, pieces
 from ..core.errors import InputError, blame
-from ..core.intervals import Floats
+from ..core.intervals import Bools, Floats, Ints
 from ..core.text.quantities import read_quantity
 from ..core.text.units import Unit
-from ..tables.columns import MISSING, Bools, Ints, refuse
+from ..tables.columns import MISSING, refuse
 from ..tables.dates import Place
 
 Bytes = NDArray[np.uint8]

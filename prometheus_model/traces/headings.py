@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.errors import InputError
+from ..core.errors import InputError, warn
 from ..tables.columns import choose, matching, named_column
-from ..tables.messages import warn
 from ..tables.table import HeaderTest, key
 from ..tables.times import TimeOptions
 from .cells import is_missing

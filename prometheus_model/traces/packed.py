@@ -15,8 +15,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..core.chunks import in_pieces, pieces
 from ..core.errors import InputError
+from ..core.intervals import Ints
 from ..tables import table as tables
-from ..tables.columns import Ints
 from ..tables.dates import Place
 from ..tables.frames import as_text, columns_of
 from ..tables.table import HeaderTest, Limits, Table

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.errors import InputError
-from ..core.intervals import Floats
-from ..tables.columns import Ints
+from ..core.errors import InputError, warn
+from ..core.intervals import Floats, Ints
 from ..tables.dates import Place
-from ..tables.messages import warn
 from .cells import groups
 
 _MOST_UNNAMED = 16  # GPUs in a host

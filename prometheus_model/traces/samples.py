@@ -6,8 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.intervals import Floats
-from ..tables.columns import Bools
+from ..core.intervals import Bools, Floats
 from .polls import Trace
 
 _GAP = 3.5  # usual intervals

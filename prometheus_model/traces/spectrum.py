@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from ..core.intervals import Floats
-from ..tables.columns import Ints
+from ..core.intervals import Floats, Ints
 from .samples import Samples
 
 _MOST_POINTS = 30_000_000

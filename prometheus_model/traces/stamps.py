@@ -5,13 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..core.errors import InputError
+from ..core.errors import InputError, warn
 from ..core.intervals import Floats
 from ..core.text.printing import show
 from ..core.text.units import Unit, read_unit
 from ..tables.columns import first_filled, refuse
 from ..tables.dates import Place, read_dates
-from ..tables.messages import warn
 from ..tables.times import COMPACT_DATE, OFFSET, STOPWATCH, TimeOptions, is_unix_time, stopwatch
 from .cells import Numbers, as_block, distinct, is_missing
 

@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, blame
-from ..core.intervals import Floats
+from ..core.errors import InputError, blame, warn
+from ..core.intervals import Floats, Ints
 from ..core.text.units import Unit, read_unit
-from ..tables.columns import Ints, has_decimal_commas, matching, refuse
-from ..tables.messages import warn
+from ..tables.columns import has_decimal_commas, matching, refuse
 from ..tables.table import Limits
 from .cells import Cells, Numbers, distinct, groups, is_missing, shape_of
 from .headings import (

@@ -1,6 +1,5 @@
 """Predictions for a table of runs, each with its error band and its cautions."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import ValidityWarning
+from ..core.errors import warn
 from ..core.graph import Values
 from ..core.text.printing import show_number
 from ..core.text.values import convert
@@ -70,7 +69,7 @@ def warn_of_cautions(cautions: list[str]) -> None:
     for text, count in counts.most_common():
         subject = "runs" if text.startswith(MEGATRON) else "predictions extrapolate"
         message = f"{count} of {len(cautions)} {subject}: {text}"
-        warnings.warn(message, ValidityWarning, stacklevel=3)
+        warn(message, stacklevel=3)
 
 
 def predict(

@@ -1,17 +1,16 @@
 """The rules of a layout, as conditions on the graph of a step."""
 
-from typing import Any
-
 import numpy as np
 
 from ..core.graph import Graph, condition
+from ..core.intervals import Bools, Numbers
 
 MEGATRON = "Megatron would refuse this layout"
 
 
-def _divides(part: Any, whole: Any) -> Any:
+def _divides(part: Numbers, whole: Numbers) -> Bools:
     share = whole / part
-    return share == np.floor(share)  # several times quicker than the remainder
+    return np.asarray(share == np.floor(share))  # several times quicker than the remainder
 
 
 # A run must divide evenly. A plan is timed as if it did, so that it can be of any size.

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, UnreachableError
 from ..core.graph import Values
-from ..core.intervals import Floats
+from ..core.intervals import Bools, Floats, Ints
 from ..core.text.printing import show
 from ..data.hardware import known_hardware
 from .calibration import read_calibration
@@ -32,10 +32,11 @@ _SPLITS["micro_batch"] = "global_batch"
 _AT_BEST = {"live_layers": 1, "lean_layer_memory": 1, "savings_used": 0}
 _AT_BEST |= dict.fromkeys(["handoff_time", "starved_time"], 0) | dict.fromkeys(POSSIBLE, 1)
 _FIRST_TRIED = 32
+_WORTH_BOUNDING = 2000  # fewer outlines than this, over all the jobs, are quicker to time
 _ONE = {"tried": np.ones(1)}  # a column that makes a row of a layout with no open part
 
 
-def _rows(layouts: Layouts, chosen: Any) -> Layouts:
+def _rows(layouts: Layouts, chosen: Bools | Ints) -> Layouts:
     return {name: column[chosen] for name, column in layouts.items()}
 
 
@@ -43,8 +44,8 @@ def _size(layouts: Layouts) -> int:
     return len(layouts["tried"])
 
 
-def _is_power_of_two(numbers: ArrayLike) -> Any:
-    return np.frexp(numbers)[0] == 0.5
+def _is_power_of_two(numbers: ArrayLike) -> Bools:
+    return np.asarray(np.frexp(numbers)[0] == 0.5)
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Search:
     job: Values
     open_parts: Collection[str]
     even: bool = True
+    jobs: int = 1
 
     @property
     def rules(self) -> list[str]:
@@ -83,7 +85,7 @@ class Search:
             layouts["redo_attention"] = layouts["redo_layer"]
         return layouts
 
-    def _is_allowed(self, step: Values) -> Any:
+    def _is_allowed(self, step: Values) -> Bools:
         """Where no rule is broken. Unless asked for, chunks are equal and FSDP has no pipeline."""
         allowed = step.all_hold(self.rules)
         if not self.even:
@@ -117,22 +119,35 @@ class Search:
         times = np.where(is_allowed & step["fits"], step["step_time"], np.inf)
         return np.atleast_2d(np.fmin(times, np.full(_size(layouts), np.inf)))  # NaN too
 
-    def _timed(self, outlines: Layouts, chosen: Any) -> tuple[Layouts, Floats]:
-        """The outlines that any job has chosen, completed in every way, and their times."""
-        layouts = self._extended(_rows(outlines, chosen.any(axis=0)), "vp", "redo_layer")
+    def _timed(self, outlines: Layouts) -> tuple[Layouts, Floats]:
+        """Some outlines, completed in every allowed way, and their times."""
+        layouts = self._extended(outlines, "vp", "redo_layer")
         return layouts, self._times(layouts, {})
+
+    def _timed_if_promising(self, outlines: Layouts, count: int) -> tuple[Layouts, Floats]:
+        """As `_timed`, for only those that might lead to one of a job's `count` fastest."""
+        most_chunks = {"vp": _MOST["vp"]} if "vp" in self.open_parts else {}
+        bounds = self._times(outlines, _AT_BEST | most_chunks)
+
+        def within(limits: Floats) -> Ints:
+            is_within = (bounds <= limits * (1 + 1e-6)) & np.isfinite(bounds)
+            return np.flatnonzero(is_within.any(axis=0))
+
+        # The most promising give a time to beat, and few of the others could beat it.
+        first = within(_nth_least(bounds, _FIRST_TRIED * count))
+        layouts, times = self._timed(_rows(outlines, first))
+        rivals = within(_nth_least(times, count))
+        if np.isin(rivals, first).all():
+            return layouts, times
+        return self._timed(_rows(outlines, rivals))
 
     def fastest(self, count: int) -> tuple[Layouts, Floats]:
         """For each job, up to `count` layouts and their times, which are infinite if none fits."""
         outlines = self.outlines()
-        most_chunks = {"vp": _MOST["vp"]} if "vp" in self.open_parts else {}
-        bounds = self._times(outlines, _AT_BEST | most_chunks)
-        # The most promising outlines give a time to beat, and few of the others could beat it.
-        first = (bounds <= _nth_least(bounds, _FIRST_TRIED * count)) & np.isfinite(bounds)
-        layouts, times = self._timed(outlines, first)
-        rivals = (bounds <= _nth_least(times, count) * (1 + 1e-6)) & np.isfinite(bounds)
-        if (rivals & ~first).any():
-            layouts, times = self._timed(outlines, rivals)
+        if _size(outlines) * self.jobs > _WORTH_BOUNDING:
+            layouts, times = self._timed_if_promising(outlines, count)
+        else:
+            layouts, times = self._timed(outlines)
         # Rounding lets equally fast layouts keep one order on every machine.
         order = np.lexsort([layouts[n] for n in (*_ONE, *reversed(CHOICES)) if n in layouts])
         best = order[np.argsort(times[:, order].astype("float32"), kind="stable")[:, :count]]
@@ -140,7 +155,7 @@ class Search:
 
     def why_none(self) -> InputError | UnreachableError:
         """The error for one job that has no layout."""
-        splits, is_left = self.job | self._combined(_ONE, "tp", "pp", "cp"), np.True_
+        splits, is_left = self.job | self._combined(_ONE, "tp", "pp", "cp"), np.array(True)
         for broken, reason in splits.broken(self.rules):
             is_left = is_left & ~broken
             if not is_left.any():

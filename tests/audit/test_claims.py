@@ -66,7 +66,7 @@ def test_a_workbook_keeps_the_precision_that_its_cells_show(tmp_path):
     assert outcome(path) == {"share": ("reproduced", 13.04), "ratio": ("discrepant", 1.52)}
     book.copy_worksheet(book.active)
     book.save(path)
-    with pytest.raises(InputError, match="pick one with --sheet"):
+    with pytest.raises(InputError, match="pick one with `sheet`"):
         verify(path)
     assert len(verify(path, sheet="Sheet")) == 2
 

@@ -1,13 +1,12 @@
 """Figures as the press prints them, put into the plain forms that `hedges` reads."""
 
 import re
-import warnings
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from ..errors import InputError, ValidityWarning
+from ..errors import InputError, warn
 from .hedges import Printed, read_printed
 from .quantities import MULTIPLIERS, tidy
 from .units import Unit, nearest_word, read_unit
@@ -160,7 +159,7 @@ def _without_other_noun(text: str) -> str:
     found = re.fullmatch(rf"(.*(?:\d[kKM]?|{_LARGE}|s of|several)) ([A-Za-z]{{3,}}s)", text)
     if not found or nearest_word(found[2]) or found[2].lower().rstrip("s") in MULTIPLIERS:
         return text
-    warnings.warn(f"{found[2]!r} is read as a count of things", ValidityWarning, stacklevel=2)
+    warn(f"{found[2]!r} is read as a count of things")
     return found[1]
 
 

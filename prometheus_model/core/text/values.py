@@ -1,11 +1,10 @@
 """One value as anyone might type it, in base units. Every command reads its values through here."""
 
 import re
-import warnings
 from fractions import Fraction
 from typing import Any
 
-from ..errors import InputError, ValidityWarning
+from ..errors import InputError, warn
 from .press import other_things, read_claim
 from .quantities import read_quantity
 from .units import Unit, read_unit
@@ -26,7 +25,7 @@ def read_ends(text: str, expected: Unit | None, whole: bool = False) -> list[Fra
     if not printed.is_range:
         if things := other_things(text):
             message = f"in {text!r}, {things[0]!r} is taken as a label, and converts nothing"
-            warnings.warn(message, ValidityWarning, stacklevel=2)
+            warn(message)
         return [Fraction(str(printed.face))]
     if printed.is_bound:
         raise InputError(f"{text!r} is a range with an open end")

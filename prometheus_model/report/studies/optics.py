@@ -1,8 +1,6 @@
 """How far each kind of optic reaches, and what stops it."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import product
 from typing import Any
@@ -13,12 +11,12 @@ import pandas as pd
 from ...core.errors import ValidityWarning
 from ...core.solving import last_true
 from ...data import figures, values
-from ...data.lines import coherent_line, gnpy_lines
+from ...data.lines import CONNECTORS, coherent_line, gnpy_lines, line_margin
 from ...links import link_options
 from ...models import laws, symbols
 
-CONNECTORS = 4  # mated pairs on a link: a patch panel at each end, with a plug on both sides
 _SHORTEST, _LONGEST = 1.0, 1e6  # metres, between which a reach is searched for
+line, margin = coherent_line, line_margin
 
 # An uncertain input of an amplified line, and its figure.
 _ASSUMED = {
@@ -30,34 +28,12 @@ _ASSUMED = {
 }
 
 
-@contextmanager
-def _short_spans_allowed() -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*7 dB of loss in a span", ValidityWarning)
-        yield
-
-
 def edge_lane(edge: str = "shortest") -> dict[str, float]:
     """The "shortest" or "longest" wavelength of FR4, in the standard fibre that is worst for it."""
     far_zero = {"shortest": "g652_zero_longest", "longest": "g652_zero_shortest"}[edge]
     lane = values(wavelength=f"cwdm_{edge}", symbol_rate="pam4_symbol_rate")
     fibre = values(zero_wavelength=far_zero, dispersion_slope="g652_slope")
     return lane | {"dispersion": laws.dispersion.apply(lane | fibre)}
-
-
-def line(length: Any, spans: int = 1, **changes: Any) -> dict[str, Any]:
-    """A full band of 800ZR over equal spans, at the best power unless `changes` give one."""
-    filter_loss = changes.pop("filter_loss", figures.zr_filter_loss.value)
-    mating_loss = changes.pop("mating_loss", figures.connector_pair_loss.value)
-    extra_loss = filter_loss + CONNECTORS * mating_loss / spans
-    return coherent_line(spans=spans, span_length=length / spans, extra_loss=extra_loss, **changes)
-
-
-def margin(length: Any, spans: int = 1, **changes: Any) -> Any:
-    """The decibels by which such a `line` exceeds what its receiver needs."""
-    needed = figures.zr_required_osnr.value
-    with _short_spans_allowed():
-        return laws.line_margin(required_osnr=needed, **line(length, spans, **changes))
 
 
 def noise_shares(given: Any) -> dict[str, Any]:
@@ -98,7 +74,8 @@ def gnpy_errors() -> pd.DataFrame:
     """For each line run through GNPy, the decibels by which our `law` and a `plain` sum miss it."""
     runs = gnpy_lines()
     lines = runs.drop(columns="gsnr")
-    with _short_spans_allowed():
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*7 dB of loss in a span", ValidityWarning)
         law = laws.line_gsnr(**lines)
         plain = -10 * np.log10(sum(noise_shares(lines).values()))
     errors = {"law": law - runs["gsnr"], "plain": plain - runs["gsnr"]}

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,7 +9,7 @@ from ...core.graph import Values
 from ...core.text.printing import show_number
 from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
-from ...simulate.pipeline import schedule, simulate_pipeline
+from ...simulate.pipeline import Span, simulate_pipeline
 from ...training.runs import read_run
 
 # Bytes kept for each parameter, as in the law `state_memory`, and for each activation.
@@ -74,45 +73,16 @@ def traffic(run: Values) -> Traffic:
     )
 
 
-class Span(NamedTuple):
-    """When a stage works on one pass. A turn is its work on one micro-batch, in both directions."""
-
-    stage: int
-    batch: int
-    virtual_stage: int
-    backwards: bool
-    start: float  # in turns
-    end: float
-
-
 def timeline(stages: int, virtual_stages: int, batches: int) -> list[Span]:
-    """Every pass of a 1F1B step. A backward pass takes twice a forward one, and sends are free."""
-    queues = [schedule(stage, stages, virtual_stages, batches) for stage in range(stages)]
-    free, last = [0.0] * stages, stages * virtual_stages - 1
-    # A micro-batch makes its hops in order: forwards through the model, and then back.
-    hops, ready = [0] * batches, [0.0] * batches
-    spans = []
-    while any(queues):
-        for stage, queue in enumerate(queues):
-            if not queue:
-                continue
-            batch, virtual_stage, backwards = queue[0]
-            place = virtual_stage * stages + stage
-            if hops[batch] == (2 * last + 1 - place if backwards else place):
-                start = max(free[stage], ready[batch])
-                end = start + (2 if backwards else 1) / (3 * virtual_stages)
-                spans.append(Span(stage, batch, virtual_stage, backwards, start, end))
-                free[stage] = ready[batch] = end
-                hops[batch] += 1
-                queue.pop(0)
-    return spans
+    """Every pass of a 1F1B step with free sends. A stage's work on one micro-batch takes 1."""
+    work = [1 / virtual_stages] * (stages * virtual_stages)
+    return simulate_pipeline(stages, virtual_stages, batches, work).spans
 
 
 def simulated_idle(stages: int, virtual_stages: list[int], batches: list[int]) -> pd.DataFrame:
     """The share of a simulated step that is bubble, with a row for each count of micro-batches."""
 
     def idle(virtual: int, count: int) -> float:
-        work = [1 / virtual] * (stages * virtual)
-        return 1 - count / simulate_pipeline(stages, virtual, count, work).duration
+        return 1 - count / max(span.end for span in timeline(stages, virtual, count))
 
     return pd.DataFrame({v: {count: idle(v, count) for count in batches} for v in virtual_stages})

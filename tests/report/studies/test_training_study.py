@@ -5,7 +5,6 @@ import pytest
 from prometheus_model import figures
 from prometheus_model.report.diagrams import training as diagrams
 from prometheus_model.report.studies import training
-from prometheus_model.simulate.pipeline import simulate_pipeline
 
 SCHEDULES = [(4, 1, 8), (4, 2, 8), (4, 4, 2), (3, 2, 7), (1, 1, 3), (16, 4, 16)]
 
@@ -39,13 +38,6 @@ def test_traffic_takes_the_time_that_the_step_model_gives_it():
     assert sent.pipeline / job["outer_bandwidth"] == pytest.approx(through_nic)
     # The model's GPU is the fullest, and ours the average one.
     assert 0.85 < sent.data / (6 * job["held_common"]) < 1
-
-
-@pytest.mark.parametrize(("stages", "virtual", "batches"), SCHEDULES)
-def test_the_timeline_lasts_as_long_as_the_simulation(stages, virtual, batches):
-    simulated = simulate_pipeline(stages, virtual, batches, [1 / virtual] * stages * virtual)
-    spans = training.timeline(stages, virtual, batches)
-    assert max(span.end for span in spans) == pytest.approx(simulated.duration)
 
 
 @pytest.mark.parametrize(("stages", "virtual", "batches"), SCHEDULES)
