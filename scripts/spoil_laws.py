@@ -94,7 +94,7 @@ class Spoiler:
 
 
 if __name__ == "__main__":
-    groups = SUBJECTS | {"joins": planning.LAWS}
+    groups = SUBJECTS | {"planning": planning.LAWS}
     single = {law.name: [law] for law in [*laws.values(), *planning.LAWS]}
     spoiler = Spoiler([law for name in sys.argv[1:] or groups for law in (single | groups)[name]])
     status = pytest.main(
