@@ -44,7 +44,7 @@ def _print_plan(plan: "Plan", tornado: "pd.DataFrame", spread: "pd.DataFrame | N
     from ..planner.display import describe, result_rows, shown
     from ..planner.results import result_named
 
-    click.echo(printable(f"{plan['name']}: {describe(plan)}\n"))
+    click.echo(printable(f"{plan['name'] or 'A cluster'}: {describe(plan)}\n"))
     header = ["", "", ""] if spread is None else ["", "Middle", "5th to 95th percentile"]
     _print_sections(header, result_rows(plan, spread=spread))
     if not tornado.empty:

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError, blame
-from ..core.text.values import convert
+from ..core.text.press import read_claim
+from ..core.text.values import convert, without_currency
+from ..core.variable import Variable
 from ..data.given import read_given
 from ..data.names import unit_in_name, with_unit
 from ..planner.inputs import INPUTS, WORDS, input_name
@@ -27,8 +29,17 @@ def _listed(text: str, is_words: bool) -> list[str]:
     return [piece.strip() for piece in text.split(",")]
 
 
+def _unit_of(text: str, variable: Variable) -> str:
+    """The unit that a value is written in. One that cannot be read is refused later."""
+    try:
+        amount = without_currency(text) if variable.range.is_money else text
+        return read_claim(amount, expected=variable.unit).unit.text
+    except InputError:
+        return ""
+
+
 def read_values(written: str, text: str) -> Any:
-    """`1, 2, 5 min`, `Catalina;Clemente`, `1 to 5 min in 9` or `8k to 1M in 20 log`."""
+    """Read `1, 2, 5 min`, `Catalina;Clemente`, `1 to 5 min in 9` or `8k to 1M in 20 log`."""
     name = input_name(written)
     with blame(f"--sweep {name}"):
         if name not in WORDS and (found := _SPACED.fullmatch(text)):
@@ -43,12 +54,11 @@ def read_values(written: str, text: str) -> Any:
             raise InputError(
                 'give a list such as "1, 2, 5 min", or steps such as "1 to 5 min in 9"'
             )
+    if name in WORDS:
+        return pieces
     # Bare numbers share the last value's unit, but not a multiplier: 512,1k is not 512k.
-    unit = re.sub(rf"^{_BARE}(?:[kKMBGT]\b)?", "", pieces[-1])
-    return [
-        piece + unit if name not in WORDS and re.fullmatch(_BARE, piece) else piece
-        for piece in pieces
-    ]
+    unit = _unit_of(pieces[-1], INPUTS[name].variable)
+    return [f"{piece} {unit}".strip() if re.fullmatch(_BARE, piece) else piece for piece in pieces]
 
 
 @contextmanager

@@ -74,8 +74,8 @@ def layout(
     from ..tables.table import key
     from ..training.search import best_layouts
 
-    given: dict[str, Any] = {key(name): value for name, value in read_assignments(fields).items()}
-    if misplaced := given.keys() & {"count", "calibrate", "gpu_file"}:
+    given: dict[str, Any] = read_assignments(fields)
+    if misplaced := set(map(key, given)) & {"count", "calibrate", "gpu_file"}:
         raise InputError(f"give {misplaced.pop()} as an option; see --help")
     frame = best_layouts(count=count, gpu_file=gpu_file, calibrate=calibrate, **given)
     _print(frame, list(frame.columns[: list(frame.columns).index("step_s")]), style)

@@ -211,10 +211,11 @@ class Values(Mapping[str, Any]):
                 yield np.logical_not(self[name]), node.description
 
     def check(self, *names: str) -> None:
-        """Call each node's law, if its inputs have values, for its errors and warnings."""
+        """Call each node's law, wherever its inputs have values, for its errors and warnings."""
         for name in names:
             node = self.graph.get(name)
             if isinstance(node, Computed) and node.law and name not in self._inputs:
-                inputs = [self[need] for need in node.needs]
-                if all(np.isfinite(value).all() for value in inputs):
-                    node.law(**dict(zip(map(str, node.law.inputs), inputs, strict=True)))
+                inputs = np.array(np.broadcast_arrays(*(self[need] for need in node.needs)))
+                known = inputs[:, np.isfinite(inputs).all(axis=0)]
+                if known.size:
+                    node.law(**dict(zip(map(str, node.law.inputs), known, strict=True)))

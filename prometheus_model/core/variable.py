@@ -245,6 +245,8 @@ def read_span(variable: Variable, value: object) -> Interval:
     low, high = read_setting(variable, ends[0]), read_setting(variable, ends[-1])
     if low > high:
         raise InputError(f"{variable.name}: the range runs from high to low")
+    if variable.range.is_switch and low < high:
+        raise InputError(f"{variable.name} must be 0 or 1, and not a range")
     return Interval(low, high)
 
 

@@ -14,10 +14,10 @@ from ..core.graph import Given
 from ..core.variable import read_setting, renamed
 from ..models import symbols
 from ..tables.files import check_format_version
-from ..tables.table import Limits, check_columns, key, read_table
+from ..tables.table import Limits, Table, check_columns, key, read_table
 from . import figures, read_text
 from .given import read_given
-from .names import by_proper_name, spellings
+from .names import ALIASES, by_proper_name
 
 _FOR_TIMING = """wide_flops exp_rate hbm_capacity hbm_bandwidth nvlink_bandwidth nic_bandwidth
     domain_gpus""".split()  # noqa: SIM905
@@ -73,17 +73,33 @@ def _built_in() -> dict[str, Hardware]:
     return known
 
 
-def _read_row(cells: Mapping[str, str]) -> dict[str, Given]:
+def _read_row(rows: Table, row: int, columns: Mapping[str, str]) -> dict[str, Given]:
     """The fields in one row of a GPU file, which must be enough to time a run."""
+    cells, fields = {name: column[row] for name, column in rows.columns.items()}, {}
     check_format_version(cells.get("format_version", ""), _FORMAT_VERSION)
-    filled = ((column, cells[column]) for column in spellings(FIELDS) if cells.get(column))
-    written = by_proper_name(filled, FIELDS)
-    if missing := [field for field in _FOR_TIMING if field not in written]:
-        raise InputError(f"{missing[0]}: a value is needed")
-    return {
-        field: Given(FIELDS[field], read_setting(FIELDS[field], text), "user", "GPU file")
-        for field, text in written.items()
+    for field, column in columns.items():
+        if cells.get(column):
+            value = read_setting(renamed(FIELDS[field], column), cells[column])
+            fields[field] = Given(FIELDS[field], value, "user", "GPU file")
+        elif field in _FOR_TIMING:
+            raise InputError(f"{column if column in cells else field}: a value is needed")
+    return fields
+
+
+def _read_file(path: Path, known: dict[str, Hardware]) -> None:
+    """Add the GPUs of a GPU file to those that are known."""
+    wanted = "the column name"
+    rows = read_table(path, lambda names: "name" in names and len(names) > 1, wanted, _LIMITS)
+    # A field's short name wins, since a file may have notes under its long one.
+    short = {field: alias for alias, field in reversed(ALIASES.items())}
+    columns = {field: short.get(field, field) for field in FIELDS}
+    columns |= {
+        f: f for f, name in columns.items() if f in rows.columns and name not in rows.columns
     }
+    check_columns(rows, [*columns.values(), "name", "source", "format_version"])
+    for row, name in enumerate(rows.columns["name"]):
+        with blame(rows.place(row)):
+            _add(known, name, _read_row(rows, row, columns))
 
 
 def _read_table(table: object, known: Mapping[str, Hardware]) -> dict[str, Given]:
@@ -118,16 +134,7 @@ def known_hardware(
     known = _built_in()
     if gpu_file is not None:
         with blame(str(gpu_file)):
-            rows = read_table(
-                Path(gpu_file),
-                lambda names: "name" in names and len(names) > 1,
-                "the column name",
-                _LIMITS,
-            )
-            check_columns(rows, [*spellings(FIELDS), "name", "source", "format_version"])
-            for row, name in enumerate(rows.columns["name"]):
-                with blame(rows.place(row)):
-                    _add(known, name, _read_row({c: x[row] for c, x in rows.columns.items()}))
+            _read_file(Path(gpu_file), known)
     for name, table in (tables or {}).items():
         with blame(f"platforms.{name}"):
             _add(known, name, _read_table(table, known))

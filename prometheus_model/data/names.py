@@ -1,7 +1,9 @@
 """The names of inputs, as people write them. Each has one proper name, and may have aliases."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -25,19 +27,15 @@ ALIASES = {
     "exponentials": "exp_rate",
     "power": "gpu_power",
 }
-_UNIT_IN_NAME = {"nic_gbps": "Gb/s"}
-
-
-def spellings(known: Collection[str]) -> dict[str, str]:
-    """Some proper names and their aliases, each with the proper name that it stands for."""
-    return {name: name for name in known} | {a: n for a, n in ALIASES.items() if n in known}
+_UNIT_IN_NAME = {"nicgbps": "Gb/s"}
 
 
 def proper_name(written: str, known: Collection[str]) -> str:
     """Which of the `known` names is meant. Letter case, spaces and underscores do not matter."""
     if written in known:
         return written
-    names, letters = spellings(known), key(written).replace("_", "")
+    names = {name: name for name in known} | {a: n for a, n in ALIASES.items() if n in known}
+    letters = key(written).replace("_", "")
     for spelling, name in names.items():
         if spelling.replace("_", "") == letters:
             return name
@@ -57,13 +55,15 @@ def by_proper_name(pairs: Iterable[tuple[str, Any]], known: Collection[str]) -> 
 
 def unit_in_name(written: str) -> str:
     """The unit that a name gives to a bare number, if it gives one."""
-    return _UNIT_IN_NAME.get(written.lower().replace("-", "_"), "")
+    return _UNIT_IN_NAME.get(re.sub("[ _-]", "", written.lower()), "")
 
 
 def with_unit(value: Any, unit: str) -> Any:
     """A value, a list of them or a labelled one, with `unit` after each number that has none."""
     if not unit:
         return value
+    if isinstance(value, Real):
+        return read_unit(unit).to_base(value)
     if isinstance(value, Mapping):
         return {name: with_unit(x, unit) if name == "value" else x for name, x in value.items()}
     if np.iterable(value) and not isinstance(value, str):

@@ -9,7 +9,7 @@ from ..core.graph import Values
 from ..core.text.printing import show
 from ..training.rules import ACCEPTED, EVEN, MEGATRON, UNPADDED
 from ..training.search import LAYOUT, Search
-from ..training.step import stored_fit
+from ..training.step import ON_THE_HARDWARE, stored_fit
 from .layouts import JOB, SEARCH, search_behind
 from .results import RESULTS
 from .scenario import Scenario
@@ -29,7 +29,8 @@ def _from_laws(values: Values) -> Iterator[str]:
             except InputError as error:
                 if name in needed:
                     raise
-                warn(f"{name} is left out: {error}")
+                if name.rpartition(".")[2] not in ON_THE_HARDWARE:  # or the run is not timed
+                    warn(f"{name} is left out: {str(error).removeprefix(f'{name}: ')}")
     yield from (str(warning.message) for warning in caught)
 
 

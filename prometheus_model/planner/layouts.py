@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.chunks import pieces
 from ..core.graph import Computed, Graph, Values
 from ..core.intervals import Floats
 from ..models import planning, symbols
@@ -37,13 +38,13 @@ def search_behind(values: Values, prefix: str, open_parts: Sequence[str]) -> Sea
 def _fastest(open_parts: Sequence[str], *values: Floats) -> Floats:
     """The open parts of each job's fastest layout, or NaN where it has none."""
     inputs = dict(zip(_needs(open_parts), values, strict=True))
-    varied = [name for name, value in inputs.items() if np.ndim(value)]
-    jobs = np.stack(np.broadcast_arrays(0, *(inputs[name] for name in varied)), axis=-1)
-    distinct, which = np.unique(jobs.reshape(-1, 1 + len(varied)), axis=0, return_inverse=True)
+    varied = [name for name, value in inputs.items() if np.ndim(value)] or ["active_gpus"]
+    # A row for each job. Many rows of a sweep differ only in inputs that the step does not take.
+    jobs = np.stack(np.broadcast_arrays(*(inputs[name] for name in varied)), axis=-1)
+    distinct, which = np.unique(jobs.reshape(-1, len(varied)), axis=0, return_inverse=True)
     found = np.full((len(distinct), len(open_parts)), np.nan)
-    for start in range(0, len(distinct), _JOBS_AT_ONCE):
-        rows = slice(start, start + _JOBS_AT_ONCE)
-        columns = dict(zip(varied, distinct[rows].T[1:, :, None], strict=True))
+    for rows in pieces(len(distinct), _JOBS_AT_ONCE):
+        columns = {name: distinct[rows, [place]] for place, name in enumerate(varied)}
         layouts, times = _search(inputs | columns, open_parts).fastest(1)
         if times.size:
             parts = np.hstack([layouts[name] for name in open_parts])

@@ -12,15 +12,17 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, UnreachableError, warn
+from ..core.graph import Computed
 from ..core.intervals import Floats, Interval
 from ..core.text.printing import show
+from ..core.text.values import currencies
 from ..data.hardware import known_hardware
 from ..training.calibration import read_calibration
 from ..training.runs import Runs
 from . import sweeps, targets, uncertainty
 from .cautions import cautions
 from .explanations import Explanation, explain, shown_unit
-from .inputs import INPUTS
+from .inputs import GROUPS, INPUTS, input_name
 from .layouts import SEARCH
 from .results import RESULTS, result_named, tabulate
 from .scenario import read_scenario
@@ -100,6 +102,9 @@ class Plan(Mapping[str, Any]):
         >>> plan_cluster(active_gpus=2048).explain("job_mtbi").formula
         'gpu_mtbi/active_gpus'
         """
+        own = self._nodes_for(result)
+        if own != [result] and not isinstance(self._graph.get(result), Computed):
+            raise InputError(f"each platform has its own {result}; ask for {' or '.join(own)}")
         is_node = result in self._graph and not result.endswith(SEARCH)
         return explain(self._values, result if is_node else result_named(result).node)
 
@@ -166,9 +171,10 @@ class Plan(Mapping[str, Any]):
             raise InputError(f"a sweep with a target may have at most {MAX_SOLVES:,} rows")
         if "active_gpus" in axes and "step_time" in self._scenario.given:
             warn("the given step_time is used at every size")
-        frames = []
+        prices = [lists[name] for name in lists if input_name(name) in GROUPS["prices"]]
+        written, frames = replace(self._written, currencies=frozenset(currencies(str(prices)))), []
         for words, numbers in sweeps.in_batches(axes, 1 if solves else sweeps.ROWS_AT_ONCE):
-            frames.append(_swept(self._written, words, numbers))
+            frames.append(_swept(written, words, numbers))
             if progress:
                 progress(len(frames[-1]) / rows)
         swept = pd.concat(frames, ignore_index=True)
@@ -264,6 +270,7 @@ def _solved(written: Written) -> Plan:
             raise InputError("solve_for needs a target")
         return plan
     target = targets.read_target(plan._graph, written.entries["target"])
+    written = replace(written, currencies=frozenset(currencies(plan._scenario.words["currency"])))
     # Giving the input makes it one node, even in a mix or where it would be worked out.
     present = [plan._values.get(node, math.nan) for node in plan._nodes_for(name)]
     if starts := [float(value) for value in present if math.isfinite(value)]:

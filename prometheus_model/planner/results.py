@@ -101,5 +101,6 @@ def result_named(written: str) -> Result:
 
 
 def tabulate(values: Values, size: int) -> dict[str, Floats]:
-    """A column of `size` rows for each result's field."""
-    return {r.name: np.broadcast_to(r.in_field(values[r.node]), size) for r in RESULTS}
+    """A column of `size` rows for each result's field, with NaN where it has no finite value."""
+    columns = {r.name: np.broadcast_to(r.in_field(values[r.node]), size) for r in RESULTS}
+    return {name: np.where(np.isinf(x), np.nan, x) for name, x in columns.items()}

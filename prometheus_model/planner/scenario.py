@@ -1,6 +1,7 @@
 """A scenario, read and checked: its words, its platforms and the inputs that it gives."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -48,7 +49,7 @@ def _numbers(written: Written) -> dict[str, Given]:
     given = {}
     for name, value in written.entries.items():
         if name in INPUTS:
-            with blame(str(written.path) if name in written.from_file else name):
+            with blame(str(written.path)) if name in written.from_file else nullcontext():
                 given[name] = read_given(name, INPUTS[name].variable, value)
     if written.calibration and "step_time" in given:
         raise InputError("step_time replaces the prediction, so there is nothing to calibrate")
@@ -60,7 +61,8 @@ def _currency(written: Written) -> str:
     amounts = [written.entries.get(name) for name in GROUPS["prices"]]
     if isinstance(target := written.entries.get("target"), Mapping):
         amounts += target.values()
-    used = currencies(str([x.get("value") if isinstance(x, Mapping) else x for x in amounts]))
+    texts = [x.get("value") if isinstance(x, Mapping) else x for x in amounts]
+    used = currencies(str(texts)) | written.currencies
     if len(used) > 1:
         raise InputError(f"the prices mix {' and '.join(sorted(used))}; give them in one currency")
     return "".join(used)

@@ -30,6 +30,7 @@ class Written:
     gpu_file: Path | None = None
     measured_file: Path | None = None
     calibration: Graph = field(default_factory=Graph)
+    currencies: frozenset[str] = frozenset()  # of prices that are swept or solved for
 
     def changed(self, changes: Collection[tuple[str, Any]]) -> "Written":
         """The scenario with some more names and values, which replace any that it has."""

@@ -6,15 +6,23 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..core.errors import InputError, blame
 from ..core.intervals import Floats
-from ..core.variable import read_settings, renamed
+from ..core.variable import read_setting, read_settings, renamed
 from ..data.names import unit_in_name, with_unit
 from .inputs import INPUTS, WORDS, input_name
 
 MAX_ROWS = 10**6
 ROWS_AT_ONCE = 25_000
+
+
+def _read_numbers(name: str, values: Iterable[object]) -> Floats:
+    variable = renamed(INPUTS[name].variable, name)
+    if isinstance(values, np.ndarray | pd.Series) and values.dtype.kind in "iuf":
+        return read_settings(variable, values).ravel()
+    return np.array([read_setting(variable, value) for value in values])
 
 
 def read_axes(lists: Mapping[str, Any]) -> dict[str, Any]:
@@ -25,9 +33,7 @@ def read_axes(lists: Mapping[str, Any]) -> dict[str, Any]:
             if name in axes or isinstance(values, str) or not isinstance(values, Iterable):
                 raise InputError("a sweep needs one list of values for it")
             values = with_unit(values, unit_in_name(written))
-            axes[name] = values if isinstance(values, np.ndarray) else list(values)
-            if name not in WORDS:
-                axes[name] = read_settings(renamed(INPUTS[name].variable, name), axes[name]).ravel()
+            axes[name] = list(values) if name in WORDS else _read_numbers(name, values)
     rows = math.prod(map(len, axes.values())) if axes else 0
     if not 0 < rows <= MAX_ROWS:
         raise InputError(f"a sweep must have from 1 to {MAX_ROWS:,} rows, not {rows:,}")

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError
+from ..core.errors import InputError, warn
 from ..core.graph import Given, Graph, Values
 from ..core.intervals import Interval
-from ..core.text.printing import show_range
+from ..core.text.printing import show, show_range
 from .explanations import shown_unit
 from .results import RESULTS, Result, result_named, tabulate
 from .sweeps import MAX_ROWS
@@ -36,6 +36,9 @@ def percentiles(values: Values, varied: Ranges, samples: int, seed: int) -> pd.D
         else:
             draws[name] = random.uniform(low, high, samples)
     frame = pd.DataFrame(tabulate(values | draws, samples))
+    expected = [r.name for r in RESULTS if np.isfinite(values[r.node])]
+    if blank := frame[expected].isna().any(axis=1).mean():
+        warn(f"{show(blank, '%')} of the draws have blanks, which the percentiles leave out", 3)
     found = frame.quantile([0.05, 0.5, 0.95], interpolation="nearest").T
     return found.set_axis(["p5", "p50", "p95"], axis=1).assign(missing=frame.isna().mean())
 

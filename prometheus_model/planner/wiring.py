@@ -17,28 +17,28 @@ from .layouts import searched_layout
 from .platforms import Platform
 from .scenario import Scenario
 
-_own = {"active_gpus": "gpus"}
+_its_share = {"active_gpus": "gpus"}
 _ON_EACH_PLATFORM = {
     "domain_power": by_law(laws.domain_power_budget),
     "gpu_power": by_law(planning.power_left_for_gpu),
     "host_headroom": by_law(planning.host_headroom),
-    "working_domains": by_law(laws.working_domains, **_own),
-    "domains": by_law(laws.provisioned_domains, **_own),
-    "provisioned_gpus": by_law(laws.provisioned_gpus, **_own),
+    "working_domains": by_law(laws.working_domains, **_its_share),
+    "domains": by_law(laws.provisioned_domains, **_its_share),
+    "provisioned_gpus": by_law(laws.provisioned_gpus, **_its_share),
     "racks": by_law(planning.product, count="domains", each="domain_racks"),
     "domain_positions": by_law(laws.rack_positions),
     "rack_positions": by_law(planning.product, count="domains", each="domain_positions"),
     "rack_power": by_law(laws.cluster_power, installed_gpus="provisioned_gpus"),
     "endpoints": by_law(laws.endpoints, installed_gpus="provisioned_gpus"),
-    "swing": by_law(laws.job_power_step, **_own),
-    "power_step": by_law(laws.job_power_step, **_own, trough_share="idle_share"),
+    "swing": by_law(laws.job_power_step, **_its_share),
+    "power_step": by_law(laws.job_power_step, **_its_share, trough_share="idle_share"),
 }
 _SUMMED = "working_domains domains provisioned_gpus racks rack_positions rack_power endpoints swing"
 # The whole job is timed on each platform of a mix, and the slowest sets the pace.
 _ACROSS_PLATFORMS = dict.fromkeys([*_SUMMED.split(), "power_step"], "sum") | {"step_time": "max"}
 _COMBINING = {"sum": np.add, "max": np.maximum}
 
-_rated = {"cluster_power": "rack_power"}
+_of_racks = {"cluster_power": "rack_power"}
 _network = {"clos_switches": "switches", "clos_optics": "optics"}
 _ON_THE_SITE = {
     "spare_gpus": by_law(planning.remainder, count="provisioned_gpus", part="active_gpus"),
@@ -58,14 +58,14 @@ _ON_THE_SITE = {
     ),
     # Power and cooling.
     "network_power": by_law(laws.network_power, **_network),
-    "site_power": by_law(laws.site_power, **_rated),
+    "site_power": by_law(laws.site_power, **_of_racks),
     "power_headroom": by_law(planning.headroom, site_limit="power_limit"),
     "swing_storage": by_law(laws.swing_storage, power_step="swing"),
     "floor_share": by_law(planning.needed_floor, power_step="swing"),
     "floor_waste": by_law(laws.floor_waste),
     "ramp_time": by_law(laws.ramp_time),
     "ramp_storage": by_law(laws.ramp_storage),
-    "air_heat": by_law(planning.air_heat, **_rated),
+    "air_heat": by_law(planning.air_heat, **_of_racks),
     "air": by_law(
         laws.coolant_flow,
         heat="air_heat",

@@ -38,6 +38,7 @@ def _cautions(step: Values) -> Iterator[tuple[Any, str]]:
 
 def results(step: Values) -> dict[str, Any]:
     """The columns that users see, for the steps of some runs."""
+    step.check("training_time")
     seconds, bands = np.atleast_1d(step["step_time"]), stored_fit()["bands"]
     usual = np.where(step["experts"] > 0, bands["mixture"], bands["dense"])
     band = 1 + np.where(step.get("like_measured", False), bands["calibrated"], usual)

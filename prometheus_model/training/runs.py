@@ -49,7 +49,7 @@ def read_inputs(written: Mapping[str, Any], known: Catalogue[Hardware]) -> dict[
     usual_names = {"gpu": fields.get("platform"), "gpus": inputs.get("active_gpus")}
     require(inputs | usual_names, "gpu", "gpus", "seq", "global_batch")
     if inputs.get("sites", 1) > 1:
-        require(inputs, "distance", "site_bandwidth")
+        require(dict.fromkeys(inputs, True), "distance", "site_bandwidth")  # a distance may be 0
     if "recompute" in fields:
         inputs |= read_recompute(str(fields["recompute"]))
     precision = str(fields.get("precision", "BF16"))
@@ -78,8 +78,9 @@ def _input_columns(table: Table) -> dict[str, list[str]]:
     """The columns that describe a run."""
     present = table.columns.keys()
     names = {"gpu", "gpus", "nic_gbps", *FIELDS}
-    # Beside `gpu`, a column called `platform` holds notes, and `peak_tflops` is no misspelling.
+    # Beside `gpu`, a column called `platform` holds notes.
     names -= {ALIASES[name] for name in present & {"gpu", "gpus"}}
+    # Tables often list a GPU's ratings, so `peak_tflops` is not taken for a misspelling.
     names -= set(_HARDWARE.split()) - present
     check_columns(table, [*names, *_NOT_INPUTS])
     return {

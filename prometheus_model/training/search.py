@@ -1,4 +1,9 @@
-"""The fastest layouts that fit in memory. Most are ruled out by a bound, before they are timed."""
+"""The fastest layouts that fit in memory.
+
+An outline is a layout without its virtual stages and its recomputation. Each outline is timed as
+if those cost nothing, which is a lower bound, and only the few that could still win are timed in
+full. Layouts lie along the last axis of each array, and several jobs along the one before.
+"""
 
 import math
 from collections.abc import Collection, Mapping
@@ -28,7 +33,7 @@ CHOICES = ("redo_layer", "redo_attention", *LAYOUT)  # in the order that breaks 
 # Each of these choices must divide an input.
 _SPLITS = {"tp": "heads", "pp": "active_gpus", "cp": "seq", "ep": "experts"}
 _SPLITS["micro_batch"] = "global_batch"
-# No `vp` or recomputation beats a step with these. Activations take no room, and sends no time.
+# For the bound: activations take no room, sends take no time, and the most chunks break no rule.
 _AT_BEST = {"live_layers": 1, "lean_layer_memory": 1, "savings_used": 0}
 _AT_BEST |= dict.fromkeys(["handoff_time", "starved_time"], 0) | dict.fromkeys(POSSIBLE, 1)
 _FIRST_TRIED = 32
@@ -50,7 +55,7 @@ def _is_power_of_two(numbers: ArrayLike) -> Bools:
 
 @dataclass(frozen=True)
 class Search:
-    """The layouts of one job, or of a column of jobs. Each result has a row a job.
+    """The layouts of one job, or of a column of so many `jobs`. Each result has a row a job.
 
     If it need not be `even`, as in a plan, powers of two are tried whether or not they divide it.
     """
@@ -150,7 +155,7 @@ class Search:
             layouts, times = self._timed(outlines)
         # Rounding lets equally fast layouts keep one order on every machine.
         order = np.lexsort([layouts[n] for n in (*_ONE, *reversed(CHOICES)) if n in layouts])
-        best = order[np.argsort(times[:, order].astype("float32"), kind="stable")[:, :count]]
+        best = order[np.argsort(np.log(times[:, order]).round(7), kind="stable")[:, :count]]
         return _rows(layouts, best), np.take_along_axis(times, best, axis=1)
 
     def why_none(self) -> InputError | UnreachableError:
@@ -199,8 +204,9 @@ def _best_steps(search: Search, count: int) -> Values:
 
 def tuned(**fields: Any) -> Values:
     """The step of a run at its fastest layout, for following it or changing one input."""
-    best = _best_steps(search_for(fields), 1)
-    return best | {name: best[name].item() for name in CHOICES}
+    search = search_for(fields)
+    best = _best_steps(search, 1)
+    return search.job | {name: best[name].item() for name in CHOICES}
 
 
 def best_layouts(

@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from prometheus_model import InputError, plan_cluster, predict
+from prometheus_model import ValidityWarning, plan_cluster, predict
 from prometheus_model.data import read_text
 from prometheus_model.data.hardware import FIELDS, known_hardware
 
@@ -40,10 +40,12 @@ def test_a_file_a_table_and_changes_to_another_gpu_give_one_step(write, names):
     assert predict(RUN | LAYOUT | changes | {"gpu": "H100"})["step_s"][0] == step
 
 
-def test_a_field_and_its_alias_are_not_both_given(write):
-    path = write(f"name,{RELEASED},hbm_capacity\nOurs,{','.join(CELLS)},1 GB\n")
-    with pytest.raises(InputError, match="hbm_capacity is given twice"):
-        known_hardware(path)
+def test_a_stored_gpu_file_may_have_notes_under_names_that_came_later(write):
+    notes = "hbm_capacity,nic_gbps,fp8_flops_sparse"
+    path = write(f"name,{RELEASED},{notes}\nOurs,{','.join(CELLS)},80,800,4\n")
+    with pytest.warns(ValidityWarning, match="is not used"):
+        fields = known_hardware(path).ours.fields
+    assert (fields["hbm_capacity"].value, fields["nic_bandwidth"].value) == (96e9, 50e9)
 
 
 def test_a_runs_own_notes_do_not_describe_its_gpu():

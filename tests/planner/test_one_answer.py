@@ -1,5 +1,7 @@
 """Two ways of asking one question give one answer. The plain plan is the reference."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -177,3 +179,62 @@ def test_layout_and_plan_take_the_same_names_and_words(run, words):
 def test_a_name_with_a_unit_gives_it_to_a_sweep(run, values):
     rows = run("plan", "step_time=1s", "--sweep", f"nic_gbps={values}", "--format=json").json
     assert [row["nic_bandwidth"] for row in rows] == pytest.approx([12.5e9, 56.25e9, 1e11])
+
+
+@pytest.mark.parametrize(
+    ("word", "values"),
+    [
+        ("rental_price=2, 3, $4/h", [2 / 3600, 3 / 3600, 4 / 3600]),
+        ("gpu_price=30000, $40k", [3e4, 4e4]),
+        ("active_gpus=512, 2 million", [512, 2e6]),
+        ("nic_bandwidth=100, 800G", [12.5e9, 1e11]),
+        ("restart_time=1, about two minutes", [60, 120]),
+        ("fsdp=0, yes", [0, 1]),
+    ],
+)
+def test_the_bare_values_of_a_sweep_share_a_unit_and_nothing_else(run, word, values):
+    rows = run("plan", "step_time=1s", "--sweep", word, "--format=json").json
+    assert [row[word.partition("=")[0]] for row in rows] == pytest.approx(values)
+
+
+def test_a_sweep_takes_what_a_plan_takes_and_refuses_what_it_refuses():
+    plan = plan_cluster(step_time=1, switch_price="$10k")
+    assert plan.sweep(fsdp=[True, False])["fsdp"].tolist() == [1, 0]
+    with pytest.raises(InputError, match="mix EUR and USD"):
+        plan.sweep(gpu_price=["€30k", "€40k"])
+    with pytest.raises(InputError, match="one value is needed"):
+        plan.sweep(reserve=[(0.01, 0.02), (0.03, 0.04)])
+    with pytest.raises(InputError, match="^fsdp must be 0 or 1"):
+        plan.changed(fsdp="0-1")
+
+
+def test_a_solved_price_keeps_its_currency():
+    plan = plan_cluster(step_time=1, gpu_price="€40k")
+    assert plan.solve("gpu_price", capital_cost="1B")["currency"] == "EUR"
+
+
+def test_an_endless_run_is_blank_in_a_sweep_and_an_error_in_a_layout(run):
+    words = ["gpus=1M", "step_time=1s", "--sweep", "gpu_mtbi=1, 50000 GPU-hours", "--format=json"]
+    assert run("plan", *words).json[0]["days"] is None
+    result = run("layout", *JOB, "gpu=H100", "gpus=8", "tokens=1T", "goodput=0")
+    assert result.status == 2
+    assert "no finite value" in result.err
+
+
+def test_any_kind_of_number_takes_the_unit_in_its_name():
+    plan = plan_cluster(active_gpus=2048, **{"NIC Gbps": Fraction(801, 2)})
+    assert plan.explain("nic_bandwidth").value == 400.5e9 / 8
+    assert plan.solve("tokens", days=Fraction(181, 2))["days"] == pytest.approx(90.5)
+
+
+def test_a_mix_explains_no_default_that_its_platforms_replace():
+    mix = plan_cluster(platform="50% H100 + 50% Clemente")
+    with pytest.raises(InputError, match="ask for h100.gpu_power or clemente.gpu_power"):
+        mix.explain("gpu_power")
+    assert mix.explain("h100.gpu_power").value == 700
+    assert mix.explain("racks").value == mix["racks"]
+
+
+def test_percentiles_say_when_draws_have_no_layout():
+    with pytest.warns(UserWarning, match="of the draws have blanks"):
+        plan_cluster(active_gpus=2048, tp="1 to 8").percentiles(samples=100)
