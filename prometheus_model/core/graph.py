@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from .errors import InputError
 from .figure import Figure
-from .intervals import Bools, Interval
+from .intervals import Bools, Floats, Interval, Numbers
 from .law import Law
 from .variable import SWITCH, Variable, renamed
 
@@ -215,7 +215,14 @@ class Values(Mapping[str, Any]):
         for name in names:
             node = self.graph.get(name)
             if isinstance(node, Computed) and node.law and name not in self._inputs:
-                inputs = np.array(np.broadcast_arrays(*(self[need] for need in node.needs)))
-                known = inputs[:, np.isfinite(inputs).all(axis=0)]
+                known = _where_known([self[need] for need in node.needs])
                 if known.size:
                     node.law(**dict(zip(map(str, node.law.inputs), known, strict=True)))
+
+
+def _where_known(inputs: list[Numbers]) -> Floats:
+    """A row for each input, at the points where all are finite. One point gives plain numbers."""
+    is_point = not any(isinstance(x, np.ndarray) for x in inputs)
+    rows = np.array(inputs if is_point else np.broadcast_arrays(*inputs), float)
+    known = rows[:, np.isfinite(rows).all(axis=0)]
+    return known[:, 0] if known.shape[1] == 1 else known  # on which a law is much quicker
