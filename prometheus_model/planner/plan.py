@@ -102,6 +102,7 @@ class Plan(Mapping[str, Any]):
         >>> plan_cluster(active_gpus=2048).explain("job_mtbi").formula
         'gpu_mtbi/active_gpus'
         """
+        result = result.replace("modelled_step", "step_time")  # a released name, in a mix too
         own = self._nodes_for(result)
         if own != [result] and not isinstance(self._graph.get(result), Computed):
             raise InputError(f"each platform has its own {result}; ask for {' or '.join(own)}")

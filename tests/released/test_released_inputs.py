@@ -63,6 +63,12 @@ def test_a_plan_takes_the_other_names_of_its_inputs():
     assert (plan["active_gpus"], plan["checkpoint_interval_s"]) == (1024, 3600)
 
 
+@pytest.mark.parametrize(("scenario", "prefix"), [("example", ""), ("million", "clemente.")])
+def test_the_modelled_step_is_explained_as_the_step_time(scenario, prefix):
+    plan = plan_cluster(scenario)
+    assert str(plan.explain(f"{prefix}modelled_step")) == str(plan.explain(f"{prefix}step_time"))
+
+
 def test_a_plan_explains_every_result_under_each_of_its_names():
     plan = plan_cluster(RELEASED / "scenario-1-every-input.toml")
     assert [name for name in WORDS["result"] if plan.explain(name).value is None] == []
