@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import sympy
 
+from ..core.catalogue import Catalogue
 from ..core.dimensions import common
 from ..core.errors import InputError, unknown, warn
 from ..core.figure import Figure
@@ -58,7 +59,16 @@ class Formula:
     text: str
     inputs: tuple[Figure, ...]
     _term: _Term
-    is_model: bool = False  # it calls a law that is more than arithmetic
+    _laws: Mapping[str, Law]  # those that it calls
+
+    def __reduce__(self) -> tuple[object, ...]:
+        figures = Catalogue("figure", {figure.id: figure for figure in self.inputs})
+        return _parse, (self.text, figures, self._laws)
+
+    @cached_property
+    def is_model(self) -> bool:
+        """Whether it calls a law that is more than arithmetic."""
+        return any(map(_is_model, self._laws.values()))
 
     @property
     def dimension(self) -> Dimension:
@@ -165,12 +175,12 @@ def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]])
 
 
 class _Parser:
-    """Turns a syntax tree into terms, and notes the figures and models that it meets."""
+    """Turns a syntax tree into terms, and notes the figures and laws that it meets."""
 
     def __init__(self, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> None:
         self.figures, self.laws = figures, laws
         self.used: dict[str, Figure] = {}
-        self.is_model = False
+        self.called: dict[str, Law] = {}
 
     def term(self, node: ast.expr, depth: int = 0) -> _Term:
         """The term for a node. Each name still has the `_` that `_as_python` put before it."""
@@ -210,7 +220,7 @@ class _Parser:
     def call(self, name: str, terms: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
         """The term for a call of a law or a function."""
         if name in self.laws:
-            self.is_model |= _is_model(self.laws[name])
+            self.called[name] = self.laws[name]
             return _call_law(self.laws[name], terms, named)
         if name not in (*_FUNCTIONS, "sqrt"):
             raise unknown("law or function", name, [*self.laws, *_FUNCTIONS, "sqrt"])
@@ -255,6 +265,10 @@ def read_formula(text: str, figures: Mapping[str, Figure], laws: Mapping[str, La
     unquoted = " ".join(_QUOTE.split(text)[::2])
     if grouped := re.search(r"(?<![\w.])\d{1,3},\d{3}(?![\w.])", unquoted):
         _doubt_comma(grouped[0], text)
+    return _parse(text, figures, laws)
+
+
+def _parse(text: str, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> Formula:
     try:
         tree = ast.parse(_as_python(text), mode="eval")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -264,4 +278,4 @@ def read_formula(text: str, figures: Mapping[str, Figure], laws: Mapping[str, La
         ) from None
     parser = _Parser(figures, laws)
     term = parser.term(tree.body)
-    return Formula(text, tuple(parser.used.values()), term, parser.is_model)
+    return Formula(text, tuple(parser.used.values()), term, parser.called)

@@ -1,6 +1,7 @@
 """The `plan` command."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from .output import (
     print_table,
     printable,
     records_of,
+    terminal_width,
 )
 from .training import calibrate_option, gpu_file_option
 
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
     from ..planner.plan import Plan
 
-_SWEEP_SHOWS = ("provisioned_gpus", "site_power_w", "job_mtbi_s", "goodput", "days")
+_SWEEP_SHOWS = ("provisioned_gpus", "site_power_w", "job_mtbi_s", "goodput", "mfu", "days")
 
 
 def _split(words: Sequence[str]) -> tuple[str | None, dict[str, Any]]:
@@ -40,11 +42,16 @@ def _print_sections(header: list[str], rows: Iterable[list[str]]) -> None:
     print_table(header, (row if len(row) == 1 else [f"  {row[0]}", *row[1:]] for row in rows))
 
 
+def _print_summary(plan: "Plan", before: str = "") -> None:
+    lines = textwrap.wrap(plan["summary"], terminal_width() or 10**6, break_on_hyphens=False)
+    click.echo(printable("\n".join([f"{before}{plan['name']}", *lines, ""])))
+
+
 def _print_plan(plan: "Plan", tornado: "pd.DataFrame", spread: "pd.DataFrame | None") -> None:
-    from ..planner.display import describe, result_rows, shown
+    from ..planner.display import result_rows, shown
     from ..planner.results import result_named
 
-    click.echo(printable(f"{plan['name'] or 'A cluster'}: {describe(plan)}\n"))
+    _print_summary(plan)
     header = ["", "", ""] if spread is None else ["", "Middle", "5th to 95th percentile"]
     _print_sections(header, result_rows(plan, spread=spread))
     if not tornado.empty:
@@ -87,15 +94,26 @@ def _print_explanation(plan: "Plan", result: str, style: str) -> None:
 
 
 def _print_comparison(first: "Plan", second: "Plan", style: str) -> None:
-    from ..planner.display import describe, result_rows
+    from ..planner.display import result_rows
     from ..planner.plan import compare_plans
 
     if style == "table":
         for place, plan in (("First", first), ("Second", second)):
-            click.echo(printable(f"{place}: {plan['name']}. {describe(plan)}"))
+            _print_summary(plan, f"{place}: ")
         _print_sections(["", "First", "Second"], result_rows(first, second))
     else:
         print_result(records_of(compare_plans(first, second).reset_index(names="result")), style)
+
+
+def _print_best_spares(plan: "Plan", style: str) -> None:
+    from ..core.text.printing import show
+
+    splits = plan.best_spares()
+    units = ["%" if name in ("reserve", "repair_wait", "goodput") else "" for name in splits]
+    rows = (map(show, row, units, [4] * len(units)) for row in splits.round(7).to_numpy())
+    if style == "table":
+        click.echo(f"The best reserve for each slice, on the same {plan['domains']:,} domains:")
+    print_result(records_of(splits), style, list(splits.columns), map(list, rows))
 
 
 def _sweep(
@@ -144,6 +162,9 @@ def _sweep(
 )
 @click.option(
     "--for", "free", metavar="NAME", help="The input to solve for.  [default: active_gpus]"
+)
+@click.option(
+    "--best-spares", is_flag=True, help="Find the best slice and reserve for the same domains."
 )
 @click.option("--explain", metavar="RESULT", help="Show a result's formulas, down to the inputs.")
 @click.option(
@@ -199,6 +220,8 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
         inputs = made.inputs()
         rows = inputs[["name", "text", "origin", "meaning"]].to_numpy()
         print_result(records_of(inputs), style, ["Input", "Value", "From", "Meaning"], rows)
+    elif options["best_spares"]:
+        _print_best_spares(made, style)
     elif options["sweep"]:
         _sweep(made, options["sweep"], options["output"], kept, style)
     elif options["compare"]:
@@ -209,7 +232,8 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
 
 
 def _check_options(options: dict[str, Any]) -> None:
-    views = [f"--{name}" for name in ("explain", "inputs", "sweep", "compare") if options[name]]
+    names = ("explain", "inputs", "best_spares", "sweep", "compare")
+    views = [f"--{name.replace('_', '-')}" for name in names if options[name]]
     if len(views) > 1:
         raise InputError(f"give only one of {' and '.join(views)}")
     if options["free"] and not options["target"]:

@@ -12,17 +12,19 @@ from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
 from ..core.graph import Given
 from ..core.variable import read_setting, renamed
-from ..models import symbols
+from ..models import planning, symbols
 from ..tables.files import check_format_version
 from ..tables.table import Limits, Table, check_columns, key, read_table
 from . import figures, read_text
 from .given import read_given
 from .names import ALIASES, by_proper_name
 
-_FOR_TIMING = """wide_flops exp_rate hbm_capacity hbm_bandwidth nvlink_bandwidth nic_bandwidth
+FOR_TIMING = """wide_flops exp_rate hbm_capacity hbm_bandwidth nvlink_bandwidth nic_bandwidth
     domain_gpus""".split()  # noqa: SIM905
 FIELDS = {
-    **{name: symbols[name] for name in (*_FOR_TIMING, "gpu_power", "domain_power", "domain_racks")},
+    **{name: symbols[name] for name in (*FOR_TIMING, "gpu_power", "domain_power")},
+    "domain_racks": planning.supply.domain_racks,
+    "tray_gpus": planning.faults.tray_gpus,
     **{name: renamed(symbols.peak_flops, name) for name in ("fp8_flops", "fp4_flops")},
 }
 PRECISIONS = Catalogue(
@@ -39,10 +41,13 @@ class Hardware:
 
     name: str
     fields: Mapping[str, Given]
+    is_untested: bool = False  # it is the library's, and the step was fitted on no run of it
+    spelling: str = ""
 
     @property
     def title(self) -> str:
-        return " ".join(w.title() if w.isalpha() else w.upper() for w in self.name.split("_"))
+        words = (word.title() if word.isalpha() else word.upper() for word in self.name.split("_"))
+        return self.spelling or " ".join(words)
 
     def inputs(self, precision: str) -> dict[str, Given]:
         """Its fields, and what follows from them for a run in one precision."""
@@ -56,6 +61,8 @@ class Hardware:
             note = "idle_power_share of the rating"
             inputs["idle_power"] = Given.usual(symbols.idle_power, idle, note)
             inputs["rated_power"] = rating
+        if self.is_untested:
+            inputs["untested"] = Given.usual(planning.speed.untested, 1, "no fitted run used it")
         return inputs
 
 
@@ -69,7 +76,8 @@ def _built_in() -> dict[str, Hardware]:
     for name, table in _stored().items():
         fields = dict(known[table["like"]].fields) if "like" in table else {}
         fields |= {f: Given.of(FIELDS[f], figures[id]) for f, id in table.items() if f in FIELDS}
-        known |= {alias: Hardware(alias, fields) for alias in (name, *table.get("aliases", ()))}
+        for alias in (name, *table.get("aliases", ())):
+            known[alias] = Hardware(alias, fields, "untested" in table, table.get("title", ""))
     return known
 
 
@@ -81,7 +89,7 @@ def _read_row(rows: Table, row: int, columns: Mapping[str, str]) -> dict[str, Gi
         if cells.get(column):
             value = read_setting(renamed(FIELDS[field], column), cells[column])
             fields[field] = Given(FIELDS[field], value, "user", "GPU file")
-        elif field in _FOR_TIMING:
+        elif field in FOR_TIMING:
             raise InputError(f"{column if column in cells else field}: a value is needed")
     return fields
 
@@ -119,7 +127,8 @@ def _read_table(table: object, known: Mapping[str, Hardware]) -> dict[str, Given
 
 
 def _add(known: dict[str, Hardware], name: str, fields: Mapping[str, Given]) -> None:
-    if not key(name) or key(name) in known:
+    # Users' stored files may describe the untested hardware, which the library once lacked.
+    if not key(name) or (key(name) in known and not known[key(name)].is_untested):
         raise InputError(f"the name {key(name)!r} is empty or already taken")
     known[key(name)] = Hardware(key(name), fields)
 

@@ -7,21 +7,32 @@ from collections.abc import Iterable, Iterator
 from ..core.errors import InputError, ValidityWarning, warn
 from ..core.graph import Values
 from ..core.text.printing import show
+from ..data import figures
 from ..training.rules import ACCEPTED, EVEN, MEGATRON, UNPADDED
 from ..training.search import LAYOUT, Search
 from ..training.step import ON_THE_HARDWARE, stored_fit
+from .inputs import nodes_for
 from .layouts import JOB, SEARCH, search_behind
-from .results import RESULTS
+from .limits import Limit
+from .omissions import omission
+from .results import RESULTS, SECTIONS
 from .scenario import Scenario
 
-_MAY_BE_MISSING = "step_time floor_waste training_time energy energy_cost rental_cost"
+_MAY_BE_MISSING = {result.node for result in SECTIONS["Training"] + SECTIONS["Cost"]}
+_MAY_BE_MISSING = _MAY_BE_MISSING - {"training_flop"} | {"floor_waste"}
+_MANY_GPUS = 1000
+_WORTH_A_WARNING = {"spares": 0.05, "batch": 0.4}  # shares of the speed
+_REMEDIES = {
+    "spares": "raise reserve or lower slice_gpus",
+    "batch": "raise global_batch, if the model can learn from a larger one",
+}
 
 
 def _from_laws(values: Values) -> Iterator[str]:
     """The laws' warnings. An error is raised, unless its results may be missing."""
     graph, results = values.graph, [result.node for result in RESULTS]
     guards = [name for name in graph if name.endswith("host_headroom")]
-    needed = set(graph.upstream(*set(results) - set(_MAY_BE_MISSING.split())))
+    needed = set(graph.upstream(*set(results) - _MAY_BE_MISSING))
     with warnings.catch_warnings(record=True, action="always", category=ValidityWarning) as caught:
         for name in graph.upstream(*results, *guards):
             try:
@@ -51,7 +62,7 @@ def _from_rules(values: Values, prefix: str, open_parts: list[str]) -> Iterator[
 
     if math.isnan(values[prefix + "step_time"]):
         why = _why_not_timed(search_behind(values, prefix, open_parts))
-        yield f"the run is not timed: {why}; or give a measured step_time"
+        yield f"the run is not timed: {why}; or give an mfu or a measured step_time"
         return
     yield from reasons(["fits"])
     yield from (f"{MEGATRON}: {reason}" for reason in reasons(ACCEPTED | UNPADDED))
@@ -59,18 +70,66 @@ def _from_rules(values: Values, prefix: str, open_parts: list[str]) -> Iterator[
         yield from (f"the run is timed as if it divided evenly, but {r}" for r in reasons(EVEN))
 
 
-def cautions(values: Values, scenario: Scenario) -> list[str]:
-    """Each reason to doubt a plan. Inputs that contradict one another are an error."""
-    found = list(_from_laws(values))
-    if values["goodput"] < 0.01:
-        found.append("the job would hardly advance; gpu_mtbi is the job's MTBI times its GPUs")
-    if values["power_headroom"] < 0:
-        found.append("the site needs more than power_limit")
-    if "step_time" in scenario.given:
-        return found
+def _on_a_modelled_step(values: Values, scenario: Scenario) -> Iterator[str]:
     for prefix in (name.removesuffix(SEARCH) for name in values.graph if name.endswith(SEARCH)):
-        found += _from_rules(values, prefix, scenario.open_parts)
+        yield from _from_rules(values, prefix, scenario.open_parts)
     fitted = stored_fit()["fitted_on"]["ranges"]["active_gpus"][1]
     if values["active_gpus"] > fitted and not math.isnan(values["step_time"]):
-        found.append(f"the step time extrapolates from runs of at most {fitted:,.0f} GPUs")
+        yield f"the step time extrapolates from runs of at most {fitted:,.0f} GPUs"
+
+
+def _on_a_given_step(values: Values, scenario: Scenario) -> Iterator[str]:
+    """Where a step that is given, as a time or an MFU, is a guess or could not be run."""
+    if scenario.given[scenario.pace].is_default:
+        yield f"the MFU of {show(values['mfu'], '%')} is a guess; give mfu"
+    if math.isnan(values["step_time"]):
+        yield "the run is not timed: the platform needs peak_flops"
+    if not scenario.names_its_model and scenario.pace == "step_time":
+        return  # the step is then that of some other model
+    if values["mfu"] > 1:
+        yield "step_time is too short for this model and batch, even at the GPUs' peak"
+    if values["site_time"] > values["step_time"]:
+        yield "averaging the gradients between sites would take longer than the whole step"
+    if values["least_state"] > values["total_hbm"]:
+        needed, held = (show(values[name], "TB") for name in ("least_state", "total_hbm"))
+        yield f"the weights and the optimiser need at least {needed}, and the GPUs hold {held}"
+
+
+def _on_the_hardware(values: Values, scenario: Scenario) -> Iterator[str]:
+    for platform in scenario.platforms:
+        if "untested" in platform.inputs:
+            yield f"{platform.title} is untested against runs: none that was fitted used it"
+    domain = values["provisioned_gpus"] / values["domains"]
+    asked = values["reserve"] * values["working_domains"]
+    if (values["spare_domains"] - asked) * domain > max(_MANY_GPUS, values["active_gpus"] / 10):
+        yield f"the reserve is rounded up to whole domains, of {show(domain)} GPUs each"
+    if "slice_gpus" in scenario.given:
+        return
+    for node in nodes_for(values.graph, "slice_gpus"):
+        used, held = values[node], values[values.graph.feeding(node)[0]]
+        if used < held != figures.domain_gpus.value:  # Meta's own slice is no surprise
+            yield (
+                f"the job uses a slice of {show(used)} in each domain of {show(held)}, the largest "
+                "power of two, and the rest are spares; give slice_gpus to change that"
+            )
+
+
+def _on_the_limits(values: Values, limit: Limit) -> Iterator[str]:
+    if values["recovery_goodput"] < 0.01:
+        yield "the job would hardly advance; gpu_mtbi is the job's MTBI times its GPUs"
+    if limit.name in _WORTH_A_WARNING and limit.loss > _WORTH_A_WARNING[limit.name]:
+        yield f"the limit is {limit.clause}; {_REMEDIES[limit.name]}"
+    if values["power_headroom"] < 0:
+        is_shared = values["sites"] > values["grid_connections"]
+        advice = "; if each site has its own connection, give grid_connections" if is_shared else ""
+        yield f"the site needs more than power_limit{advice}"
+
+
+def cautions(values: Values, scenario: Scenario, limit: Limit) -> list[str]:
+    """Each reason to doubt a plan. Inputs that contradict one another are an error."""
+    on_the_step = _on_a_given_step if scenario.pace else _on_a_modelled_step
+    found = [*_from_laws(values), *_on_the_limits(values, limit), *on_the_step(values, scenario)]
+    found += _on_the_hardware(values, scenario)
+    for name, given in scenario.given.items():
+        found += omission(scenario, name, given.span or given.value)
     return list(dict.fromkeys(found))

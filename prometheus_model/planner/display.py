@@ -1,32 +1,54 @@
-"""A plan's results as text, for the terminal and the report alike."""
+"""A plan's results as text and as HTML, for the terminal, a notebook and the report alike."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
 from typing import Any
 
 import pandas as pd
 
-from ..core.text.printing import attach, show
+from ..core.text.printing import attach, show, show_count, show_scaled
 from ..core.text.units import read_unit
-from .results import SECTIONS, Result
+from .results import RESULTS, SECTIONS, Result
+
+_LEAST_SHARE = 5e-6  # a smaller one is shown as none at all
+_LONGEST_RUN = 36_500  # days
 
 
 def shown(result: Result, value: float | None, currency: str | None = None) -> str:
     """A result as text, from a value in the unit of its field."""
     if value is None or math.isnan(value):
         return "none"
+    if result.node == "tokens":
+        return show_count(value)
+    if result.shown_in == "%" and value < _LEAST_SHARE:
+        return "0%"
     text = show(read_unit(result.unit).to_base(value), result.shown_in)
     return attach(text, currency or "") if result.is_cost else text
 
 
-def describe(plan: Mapping[str, Any]) -> str:
-    """What a plan is of, and any target that it meets, in a sentence or two."""
-    text = f"{plan['platform']}, training {plan['model']} in {plan['precision']}."
+def summary(plan: Mapping[str, Any], limit: str) -> str:
+    """The headline results, any target that is met, and the limit that binds."""
+    texts = {r.node: shown(r, plan[r.name], plan["currency"]) for r in RESULTS}
+    gpus = f"{texts['active_gpus']} active GPUs of {plan['platform']}"
+    job = f"{plan['model']} on {texts['tokens']} tokens in {plan['precision']}"
+    site = f"a site of {show_scaled(plan['site_power_w'], 'W')}"
+    if plan["step_s"] is None:
+        text = f"{gpus} need {site}, and have {texts['goodput']} goodput. The run is not timed."
+    elif plan["days"] is None or plan["days"] > _LONGEST_RUN:
+        text = f"{gpus} need {site}, and would take over a century to train {job}."
+    else:
+        mfu = f"{texts['mfu']} MFU and " if 0 < (plan["mfu"] or 0) <= 1 else ""
+        text = f"{gpus} train {job} in {texts['training_time']}, "
+        text += f"at {mfu}{texts['goodput']} goodput, on {site}."
+        if plan["run_cost"] is not None:
+            cost = attach(show_count(plan["run_cost"]), plan["currency"] or "")
+            text += f" The run costs {cost}."
     if solved := plan["solved"]:
         text += (
             f" The target for {solved['result']} is met at {solved['input']} = {solved['text']}."
         )
-    return text
+    return f"{text} The limit that binds is {limit}." if limit else text
 
 
 def result_rows(
@@ -42,3 +64,46 @@ def result_rows(
                 low, high = (shown(result, spread[end][result.name]) for end in ("p5", "p95"))
                 row.append(f"{low} to {high}" if low != high else "")
             yield row
+
+
+def html_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Rows of text as a table. A row of one cell is a heading."""
+
+    def row(tag: str, cells: Sequence[str], span: str = "") -> str:
+        start = f'<{tag}{span} style="text-align: left">'
+        return "<tr>" + "".join(f"{start}{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    whole_width = f' colspan="{len(header)}"'
+    body = (
+        row("th", cells, whole_width) if len(cells) == 1 else row("td", cells) for cells in rows
+    )
+    return f"<table>{row('th', header)}{''.join(body)}</table>"
+
+
+def html_summary(plan: Mapping[str, Any]) -> str:
+    """A plan's summary, and then its cautions."""
+    cautions = "".join(f"<li>Caution: {escape(text)}</li>" for text in plan["warnings"])
+    return f"<p>{escape(plan['summary'])}</p>" + (f"<ul>{cautions}</ul>" if cautions else "")
+
+
+class Comparison(pd.DataFrame):
+    """Two plans' results as numbers, which display with their units.
+
+    Any frame that is made from it is a plain one.
+    """
+
+    def _as_text(self) -> pd.DataFrame:
+        by_name = {result.name: result for result in RESULTS}
+        if list(self.columns) != ["first", "second", "ratio"] or set(self.index) - by_name.keys():
+            return pd.DataFrame(self)  # it has been changed in place
+        rows = {
+            name: [*(shown(by_name[name], x) for x in pair), "" if pd.isna(ratio) else show(ratio)]
+            for name, *pair, ratio in self.dropna(how="all").itertuples()
+        }
+        return pd.DataFrame.from_dict(rows, "index", columns=list(self.columns))
+
+    def __repr__(self) -> str:
+        return self._as_text().to_string()
+
+    def _repr_html_(self) -> str:
+        return self._as_text().to_html()

@@ -1,5 +1,6 @@
 """What a scenario may set. Users' files and programs rely on these names."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..core.errors import InputError
@@ -17,7 +18,7 @@ class Input(NamedTuple):
     figure: str | None = None  # its default. With none, it is worked out or left out.
 
 
-def _like(other: Variable, meaning: str, figure: str) -> Input:
+def _like(other: Variable, meaning: str, figure: str | None = None) -> Input:
     """An input with the unit and the range of another."""
     return Input(Variable(other.name, other.tex, other.unit.text, meaning, other.range), figure)
 
@@ -32,8 +33,12 @@ GROUPS: dict[str, dict[str, Input]] = {
         "reserve": Input(v.reserve, "rack_reserve"),
         "slice_gpus": Input(v.slice_gpus),
     },
-    "hardware": {name: Input(v[name]) for name in (*FIELDS, "peak_flops") if name in v}
-    | {"host_power": Input(v.host_power, "any_host_power")},
+    "hardware": {name: Input(x) for name, x in FIELDS.items() if not name.startswith("fp")}
+    | {
+        "tray_gpus": Input(planning.faults.tray_gpus, "usual_tray_gpus"),
+        "peak_flops": Input(v.peak_flops),
+        "host_power": Input(v.host_power, "any_host_power"),
+    },
     "recovery": {
         "gpu_mtbi": _like(
             v.gpu_mtbi, "GPU time between interruptions, on the wall clock", "mtbi_after_fixes"
@@ -44,7 +49,14 @@ GROUPS: dict[str, dict[str, Input]] = {
         "checkpoint_interval": Input(v.interval),
     }
     | {name: Input(v[name], id) for name, id in RECOVERY.items() if name != "interval"},
+    "repairs": {
+        "repair_time": Input(v.repair_time, "sparing_repair_time"),
+        "domain_fault_share": Input(planning.faults.domain_fault_share.output),
+    },
     "training": {
+        "parameters": Input(planning.speed.parameters),
+        "active_parameters": Input(v.active_parameters),
+        "mfu": Input(planning.speed.mfu.output),
         "tokens": Input(v.training_tokens, "example_tokens"),
         **{name: Input(v[name]) for name in ("seq", "global_batch", *LAYOUT, "step_time")},
     },
@@ -78,9 +90,10 @@ GROUPS: dict[str, dict[str, Input]] = {
         "duty": Input(v.duty, "swing_duty"),
     },
     "grid": {
+        "grid_connections": Input(planning.supply.grid_connections),
         "ramp_limit": Input(v.ramp_limit, "grid_ramp_limit"),
-        "swing_limit": Input(planning.swing_limit, "ercot_swing_limit"),
-        "power_limit": Input(v.site_limit),
+        "swing_limit": Input(planning.supply.swing_limit, "ercot_swing_limit"),
+        "power_limit": _like(v.site_limit, "Most power that a grid connection may supply"),
     },
     "cooling": {
         "air_share": Input(v.air_share, "residual_air_share"),
@@ -88,13 +101,16 @@ GROUPS: dict[str, dict[str, Input]] = {
         "coolant_rise": _like(v.temperature_rise, "Warming of the coolant", "coolant_rise"),
     },
     "prices": {
-        f"{thing}_price": Input(getattr(planning, f"{thing}_price"))
+        f"{thing}_price": Input(getattr(planning.costs, f"{thing}_price"))
         for thing in ("gpu", "switch", "optic", "storage", "energy", "rental")
-    },
+    }
+    | {"service_life": Input(planning.costs.service_life, "equipment_life")},
 }
 INPUTS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
 WORDS = ("name", "platform", "model", "precision", "recompute")
 TABLES = ("platforms", "target", "solve_for")
+SIZES = ("parameters", "active_parameters")  # of a model that is known by nothing else
+PACES = ("step_time", "mfu")  # either takes the place of the step model
 
 
 def input_name(written: str) -> str:
@@ -103,3 +119,8 @@ def input_name(written: str) -> str:
     if name in (*TABLES, *GROUPS):
         raise InputError(f"{written} is not an input, and cannot be given a value here")
     return name
+
+
+def nodes_for(graph: Iterable[str], name: str) -> list[str]:
+    """The node of an input, or in a mix the node that each platform has for it."""
+    return [node for node in graph if node.endswith(f".{name}")] or [name]

@@ -54,7 +54,7 @@ def _fastest(open_parts: Sequence[str], *values: Floats) -> Floats:
 
 def searched_layout(open_parts: Sequence[str]) -> Graph:
     """A node for each open part, and one for the search that they share."""
-    search = Computed(planning.count, _needs(open_parts), partial(_fastest, open_parts))
+    search = Computed(planning.counts.count, _needs(open_parts), partial(_fastest, open_parts))
     graph = Graph({SEARCH: search})
     for place, name in enumerate(open_parts):
         pick = partial(np.take, indices=place, axis=-1)

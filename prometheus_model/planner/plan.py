@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,24 +13,27 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, UnreachableError, warn
-from ..core.graph import Computed
+from ..core.graph import Computed, Graph, Values
 from ..core.intervals import Floats, Interval
-from ..core.text.printing import show
 from ..core.text.values import currencies
-from ..data.hardware import known_hardware
 from ..training.calibration import read_calibration
 from ..training.runs import Runs
-from . import sweeps, targets, uncertainty
+from ..training.search import LAYOUT
+from . import spares, sweeps, targets, uncertainty
 from .cautions import cautions
-from .explanations import Explanation, explain, shown_unit
-from .inputs import GROUPS, INPUTS, input_name
+from .display import Comparison, html_summary, html_table, result_rows, summary
+from .explanations import Explanation, explain
+from .inputs import GROUPS, INPUTS, input_name, nodes_for
 from .layouts import SEARCH
+from .limits import binding_limit
+from .omissions import OMITTED, omission
 from .results import RESULTS, result_named, tabulate
-from .scenario import read_scenario
+from .scenario import hardware_of, read_scenario
 from .scenario_files import Written, open_scenario
 from .wiring import wire
 
 MAX_SOLVES = 200
+_POWERS = ("site_power_w", "rack_power_w", "power_headroom_w")
 
 
 class Plan(Mapping[str, Any]):
@@ -38,8 +42,18 @@ class Plan(Mapping[str, Any]):
     def __init__(self, written: Written, solved: Mapping[str, Any] | None = None) -> None:
         self._written, self._solved = written, solved
         self._scenario = read_scenario(written)
-        self._graph = wire(self._scenario)
-        self._values = self._graph.at()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The graph holds functions that cannot be pickled, and is quick to wire again.
+        return {name: x for name, x in vars(self).items() if name not in ("_graph", "_values")}
+
+    @cached_property
+    def _graph(self) -> Graph:
+        return wire(self._scenario)
+
+    @cached_property
+    def _values(self) -> Values:
+        return self._graph.at()
 
     @cached_property
     def _fields(self) -> dict[str, Any]:
@@ -50,7 +64,13 @@ class Plan(Mapping[str, Any]):
                 fields[result.name] = None
             else:
                 fields[result.name] = value if result.shown_in or result.is_cost else round(value)
-        return fields | {"solved": self._solved, "warnings": cautions(self._values, self._scenario)}
+        solved = self._solved or {}
+        by_power = solved.get("input") == "active_gpus" and solved["result"] in _POWERS
+        limit = binding_limit(self._values, self._scenario, by_power)
+        doubts = cautions(self._values, self._scenario, limit)
+        fields["name"] = fields["name"] or f"{fields['active_gpus']:,} GPUs of {fields['platform']}"
+        fields |= {"solved": self._solved, "warnings": doubts, "limit": limit.name}
+        return fields | {"summary": summary(fields, limit.clause)}
 
     def __getitem__(self, name: str) -> Any:
         return self._fields[name]
@@ -62,11 +82,15 @@ class Plan(Mapping[str, Any]):
         return len(self._fields)
 
     def __repr__(self) -> str:
-        return f"<plan {self['name']!r}: {self['active_gpus']:,} GPUs of {self['platform']}>"
+        return f"<plan {self['name']!r}: {self['summary']}>"
 
-    def _nodes_for(self, name: str) -> list[str]:
-        """The node of an input, or in a mix the node that each platform has for it."""
-        return [node for node in self._graph if node.endswith(f".{name}")] or [name]
+    def _repr_html_(self) -> str:
+        title = f"<p><strong>{escape(self['name'])}</strong></p>"
+        table = html_table(["Result", "Value"], result_rows(self))
+        # A notebook would otherwise set the text between two dollar signs as mathematics.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore">{title}{html_summary(self)}{table}</div>'
+        )
 
     @property
     def files(self) -> list[Path]:
@@ -103,8 +127,9 @@ class Plan(Mapping[str, Any]):
         'gpu_mtbi/active_gpus'
         """
         result = result.replace("modelled_step", "step_time")  # a released name, in a mix too
-        own = self._nodes_for(result)
-        if own != [result] and not isinstance(self._graph.get(result), Computed):
+        own = nodes_for(self._graph, result)
+        is_whole = result in LAYOUT or isinstance(self._graph.get(result), Computed)
+        if own != [result] and not is_whole:
             raise InputError(f"each platform has its own {result}; ask for {' or '.join(own)}")
         is_node = result in self._graph and not result.endswith(SEARCH)
         return explain(self._values, result if is_node else result_named(result).node)
@@ -119,10 +144,13 @@ class Plan(Mapping[str, Any]):
         """
         rows = []
         for name, (variable, _) in INPUTS.items():
-            for node in self._nodes_for(name):
+            meaning = variable.meaning
+            if name in OMITTED:
+                meaning += f". Its effect {OMITTED[name][1]} is not modelled"
+            for node in nodes_for(self._graph, name):
                 part = explain(self._values, node, seen={node})
                 origin = "worked out" if part.kind == "computed" else part.origin
-                rows.append((node, part.value, part.text, part.kind, origin, variable.meaning))
+                rows.append((node, part.value, part.text, part.kind, origin, meaning))
         return pd.DataFrame(rows, columns=["name", "value", "text", "kind", "origin", "meaning"])
 
     def solve(self, name: str = "active_gpus", /, **target: Any) -> "Plan":
@@ -142,6 +170,22 @@ class Plan(Mapping[str, Any]):
         640
         """
         return _make(self._written.changed([("target", target), ("solve_for", name)]))
+
+    def best_spares(self) -> pd.DataFrame:
+        """Find the slice and the reserve that get the most work out of this plan's domains.
+
+        Returns
+        -------
+        DataFrame
+            A row for each `slice_gpus`, with its best `reserve` and the `active_gpus` that are
+            then left. The first row has the most `useful_gpus`, which are those times goodput.
+
+        Examples
+        --------
+        >>> int(plan_cluster(active_gpus=2048).best_spares().slice_gpus[0])
+        70
+        """
+        return spares.best_spares(self._values)
 
     def sweep(
         self, progress: Callable[[float], Any] | None = None, /, **lists: Iterable[Any]
@@ -172,6 +216,9 @@ class Plan(Mapping[str, Any]):
             raise InputError(f"a sweep with a target may have at most {MAX_SOLVES:,} rows")
         if "active_gpus" in axes and "step_time" in self._scenario.given:
             warn("the given step_time is used at every size")
+        for name in axes.keys() & INPUTS.keys():
+            for text in omission(self._scenario, name, axes[name]):
+                warn(text)
         prices = [lists[name] for name in lists if input_name(name) in GROUPS["prices"]]
         written, frames = replace(self._written, currencies=frozenset(currencies(str(prices)))), []
         for words, numbers in sweeps.in_batches(axes, 1 if solves else sweeps.ROWS_AT_ONCE):
@@ -180,6 +227,7 @@ class Plan(Mapping[str, Any]):
                 progress(len(frames[-1]) / rows)
         swept = pd.concat(frames, ignore_index=True)
         expected = [result.name for result in RESULTS if self[result.name] is not None]
+        expected = [name for name in expected if name not in LAYOUT]  # a given step has none
         if blank := int(swept[expected].isna().any(axis=1).sum()):
             causes = "inputs conflict, no layout suits the job, or the target cannot be met"
             warn(f"{blank:,} rows have blanks, where {causes}")
@@ -273,19 +321,24 @@ def _solved(written: Written) -> Plan:
     target = targets.read_target(plan._graph, written.entries["target"])
     written = replace(written, currencies=frozenset(currencies(plan._scenario.words["currency"])))
     # Giving the input makes it one node, even in a mix or where it would be worked out.
-    present = [plan._values.get(node, math.nan) for node in plan._nodes_for(name)]
-    if starts := [float(value) for value in present if math.isfinite(value)]:
-        plan = Plan(written.changed([(name, starts[0])]))
-    value, variable = targets.solve(plan._values, name, target), INPUTS[name].variable
+    if name not in INPUTS:
+        raise InputError(f"{name} is not a number, so it cannot be solved for")
+    variable = INPUTS[name].variable
+    present = [float(plan._values[node]) for node in nodes_for(plan._graph, name)]
+    starts = [value for value in present if variable.range.spans(value)]
+    start = written.changed([(name, starts[0] if starts else 1.0)])
+    values = Plan(start)._values
+    value = targets.solve(values, name, target, is_blind=not starts)
     solved = {
         "input": name,
         "value": round(value) if variable.range.whole else value,
-        "text": show(value, shown_unit(name, variable), 4),
+        "text": targets.safely_rounded(values, name, value, target),
         "result": target.result.name,
         "target": target.result.in_field(target.value),
     }
     found = {"value": value, "note": f"solved to meet the target for {target.result.node}"}
-    return Plan(replace(written, entries=written.entries | {name: found}), solved)
+    entries = start.entries | {name: found, "target": written.entries["target"]}
+    return Plan(replace(written, entries=entries), solved)
 
 
 def _make(written: Written) -> Plan:
@@ -329,9 +382,10 @@ def plan_cluster(
         open_scenario(scenario),
         gpu_file=None if gpu_file is None else Path(gpu_file),
         measured_file=Path(calibrate) if isinstance(calibrate, str | PathLike) else None,
-        calibration=read_calibration(calibrate, known_hardware(gpu_file)),
-    )
-    return _make(written.changed(inputs.items()))
+    ).changed(inputs.items())
+    if calibrate is not None:
+        written = replace(written, calibration=read_calibration(calibrate, hardware_of(written)))
+    return _make(written)
 
 
 def compare_plans(first: Plan, second: Plan) -> pd.DataFrame:
@@ -346,6 +400,7 @@ def compare_plans(first: Plan, second: Plan) -> pd.DataFrame:
     -------
     DataFrame
         By field, in its unit: `first`, `second`, and the `ratio` of the second to the first.
+        It displays with units.
 
     Examples
     --------
@@ -355,4 +410,5 @@ def compare_plans(first: Plan, second: Plan) -> pd.DataFrame:
     """
     rows = {result.name: [first[result.name], second[result.name]] for result in RESULTS}
     frame = pd.DataFrame.from_dict(rows, "index", float, ["first", "second"])
-    return frame.assign(ratio=frame["second"] / frame["first"].where(frame["first"] != 0))
+    frame["ratio"] = frame["second"] / frame["first"].where(frame["first"] != 0)
+    return Comparison(frame)

@@ -22,6 +22,7 @@ class Platform(NamedTuple):
     """One platform of a plan, with the inputs that it gives at the plan's precision."""
 
     name: str
+    title: str
     share: Given
     inputs: dict[str, Given]
 
@@ -49,7 +50,7 @@ def read_mix(written: object, known: Catalogue[Hardware]) -> Mix:
     mix: dict[str, tuple[Given, Hardware]] = {}
     with blame("platform"):
         for name, written_share in _parts(written):
-            share = read_given("share", planning.share, written_share)
+            share = read_given("share", planning.counts.share, written_share)
             if share.span or key(name) in mix:
                 raise InputError(f"{name} must have one share, which is not a range")
             mix[key(name)] = replace(share, note="its share of the GPUs"), known[key(name)]

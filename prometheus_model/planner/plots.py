@@ -1,7 +1,7 @@
 """A plan's charts, and its report in one HTML file."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from html import escape
 
 import altair as alt
@@ -12,7 +12,7 @@ from ..charts.page import page, picture
 from ..charts.style import HEIGHT, WIDTH
 from ..core.errors import InputError
 from ..core.text.units import read_unit
-from .display import describe, result_rows
+from .display import html_summary, html_table, result_rows
 from .explanations import Explanation
 from .plan import Plan
 from .results import RESULTS, result_named
@@ -91,26 +91,14 @@ def _tree(part: Explanation) -> str:
     return f"<details><summary>{escape(part.heading)}</summary>{formula}{inputs}</details>"
 
 
-def _table(header: list[str], rows: Iterable[Sequence[str]]) -> str:
-    def row(cells: Sequence[str]) -> str:
-        if len(cells) == 1:
-            return f'<tr><th colspan="{len(header)}">{escape(cells[0])}</th></tr>'
-        return "<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
-
-    head = "".join(f"<th>{escape(cell)}</th>" for cell in header)
-    return f"<table><tr>{head}</tr>{''.join(map(row, rows))}</table>"
-
-
 def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
-    yield f"<p>{escape(describe(plan))}</p>"
-    if plan["warnings"]:
-        yield "<ul>" + "".join(f"<li>Caution: {escape(w)}</li>" for w in plan["warnings"]) + "</ul>"
+    yield html_summary(plan)
     tornado = plan.tornado(assumptions=assumptions)
     varies = plan.ranges(assumptions=assumptions)
     spread = plan.percentiles(assumptions=assumptions, seed=seed) if varies else None
     yield "<h2>Results</h2>"
     header = ["Result", "Value", "5th to 95th percentile"] if varies else ["Result", "Value"]
-    yield _table(header, result_rows(plan, spread=spread))
+    yield html_table(header, result_rows(plan, spread=spread))
     if not tornado.empty:
         yield "<h2>What matters most</h2>"
         yield picture(plot_tornado(tornado), "Each range in turn, with the others in the middle.")
@@ -120,9 +108,11 @@ def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
             _against_size(plan, field), f"{result_named(field).label}. The point is this plan."
         )
     yield "<h2>Inputs</h2>"
-    yield _table(["Input", "Value", "From"], plan.inputs()[["name", "text", "origin"]].to_numpy())
+    inputs = plan.inputs()[["name", "text", "origin"]].to_numpy()
+    yield html_table(["Input", "Value", "From"], inputs)
     yield "<h2>How each result was found</h2>"
-    yield from (_tree(plan.explain(r.node)) for r in RESULTS if plan[r.name] is not None)
+    nodes = dict.fromkeys(result.node for result in RESULTS if plan[result.name] is not None)
+    yield from (_tree(plan.explain(node)) for node in nodes)
 
 
 def plan_report(plan: Plan, *, assumptions: bool = False, seed: int = 0) -> str:
@@ -146,4 +136,4 @@ def plan_report(plan: Plan, *, assumptions: bool = False, seed: int = 0) -> str:
     '<!doctype html>'
     """
     body = "\n".join(_parts(plan, assumptions, seed))
-    return page(plan["name"] or "A cluster", body)
+    return page(plan["name"], body)

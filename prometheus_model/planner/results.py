@@ -10,7 +10,8 @@ from ..core.intervals import Floats
 from ..core.text.values import convert
 from ..tables.table import key
 
-_ENDINGS = {"": "", "W": "_w", "J": "_j", "s": "_s", "m^3/s": "_m3_per_s", "/day": "_per_day"}
+_ENDINGS = {"": "", "W": "_w", "J": "_j", "s": "_s", "B": "_bytes"}
+_ENDINGS |= {"m^3/s": "_m3_per_s", "/day": "_per_day"}
 
 
 class Result(NamedTuple):
@@ -59,11 +60,15 @@ SECTIONS: dict[str, list[Result]] = {
         Result("site_power", "Site, with cooling and losses", "MW", "W"),
         Result("power_headroom", "Left under the power limit", "MW", "W", True),
         Result("swing", "Swing", "MW", "W"),
-        Result("swing_storage", "Storage to flatten it", "kWh", "J"),
+        Result("swing_storage", "Storage to flatten it: energy", "kWh", "J"),
+        Result("swing_storage_power", "Storage to flatten it: power", "MW", "W"),
         Result("floor_waste", "Or GPU energy burnt to meet the swing limit", "%"),
         Result("power_step", "Step at a start or crash", "MW", "W"),
         Result("ramp_time", "Time for the grid to follow", "min", "s"),
-        Result("ramp_storage", "Storage to bridge that", "MWh", "J"),
+        Result("ramp_storage", "Storage to bridge that: energy", "MWh", "J"),
+        Result(
+            "power_step", "Storage to bridge that: power", "MW", "W", field="ramp_storage_power_w"
+        ),
     ],
     "Cooling": [
         Result("rack_positions", "Rack positions"),
@@ -74,9 +79,20 @@ SECTIONS: dict[str, list[Result]] = {
         Result("job_mtbi", "Time between interruptions", "min", "s", True),
         Result("interruptions", "Interruptions", "/day", "/day"),
         Result("checkpoint_interval", "Work between checkpoints", "min", "s"),
+        Result("repair_wait", "Time spent waiting for repairs", "%"),
         Result("goodput", "Goodput", "%", more_is_better=True),
     ],
     "Training": [
+        Result("total_flops", "Dense peak of the active GPUs", "EFLOPS", more_is_better=True),
+        Result("total_hbm", "Their HBM", "PB", "B", True),
+        Result("tokens", "Tokens", more_is_better=True),
+        Result("training_flop", "Arithmetic of the run", "FLOP", more_is_better=True),
+        Result("global_batch", "Batch, in sequences"),
+        Result("tp", "Layout: tensor parallelism"),
+        Result("pp", "Layout: pipeline stages"),
+        Result("cp", "Layout: context parallelism"),
+        Result("ep", "Layout: expert parallelism"),
+        Result("mfu", "Share of the peak in use (MFU)", "%", more_is_better=True),
         Result("step_time", "Step", "s", "s", field="step_s"),
         Result("site_time", "Averaging between sites, if not hidden", "ms", "s"),
         Result("training_time", "Time to train", "days", "days", field="days"),
@@ -86,6 +102,10 @@ SECTIONS: dict[str, list[Result]] = {
         Result("capital_cost", "Equipment"),
         Result("energy_cost", "Energy for the run"),
         Result("rental_cost", "Rent for the run"),
+        Result("gpu_hour_cost", "An owned GPU-hour"),
+        Result("run_cost", "The run"),
+        Result("spare_cost", "Of that, idle spares"),
+        Result("lost_cost", "Of that, lost goodput"),
     ],
 }
 RESULTS = [result for section in SECTIONS.values() for result in section]
@@ -93,7 +113,7 @@ RESULTS = [result for section in SECTIONS.values() for result in section]
 
 def result_named(written: str) -> Result:
     """The result with this field, such as `site_power_w`, or with this name less its unit."""
-    by_name = {name: result for result in RESULTS for name in (result.name, result.node)}
+    by_name = {name: result for result in RESULTS[::-1] for name in (result.name, result.node)}
     by_name["step"] = by_name["step_s"]
     if key(written) not in by_name:
         raise unknown("result", written, by_name)

@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
 from ..core.graph import Given, Graph
+from ..core.text.printing import show_count
 from ..core.text.values import currencies
+from ..data import figures
 from ..data.example_jobs import EXAMPLE_JOBS
 from ..data.given import read_given
-from ..data.hardware import PRECISIONS, known_hardware
+from ..data.hardware import PRECISIONS, Hardware, known_hardware
 from ..models import symbols
 from ..training.model_shapes import SHAPE, presets, read_shape
 from ..training.runs import read_recompute
 from ..training.search import CHOICES
-from .inputs import GROUPS, INPUTS
+from .inputs import GROUPS, INPUTS, PACES, SIZES
 from .platforms import Mix, Platform, describe_mix, read_mix
 from .scenario_files import Written
 
@@ -31,6 +34,17 @@ class Scenario:
     platforms: list[Platform]
     config: Path | None  # the model's file, if it is no preset
     calibration: Graph
+    names_its_model: bool  # or else it is the illustrative one
+
+    @property
+    def has_shape(self) -> bool:
+        """Whether more is known of the model than its size."""
+        return "layers" in self.given
+
+    @property
+    def pace(self) -> str:
+        """The input that takes the place of the step model, if one does."""
+        return next((name for name in PACES if name in self.given), "")
 
     @property
     def open_parts(self) -> list[str]:
@@ -51,8 +65,12 @@ def _numbers(written: Written) -> dict[str, Given]:
         if name in INPUTS:
             with blame(str(written.path)) if name in written.from_file else nullcontext():
                 given[name] = read_given(name, INPUTS[name].variable, value)
-    if written.calibration and "step_time" in given:
-        raise InputError("step_time replaces the prediction, so there is nothing to calibrate")
+    if written.calibration and (replacing := [n for n in (*PACES, *SIZES) if n in given]):
+        raise InputError(
+            f"{replacing[0]} replaces the prediction, so there is nothing to calibrate"
+        )
+    if given.keys().isdisjoint(PACES) and not given.keys().isdisjoint(SIZES):
+        given["mfu"] = Given.of(INPUTS["mfu"].variable, figures.sized_model_mfu)
     return given
 
 
@@ -68,12 +86,17 @@ def _currency(written: Written) -> str:
     return "".join(used)
 
 
-def _mix(written: Written) -> Mix:
-    """The platforms that are named, or else the one that the scenario defines, or else Catalina."""
+def hardware_of(written: Written) -> Catalogue[Hardware]:
+    """The library's hardware, and the user's own."""
     tables = written.entries.get("platforms", {})
     if not isinstance(tables, Mapping):
         raise InputError("define a platform of your own as a table: [platforms.Name]")
-    known = known_hardware(written.gpu_file, tables)
+    return known_hardware(written.gpu_file, tables)
+
+
+def _mix(written: Written) -> Mix:
+    """The platforms that are named, or else the one that the scenario defines, or else Catalina."""
+    known, tables = hardware_of(written), written.entries.get("platforms", {})
     if len(tables) > 1 and "platform" not in written.entries:
         raise InputError('say which of the platforms to use, as in platform = "Name"')
     return read_mix(written.entries.get("platform", next(iter(tables), "Catalina")), known)
@@ -87,16 +110,25 @@ def _model(written: Written) -> str:
     return model
 
 
-def _from_words(written: Written, model: str, precision: str) -> dict[str, Given]:
-    """The inputs that the model, the precision and any recomputation stand for."""
+def _shape(written: Written, model: str) -> dict[str, Given]:
+    """The inputs that a model's name or its config stands for."""
     with blame("model"):
         shape = read_shape({"model": model})
     kind, note = "outside" if model in presets() else "user", f"the shape of {Path(model).name}"
     if "model" not in written.entries:
         note += ", an illustrative model"
-    given = {name: Given(symbols[name], shape[name], kind, note) for name in SHAPE}
+    return {name: Given(symbols[name], shape[name], kind, note) for name in SHAPE}
+
+
+def _describe_size(given: Mapping[str, Given]) -> str:
+    total, *active = (show_count(given[name].value) for name in SIZES if name in given)
+    return f"{total} parameters ({active[0]} active)" if active else f"{total} parameters"
+
+
+def _from_words(written: Written, precision: str) -> dict[str, Given]:
+    """The inputs that the precision and any recomputation stand for."""
     kind = "user" if "precision" in written.entries else "assumed"
-    given["number_bits"] = Given(symbols.number_bits, PRECISIONS[precision], kind, precision)
+    given = {"number_bits": Given(symbols.number_bits, PRECISIONS[precision], kind, precision)}
     if "recompute" in written.entries:
         for name, switch in read_recompute(_word(written, "recompute")).items():
             given[name] = Given(symbols[name], switch, "user", "recompute")
@@ -108,17 +140,21 @@ def read_scenario(written: Written) -> Scenario:
     given, mix, model = _numbers(written), _mix(written), _model(written)
     has_fp8 = all("fp8_flops" in hardware.fields for _, hardware in mix)
     precision = _word(written, "precision", _EXAMPLE["precision"] if has_fp8 else "BF16").upper()
-    platforms = [Platform(kind.name, share, kind.inputs(precision)) for share, kind in mix]
+    platforms = [Platform(x.name, x.title, share, x.inputs(precision)) for share, x in mix]
     for platform in platforms:
         if _RATINGS.isdisjoint([*platform.inputs, *given]):
             raise InputError(f"{platform.name} has no power rating; give gpu_power or domain_power")
+    has_shape = given.keys().isdisjoint(SIZES)
     words = {
-        "name": _word(written, "name"),
+        "name": _word(written, "name", written.title),
         "platform": describe_mix(mix),
-        "model": Path(model).name,
+        "model": Path(model).name if has_shape else _describe_size(given),
         "precision": precision,
         "currency": _currency(written),
     }
-    given |= _from_words(written, model, precision)
+    given |= _from_words(written, precision)
+    if has_shape:
+        given |= _shape(written, model)
+    is_named = "model" in written.entries or not has_shape
     config = None if model in presets() else Path(model)
-    return Scenario(words, given, platforms, config, written.calibration)
+    return Scenario(words, given, platforms, config, written.calibration, is_named)

@@ -13,11 +13,12 @@ from ..core.graph import Graph
 from ..data.names import by_proper_name
 from ..tables.files import check_format_version, decode, parse_toml, read_bytes
 from ..tables.table import key
-from .inputs import GROUPS, INPUTS, TABLES, WORDS, input_name
+from .inputs import GROUPS, INPUTS, SIZES, TABLES, WORDS, input_name
 
 FORMAT_VERSION = 1
 MAX_BYTES = 10**6
-_CHANGED = ", changed"
+# Two ways to say one thing, of which a later replaces an earlier.
+_RIVALS = [*(("model", size) for size in SIZES), ("step_time", "mfu")]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Written:
     entries: dict[str, Any] = field(default_factory=dict)
     path: Path | None = None
     from_file: frozenset[str] = frozenset()  # the entries that no later word has changed
+    title: str = ""  # of a scenario that comes with the library, until it is changed
     gpu_file: Path | None = None
     measured_file: Path | None = None
     calibration: Graph = field(default_factory=Graph)
@@ -39,11 +41,15 @@ class Written:
                 input_name(written)  # so that a misspelt heading is recognised
         named = by_proper_name(changes, {*INPUTS, *WORDS, *TABLES})
         entries = self.entries | named
-        if self.entries and "name" not in named and not self.path and named.keys() - {"solve_for"}:
-            entries["name"] = f"{str(entries['name']).removesuffix(_CHANGED)}{_CHANGED}"
+        for rivals in _RIVALS:
+            if named.keys() >= set(rivals):
+                raise InputError(f"give {' or '.join(rivals)}, and not both")
+            if not named.keys().isdisjoint(rivals):
+                entries = {n: x for n, x in entries.items() if n in named or n not in rivals}
         if "target" in self.entries and "target" not in named and self.solved_for in named:
             del entries["target"]  # the user has chosen what the scenario would have solved for
-        return replace(self, entries=entries, from_file=self.from_file - named.keys())
+        title = "" if named else self.title
+        return replace(self, entries=entries, from_file=self.from_file - named.keys(), title=title)
 
     @property
     def solved_for(self) -> str:
@@ -90,5 +96,7 @@ def open_scenario(source: str | PathLike[str] | None) -> Written:
         entries = Written().changed(_read_entries(text)).entries
         if not entries:
             raise InputError("the scenario sets nothing")
-    named = {"name": Path(name).stem} | entries
-    return Written(named) if is_shipped else Written(named, Path(name), frozenset(entries))
+    if is_shipped:
+        title = entries.pop("name")
+        return Written(entries, title=title)
+    return Written({"name": Path(name).stem} | entries, Path(name), frozenset(entries))

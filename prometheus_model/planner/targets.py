@@ -12,15 +12,21 @@ from ..core.graph import Given, Graph, Values
 from ..core.intervals import Floats
 from ..core.solving import last_true
 from ..core.text.printing import show
+from ..core.text.units import read_unit
 from ..core.variable import Variable
 from ..data.given import read_given
 from ..data.names import with_unit
 from ..tables.table import key
+from .explanations import shown_unit
 from .inputs import INPUTS
 from .results import Result, result_named
 
 _REACH = 1e4  # how far either side of its present value an input is tried
+_BLIND_REACH = 1e13  # or either side of one unit, if it has no value
+_ZOOMS = 4
 _MOST_GPUS = 2**26
+# More GPUs bring these, so the answer is the fewest that are enough. For the rest it is the most.
+_GAINS = ("active_gpus", "total_flops", "total_hbm", "step_time", "training_time")
 _NUDGES = {"lowering": 0.8, "raising": 1.25}
 
 
@@ -56,14 +62,33 @@ def read_target(graph: Graph, table: object) -> Target:
     return Target(result, given.value)
 
 
-def _trial_values(name: str, now: float) -> Floats:
-    """Values across the whole search, in ascending order."""
-    variable = INPUTS[name].variable
-    allowed, centre = variable.range, now if now > 0 else float(variable.unit.to_base(1.0))
-    low, high = (1, _MOST_GPUS) if name == "active_gpus" else (centre / _REACH, centre * _REACH)
-    trials = np.r_[allowed.low, np.geomspace(low, high, 401), allowed.high]
+def _allowed(name: str, trials: Floats) -> Floats:
+    """Those of some values that an input may take, once rounded, in ascending order."""
+    allowed = INPUTS[name].variable.range
     trials = np.unique(trials.round() if allowed.whole or allowed.is_switch else trials)
     return trials[np.flatnonzero(allowed.spans(trials))]
+
+
+def _trial_values(values: Values, name: str, is_blind: bool) -> Floats:
+    """Values across the whole search, with the counts at which a layout may make a step."""
+    variable, now, reach = INPUTS[name].variable, float(values[name]), _REACH
+    if is_blind or now <= 0:
+        now, reach = float(variable.unit.to_base(1.0)), _BLIND_REACH
+    low, high = (1, _MOST_GPUS) if name == "active_gpus" else (now / reach, now * reach)
+    trials = np.r_[variable.range.low, np.geomspace(low, high, 401), variable.range.high]
+    if variable.range.whole:
+        # A layout's parts are mostly powers of two, and it must share out the batch among the GPUs.
+        bases = [1, 3, values["global_batch"], values["active_gpus"]]
+        steps = np.outer(bases, 2.0 ** np.arange(-26, 27)).ravel()
+        trials = np.r_[trials, steps[(steps >= low) & (steps <= high) & (steps % 1 == 0)]]
+    return _allowed(name, trials)
+
+
+def _near_the_best(name: str, trials: Floats, margins: Floats) -> Floats:
+    """Values around the best so far, in case a narrow peak lies between two trials."""
+    best = int(np.nanargmax(margins))
+    low, high = trials[[max(best - 1, 0), min(best + 1, len(trials) - 1)]]
+    return _allowed(name, np.r_[np.linspace(low, high, 41), trials[best]])
 
 
 def _unreachable(best: Values, name: str, target: Target) -> UnreachableError:
@@ -84,8 +109,11 @@ def _unreachable(best: Values, name: str, target: Target) -> UnreachableError:
     return UnreachableError(message)
 
 
-def solve(values: Values, name: str, target: Target) -> float:
-    """The largest value that meets the target if the smallest does too, and else the smallest."""
+def solve(values: Values, name: str, target: Target, is_blind: bool) -> float:
+    """The largest value that meets the target if the smallest does too, and else the smallest.
+
+    A search `is_blind` if the input had no value to start from.
+    """
     node, feeding = target.result.node, values.graph.upstream(target.result.node)
     if name not in INPUTS or name not in feeding:
         raise InputError(f"{node} does not depend on {name} in this scenario")
@@ -96,18 +124,41 @@ def solve(values: Values, name: str, target: Target) -> float:
     def margin(at: ArrayLike) -> Floats:
         return np.broadcast_to(target.margin(values | {name: at}), np.shape(at))
 
-    variable, trials = INPUTS[name].variable, _trial_values(name, float(values[name]))
+    variable, trials = INPUTS[name].variable, _trial_values(values, name, is_blind)
     margins = margin(trials)
-    good = margins >= 0
     if np.isnan(margins).all():
         raise InputError(f"{node} has no value at any {name}; it lacks an input or a layout")
+    for _ in range(_ZOOMS):
+        if not (margins >= 0).any():
+            trials = _near_the_best(name, trials, margins)
+            margins = margin(trials)
+    good = margins >= 0
     if not good.any():
         raise _unreachable(values | {name: trials[np.nanargmax(margins)]}, name, target)
     if good.all():
         ends = " to ".join(variable.show(end, 3) for end in trials[[0, -1]])
         raise InputError(f"every {name} from {ends} gives {target}, so there is no edge to find")
-    edge = int((good != good[0]).argmax())
-    inside, outside = trials[[edge - 1, edge]] if good[0] else trials[[edge, edge - 1]]
+    first, last = np.flatnonzero(good)[[0, -1]]
+    wants_most = good[0] or (name == "active_gpus" and node not in _GAINS and not good[-1])
+    if good[0] and good[-1]:  # it fails only in between, so give the end of the first stretch
+        last = good.argmin() - 1
+    inside, outside = trials[[last, last + 1]] if wants_most else trials[[first, first - 1]]
     is_whole = variable.range.whole or variable.range.is_switch
     close = 0 if is_whole else 1e-9 * math.hypot(inside, outside)
     return last_true(lambda at: margin(at) >= 0, inside, outside, is_whole, close)
+
+
+def safely_rounded(values: Values, name: str, value: float, target: Target) -> str:
+    """A solved value in few digits, rounded so that typing them back still meets the target."""
+    variable = INPUTS[name].variable
+    unit = shown_unit(name, variable)
+    for digits in range(4, 13):
+        number = float(read_unit(unit).from_base(value))
+        step = 10.0 ** (math.floor(math.log10(number or 1)) + 1 - digits)
+        for steps in sorted(
+            {number // step, number // step + 1}, key=lambda n: abs(n * step - number)
+        ):
+            rounded = value if variable.range.whole else read_unit(unit).to_base(steps * step)
+            if variable.range.spans(rounded) and target.margin(values | {name: rounded}) >= 0:
+                return show(rounded, unit, digits)
+    return show(value, unit, 15)

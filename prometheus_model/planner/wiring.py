@@ -3,69 +3,115 @@
 An input of a law is fed by the node of the same name, unless another is named here.
 """
 
-from functools import partial, reduce
+from dataclasses import replace
 
 import numpy as np
 
 from ..core.graph import Computed, Given, Graph, by_law
+from ..core.variable import Variable
 from ..data import figures
 from ..data.example_jobs import EXAMPLE_JOBS
-from ..models import laws, planning, symbols
+from ..models import laws, symbols
+from ..models.planning import costs, counts, faults, speed, supply
 from ..training import step
+from ..training.model_shapes import SHAPE
 from .inputs import INPUTS
 from .layouts import searched_layout
+from .mixes import across_platforms
 from .platforms import Platform
 from .scenario import Scenario
 
 _its_share = {"active_gpus": "gpus"}
-_ON_EACH_PLATFORM = {
-    "domain_power": by_law(laws.domain_power_budget),
-    "gpu_power": by_law(planning.power_left_for_gpu),
-    "host_headroom": by_law(planning.host_headroom),
+_RACKS = {
     "working_domains": by_law(laws.working_domains, **_its_share),
     "domains": by_law(laws.provisioned_domains, **_its_share),
     "provisioned_gpus": by_law(laws.provisioned_gpus, **_its_share),
-    "racks": by_law(planning.product, count="domains", each="domain_racks"),
-    "domain_positions": by_law(laws.rack_positions),
-    "rack_positions": by_law(planning.product, count="domains", each="domain_positions"),
-    "rack_power": by_law(laws.cluster_power, installed_gpus="provisioned_gpus"),
     "endpoints": by_law(laws.endpoints, installed_gpus="provisioned_gpus"),
+    "total_flops": by_law(speed.total_flops, **_its_share),
+    "total_hbm": by_law(speed.total_hbm, **_its_share),
+    # A block is a rack of small domains, or the racks of one large domain.
+    "block_share": by_law(counts.fewer, count="domain_racks", part="one"),
+    "block_racks": by_law(counts.groups, count="domain_racks", each="one"),
+    "blocks": by_law(counts.portion, share="block_share", count="domains"),
+    "racks": by_law(counts.product, count="blocks", each="block_racks"),
+}
+_RACKS_POWER = {
+    "domain_power": by_law(laws.domain_power_budget),
+    "gpu_power": by_law(supply.power_left_for_gpu),
+    "host_headroom": by_law(supply.host_headroom),
+    "block_power": by_law(supply.full_rack_power, share="block_share"),
+    "domain_positions": by_law(
+        laws.rack_positions, domain_power="block_power", domain_racks="block_racks"
+    ),
+    "rack_positions": by_law(counts.product, count="blocks", each="domain_positions"),
+    "rack_power": by_law(laws.cluster_power, installed_gpus="provisioned_gpus"),
     "swing": by_law(laws.job_power_step, **_its_share),
     "power_step": by_law(laws.job_power_step, **_its_share, trough_share="idle_share"),
 }
-_SUMMED = "working_domains domains provisioned_gpus racks rack_positions rack_power endpoints swing"
-# The whole job is timed on each platform of a mix, and the slowest sets the pace.
-_ACROSS_PLATFORMS = dict.fromkeys([*_SUMMED.split(), "power_step"], "sum") | {"step_time": "max"}
-_COMBINING = {"sum": np.add, "max": np.maximum}
+_REPAIRS = {
+    "domain_fault_share": by_law(faults.domain_fault_share, count="rack_weight"),
+    "tray_fault_share": by_law(counts.remainder, count="one", part="domain_fault_share"),
+    "tray_size": by_law(counts.fewer, count="tray_gpus", part="domain_gpus"),
+    "trays": by_law(counts.groups, count="domain_gpus", each="tray_gpus"),
+    "spare_trays": by_law(faults.spare_trays),
+    "tray_down": by_law(faults.part_unavailability, share="tray_fault_share", count="tray_size"),
+    "whole_domain_down": by_law(
+        faults.part_unavailability, share="domain_fault_share", count="domain_gpus"
+    ),
+    "domain_unavailability": by_law(
+        laws.domain_unavailability,
+        units="trays",
+        spares="spare_trays",
+        unavailability="tray_down",
+        rack_unavailability="whole_domain_down",
+    ),
+    "supplied_share": by_law(faults.supplied_share, provisioned_domains="domains"),
+}
 
-_of_racks = {"cluster_power": "rack_power"}
-_network = {"clos_switches": "switches", "clos_optics": "optics"}
-_ON_THE_SITE = {
-    "spare_gpus": by_law(planning.remainder, count="provisioned_gpus", part="active_gpus"),
-    "spare_domains": by_law(planning.remainder, count="domains", part="working_domains"),
-    # The network.
-    "buildings": by_law(planning.groups, count="provisioned_gpus", each="building_gpus"),
-    "sites": by_law(planning.groups, count="buildings", each="region_buildings"),
-    "building_endpoints": by_law(planning.groups, count="endpoints", each="buildings"),
-    "site_endpoints": by_law(planning.groups, count="endpoints", each="sites"),
+_NETWORK = {
+    "filled_buildings": by_law(counts.groups, count="provisioned_gpus", each="building_gpus"),
+    "sites": by_law(counts.groups, count="filled_buildings", each="region_buildings"),
+    "buildings": by_law(counts.more, count="filled_buildings", part="sites"),
+    "building_endpoints": by_law(counts.groups, count="endpoints", each="buildings"),
+    "site_endpoints": by_law(counts.groups, count="endpoints", each="sites"),
     "tiers": by_law(laws.clos_tiers, endpoints="building_endpoints"),
     "switches": by_law(laws.clos_switches),
     "exact_optics": by_law(laws.clos_optics),
-    "optics": by_law(planning.groups, count="exact_optics", each="one"),
+    "optics": by_law(counts.groups, count="exact_optics", each="one"),
     "uplinks": by_law(laws.building_uplinks),
+    "pod_taper": by_law(speed.pod_taper, endpoints="building_endpoints"),
+    "pod_exit": by_law(speed.pod_exit),
+    "building_taper": by_law(speed.building_taper),
+    "building_exit": by_law(
+        laws.region_pair_bandwidth, buildings="one", endpoints="building_endpoints", hub_ratio="one"
+    ),
     "site_bandwidth": by_law(
         laws.region_pair_bandwidth, buildings="one", endpoints="site_endpoints"
     ),
-    # Power and cooling.
+}
+
+
+def _over_all_connections(limit: str) -> Computed:
+    total = by_law(counts.product, count=limit, each="grid_connections")
+    return replace(total, variable=INPUTS[limit].variable)
+
+
+_of_racks = {"cluster_power": "rack_power"}
+_network = {"clos_switches": "switches", "clos_optics": "optics"}
+_POWER_AND_COOLING = {
     "network_power": by_law(laws.network_power, **_network),
     "site_power": by_law(laws.site_power, **_of_racks),
-    "power_headroom": by_law(planning.headroom, site_limit="power_limit"),
+    **{
+        f"total_{x}": _over_all_connections(x) for x in ("power_limit", "ramp_limit", "swing_limit")
+    },
+    "power_headroom": by_law(supply.headroom, site_limit="total_power_limit"),
     "swing_storage": by_law(laws.swing_storage, power_step="swing"),
-    "floor_share": by_law(planning.needed_floor, power_step="swing"),
+    "swing_storage_power": by_law(supply.swing_storage_power, power_step="swing"),
+    "floor_share": by_law(supply.needed_floor, power_step="swing", swing_limit="total_swing_limit"),
     "floor_waste": by_law(laws.floor_waste),
-    "ramp_time": by_law(laws.ramp_time),
-    "ramp_storage": by_law(laws.ramp_storage),
-    "air_heat": by_law(planning.air_heat, **_of_racks),
+    "ramp_time": by_law(laws.ramp_time, ramp_limit="total_ramp_limit"),
+    "ramp_storage": by_law(laws.ramp_storage, ramp_limit="total_ramp_limit"),
+    "air_heat": by_law(supply.air_heat, **_of_racks),
     "air": by_law(
         laws.coolant_flow,
         heat="air_heat",
@@ -80,81 +126,127 @@ _ON_THE_SITE = {
         heat_capacity="glycol_heat_capacity",
         temperature_rise="coolant_rise",
     ),
+}
+_GOODPUT = {
+    "spare_gpus": by_law(counts.remainder, count="provisioned_gpus", part="active_gpus"),
+    "spare_domains": by_law(counts.remainder, count="domains", part="working_domains"),
     # A count on the wall clock misses faults that strike during a recovery. So find the rate of
     # faults at the size where they were counted, and scale that.
     "job_mtbi": by_law(laws.job_mtbi),
     "interruptions": by_law(laws.interruption_rate),
-    "counted_gpus": by_law(planning.fewer, count="active_gpus", part="mtbi_gpus"),
+    "counted_gpus": by_law(counts.fewer, count="active_gpus", part="mtbi_gpus"),
     "counted_mtbi": by_law(laws.job_mtbi, active_gpus="counted_gpus"),
-    "blind_time": by_law(planning.blind_time, job_mtbi="counted_mtbi"),
+    "blind_time": by_law(faults.blind_time, job_mtbi="counted_mtbi"),
     "counted_mtbf": by_law(
         laws.mtbf_from_wall_clock, job_mtbi="counted_mtbi", restart_time="blind_time"
     ),
-    "job_mtbf": by_law(planning.scaled_mtbf, job_mtbf="counted_mtbf", count="counted_gpus"),
+    "job_mtbf": by_law(faults.scaled_mtbf, job_mtbf="counted_mtbf", count="counted_gpus"),
     "rollback_mtbf": by_law(laws.rollback_mtbf),
     "optimal_checkpoint_interval": by_law(
         laws.optimal_checkpoint_interval, job_mtbf="rollback_mtbf"
     ),
-    "checkpoint_interval": by_law(planning.chosen_interval),
-    "goodput": by_law(laws.recovery_goodput, interval="checkpoint_interval"),
-    # The run.
+    "checkpoint_interval": by_law(faults.chosen_interval),
+    "recovery_goodput": by_law(laws.recovery_goodput, interval="checkpoint_interval"),
+    "repair_wait": by_law(counts.remainder, count="one", part="supplied_share"),
+    "goodput": by_law(faults.planned_goodput),
+}
+_RUN = {
+    "parameters": by_law(laws.total_parameters),
+    "least_state": by_law(speed.least_state),
+    "training_flop": by_law(speed.training_flop, training_tokens="tokens"),
     "energy": by_law(laws.site_energy, duration="training_time"),
-    "capital_cost": by_law(planning.capital_cost, **_network),
-    "energy_cost": by_law(planning.energy_cost, site_energy="energy"),
-    "rental_cost": by_law(planning.rental_cost),
+    "capital_cost": by_law(costs.capital_cost, **_network),
+    "energy_cost": by_law(costs.energy_cost, site_energy="energy"),
+    "rental_cost": by_law(costs.rental_cost),
+} | Graph.of(costs.gpu_hour_cost, costs.run_cost, costs.spare_cost, costs.lost_cost)
+
+_FROM_FIGURES = {
+    "rack_weight": (counts.count, "sparing_rack_weight"),
+    "air_least_rise": (symbols.temperature_rise, "air_least_rise"),
+    **{
+        f"{fluid}_{name}": (symbols[name], f"{fluid}_{name}")
+        for fluid in ("air", "glycol")
+        for name in ("density", "heat_capacity")
+    },
 }
-_FLUIDS = {"air_least_rise": symbols.temperature_rise} | {
-    f"{fluid}_{name}": symbols[name]
-    for fluid in ("air", "glycol")
-    for name in ("density", "heat_capacity")
-}
+
+
+def _not_given(variable: Variable) -> Given:
+    return Given.usual(variable, np.nan, "not given")
 
 
 def site_graph() -> Graph:
     """The part of a plan that is the same on any platform, with the default of every input."""
-    unknown = {name: Given.usual(x.variable, np.nan, "not given") for name, x in INPUTS.items()}
-    graph = Graph(unknown).joined(step.defaults(), step.FOR_THE_JOB, _ON_THE_SITE)
-    graph["one"] = Given.usual(planning.count, 1, "exactly one")
-    graph["domain_racks"] = Given.usual(symbols.domain_racks, 1, "usual")
-    for name, (variable, id) in INPUTS.items():
+    graph = Graph({name: _not_given(x.variable) for name, x in INPUTS.items()}).joined(
+        step.defaults(), step.FOR_THE_JOB, _NETWORK, _POWER_AND_COOLING, _GOODPUT, _RUN
+    )
+    graph["one"] = Given.usual(counts.count, 1, "exactly one")
+    for name in ("domain_racks", "grid_connections"):
+        graph[name] = Given.usual(INPUTS[name].variable, 1, "usual")
+    for name, (variable, id) in {**INPUTS, **_FROM_FIGURES}.items():
         if id:
             graph[name] = Given.of(variable, figures[id])
-    for name, variable in _FLUIDS.items():
-        graph[name] = Given.of(variable, figures[name])
     for name in ("seq", "global_batch"):
         graph[name] = Given.usual(symbols[name], EXAMPLE_JOBS["Dense"][name], "an illustrative job")
-    for name, price in planning.capital_cost.defaults.items():
+    for name, price in costs.capital_cost.defaults.items():
         graph[name] = Given.usual(INPUTS[name].variable, price, "no price given")
+    return graph
+
+
+def _by_size(scenario: Scenario) -> Graph:
+    """What differs for a model that is known only by its size. With one size given, it is dense."""
+    size = "parameters" if "parameters" in scenario.given else "active_parameters"
+    the_same = by_law(counts.product, count=size, each="one")
+    return Graph(
+        {name: _not_given(symbols[name]) for name in SHAPE},
+        **dict.fromkeys(["parameters", "active_parameters"], the_same),
+        gradient_size=by_law(speed.gradient_size, total_parameters="parameters"),
+        token_flops=by_law(speed.sized_flops),
+    )
+
+
+def _by_prices(scenario: Scenario) -> Graph:
+    """What differs where a price is missing. A run on GPUs that have none costs its rent."""
+    graph = Graph()
+    if "energy_price" not in scenario.given:
+        graph["no_price"] = Given.usual(costs.energy_price, 0, "no price given")
+        graph["gpu_hour_cost"] = by_law(costs.gpu_hour_cost, energy_price="no_price")
+    if "gpu_price" not in scenario.given and "rental_price" in scenario.given:
+        graph["run_cost"] = by_law(costs.rental_cost)
     return graph
 
 
 def _platform_graph(scenario: Scenario, platform: Platform) -> Graph:
     """The part of a plan that each platform has for itself, for its own number of `gpus`."""
-    timing = step.ON_THE_HARDWARE.joined(scenario.calibration, searched_layout(scenario.open_parts))
+    timing = step.ON_THE_HARDWARE.joined(scenario.calibration)
+    if scenario.pace:
+        timing |= {name: _not_given(symbols[name]) for name in scenario.open_parts}
+    else:
+        timing |= searched_layout(scenario.open_parts)
     if "gpu_power" not in platform.inputs and "gpu_power" not in scenario.given:
         # Its power is then worked out from the rack's, which is no limit on its speed.
         timing["gpu_power"] = step.defaults()["gpu_power"]
         timing = timing.renamed({"gpu_power": "power_cap"})
-    graph = timing.joined(_ON_EACH_PLATFORM, platform.inputs)
+    graph = timing.joined(_RACKS, _RACKS_POWER, _REPAIRS, platform.inputs)
     return Graph({name: node for name, node in graph.items() if name not in scenario.given})
 
 
-def _combined(how: str, graph: Graph, parts: list[str]) -> Computed:
-    combine, formula = partial(reduce, _COMBINING[how]), f"{how}({', '.join(parts)})"
-    return Computed(graph[parts[0]].variable, tuple(parts), lambda *x: combine(x), formula)
+def _on_the_platforms(scenario: Scenario) -> Graph:
+    if len(scenario.platforms) == 1:
+        return _platform_graph(scenario, scenario.platforms[0]).renamed({"gpus": "active_gpus"})
+    graph = Graph()
+    for platform in scenario.platforms:
+        own = _platform_graph(scenario, platform)
+        own |= {"share": platform.share, "gpus": by_law(counts.portion, count="active_gpus")}
+        graph |= own.renamed({name: f"{platform.name}.{name}" for name in own})
+    return graph.joined(across_platforms(graph, [p.name for p in scenario.platforms]))
 
 
 def wire(scenario: Scenario) -> Graph:
     """Every quantity of a plan. What the scenario gives replaces what would be computed."""
-    graph = site_graph().joined(scenario.given)
-    if len(scenario.platforms) == 1:
-        own = _platform_graph(scenario, scenario.platforms[0])
-        return graph.joined(own.renamed({"gpus": "active_gpus"}))
-    for platform in scenario.platforms:
-        own = _platform_graph(scenario, platform)
-        own |= {"share": platform.share, "gpus": by_law(planning.portion, count="active_gpus")}
-        graph |= own.renamed({name: f"{platform.name}.{name}" for name in own})
-    for name, how in _ACROSS_PLATFORMS.items():
-        if name not in scenario.given:
-            graph[name] = _combined(how, graph, [f"{p.name}.{name}" for p in scenario.platforms])
-    return graph
+    graph = site_graph().joined(_on_the_platforms(scenario), _by_prices(scenario))
+    if not scenario.has_shape:
+        graph |= _by_size(scenario)
+    if scenario.pace == "mfu":
+        graph["step_time"] = by_law(speed.step_at_mfu)
+    return graph.joined(scenario.given)

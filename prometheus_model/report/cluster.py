@@ -10,6 +10,7 @@ from ..planner.wiring import wire
 
 _PLATFORMS = ("Catalina", "Clemente", "San Miguel")
 _RESULTS = ("goodput", "job_mtbi", "interruptions", "domains", "racks", "rack_power", "site_power")
+_NODES = {"goodput": "recovery_goodput"}  # Vega cannot compute the wait for repairs
 _SLIDERS: dict[str, tuple[str, str | float, str | float]] = {
     "active_gpus": ("Active GPUs", 1000, 2e6),
     "gpu_mtbi": ("MTBI", "5k GPU-hours", "1M GPU-hours"),
@@ -24,7 +25,9 @@ def cluster_calculator() -> alt.LayerChart:
         p: wire(read_scenario(example.changed([("platform", p), ("step_time", 1)])))
         for p in _PLATFORMS
     }
-    laws = {p: [graph.as_law(name) for name in _RESULTS] for p, graph in plans.items()}
+    laws = {
+        p: [graph.as_law(_NODES.get(name, name)) for name in _RESULTS] for p, graph in plans.items()
+    }
     values = {
         p: {n: x for law in each for n, x in law.defaults.items()} for p, each in laws.items()
     }

@@ -62,6 +62,7 @@ class Pool:
     trays: int = 1
     spare_trays: int = 0
     tray_fault_share: float = 0
+    active_share: float = 1  # of faults that strike the job, and not only an idle part
 
 
 class Outcome(NamedTuple):
@@ -138,9 +139,10 @@ class _Run:
 
     def fault(self, width: float, replica: float, *hardware: float) -> None:
         """Strike the job. Five uniform draws choose how widely, and which replica and part."""
-        if width < self.recovery.wide_share:
+        active_share = self.pool.active_share if self.pool else 1
+        if width < active_share * self.recovery.wide_share:
             self.roll_back()
-        else:
+        elif width < active_share:
             self.drop_replica(int(replica * self.recovery.replicas))
         if self.pool:
             self.break_part(self.pool, *hardware)

@@ -1,7 +1,8 @@
 """Correcting predictions by runs that were measured with the user's own software."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -51,6 +52,10 @@ class _Measured:
         return bool(self._likeness(run).max() == 2 ** len(_TRAITS) - 1)
 
 
+def _for_each_run(of_run: Callable[..., float], *inputs: Floats) -> Floats:
+    return np.asarray(np.vectorize(cache(of_run))(*inputs))
+
+
 def _measured_steps(table: Table) -> Floats:
     """The column `step_s` in seconds, with NaN where a run was not measured."""
     cells = blank_missing(table.columns.get("step_s", []))
@@ -85,7 +90,7 @@ def read_calibration(measured: Runs | None, known: Catalogue[Hardware]) -> Graph
                 _check_step(steps[row], runs["step_time"][row], runs["shortest_step"][row])
     traits = {name: runs[name][rows] for name in _COMPARED}
     found = _Measured(traits, steps[rows] / runs["step_time"][rows])
-    factor, has_twin = np.vectorize(cache(found.factor)), np.vectorize(cache(found.has_twin))
+    factor, has_twin = partial(_for_each_run, found.factor), partial(_for_each_run, found.has_twin)
     return Graph(
         software_factor=Computed(
             symbols.software_factor, _COMPARED, factor, "from the measured runs most like this"

@@ -31,6 +31,7 @@ def _cautions(step: Values) -> Iterator[tuple[Any, str]]:
         yield (step[name] < low) | (step[name] > high), f"{name} is outside the fitted {span}"
     chips = [(step["peak_flops"] == f) & (step["hbm_bandwidth"] == b) for f, b in fitted["chips"]]
     yield ~np.any(chips, axis=0), "no fitted run used this GPU at this precision"
+    yield step["untested"] > 0, "this GPU is untested against runs"
     yield power >= NO_POWER_LIMIT, "the GPU has no power rating, so none limits it"
     yield power < _DEEP_CAP * step["rated_power"], "so deep a cap costs more than is predicted"
     yield step["sites"] > 1, "no fitted run crossed between sites"
@@ -55,7 +56,7 @@ def results(step: Values) -> dict[str, Any]:
         "step_low_s": seconds / band,
         "step_high_s": seconds * band,
         "tokens_per_s": tokens_per_s,
-        "mfu": tokens_per_s * step["token_flops"] / (step["active_gpus"] * step["peak_flops"]),
+        "mfu": step["mfu"],
         "parameters": [round(n) for n in np.broadcast_to(step["total_parameters"], len(seconds))],
         "days": convert(step["training_time"], "days"),
         "warning": ["; ".join(texts) for texts in cautions],

@@ -13,7 +13,7 @@ from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
 from ..core.graph import Given, Graph, Values
 from ..core.variable import renamed
-from ..data.hardware import PRECISIONS, Hardware, known_hardware
+from ..data.hardware import FOR_TIMING, PRECISIONS, Hardware, known_hardware
 from ..data.names import ALIASES, by_proper_name
 from ..models import symbols
 from ..tables.columns import blank_missing
@@ -53,8 +53,13 @@ def read_inputs(written: Mapping[str, Any], known: Catalogue[Hardware]) -> dict[
     if "recompute" in fields:
         inputs |= read_recompute(str(fields["recompute"]))
     precision = str(fields.get("precision", "BF16"))
-    hardware = known[key(str(fields["platform"]))].inputs(precision)
-    from_hardware = {name: given.value for name, given in hardware.items()}
+    hardware = known[key(str(fields["platform"]))]
+    from_hardware = {name: given.value for name, given in hardware.inputs(precision).items()}
+    if lacking := [name for name in FOR_TIMING if name not in from_hardware | inputs]:
+        raise InputError(
+            f"to time a step, {hardware.title} needs {' and '.join(lacking)}; "
+            "a plan with an mfu does not"
+        )
     return from_hardware | {"number_bits": PRECISIONS[precision]} | read_shape(fields) | inputs
 
 

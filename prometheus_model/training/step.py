@@ -10,6 +10,7 @@ import numpy as np
 from ..core.graph import Given, Graph, Values, by_law
 from ..data import figures, read_text
 from ..models import SUBJECTS, laws, planning, symbols
+from ..models.planning import speed
 from .rules import POSSIBLE, RULES
 
 NO_POWER_LIMIT = 1e9
@@ -19,21 +20,35 @@ _USUAL = {
     **dict.fromkeys(["fsdp", "redo_layer", "redo_attention", "distance", "idle_power"], 0),
     "site_bandwidth": 1,  # with one site, any will do
 }
+_FULL_FABRIC = {
+    variable.name: Given.usual(variable, 1, "a fabric that is nowhere thinned")
+    for variable in (
+        speed.pod_taper.output,
+        speed.building_taper.output,
+        speed.pod_exit.output,  # with no taper, any will do
+        speed.building_exit,
+    )
+}
 
 # What is the same on any hardware.
 FOR_THE_JOB = Graph.of(
-    *SUBJECTS["transformer"], planning.gradient_size, laws.round_trip_time
+    *SUBJECTS["transformer"], speed.gradient_size, speed.peak_step, speed.mfu, laws.round_trip_time
 ).joined(
     {
         "site_time": by_law(laws.site_sync_time),
         "training_time": by_law(laws.training_time, training_tokens="tokens"),
     }
 )
-ON_THE_HARDWARE = Graph.of(*SUBJECTS["layout"], *SUBJECTS["step"]).joined(
+ON_THE_HARDWARE = Graph.of(*SUBJECTS["layout"], *SUBJECTS["step"], speed.total_flops).joined(
     {
         "slice_gpus": by_law(laws.largest_slice),
-        "inner_bandwidth": by_law(planning.inner_bandwidth, share="collective_share"),
-        "outer_bandwidth": by_law(planning.outer_bandwidth, share="collective_share"),
+        "inner_bandwidth": by_law(speed.inner_bandwidth, share="collective_share"),
+        "outer_bandwidth": by_law(speed.outer_bandwidth, share="collective_share"),
+        "gradient_bandwidth": by_law(speed.gradient_bandwidth),
+        **{
+            law.name: by_law(law, outer_bandwidth="gradient_bandwidth")
+            for law in (laws.gradient_wire_time, laws.expert_gradient_time)
+        },
         "step_time": replace(by_law(laws.step_time), conditions=tuple(POSSIBLE)),
     },
     RULES,
@@ -57,12 +72,14 @@ def defaults() -> Graph:
             name: Given.usual(symbols[name], x, "fitted to measured runs")
             for name, x in stored_fit()["constants"].items()
         },
+        **_FULL_FABRIC,
+        untested=Given.usual(speed.untested, 0, "usual"),
         speed_exponent=Given.usual(symbols.speed_exponent, cube_law, "the cube law"),
         software_factor=Given.usual(symbols.software_factor, 1, "not calibrated"),
         gpu_power=Given.usual(symbols.gpu_power, NO_POWER_LIMIT, unlimited),
         rated_power=Given.usual(symbols.gpu_power, np.nan, "not given"),
         tokens=Given.usual(symbols.training_tokens, np.nan, "not given"),
-        collective_share=Given.of(planning.share, figures.collective_share),
+        collective_share=Given.of(planning.counts.share, figures.collective_share),
         hop_latency=Given.of(symbols.hop_latency, figures.fabric_hop_latency),
         group_index=Given.of(symbols.group_index, figures.fibre_group_index),
     )

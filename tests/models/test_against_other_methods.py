@@ -59,7 +59,7 @@ def test_rates_against_counting_the_faults_of_simulated_gpus():
         1000, rel=0.01
     )
     assert laws.observed_mtbi(**job, span=span, interruptions=many) == pytest.approx(1000, rel=0.01)
-    scaled = planning.scaled_mtbf(**job, job_mtbf=span / few, count=50)
+    scaled = planning.faults.scaled_mtbf(**job, job_mtbf=span / few, count=50)
     assert scaled == pytest.approx(span / many, rel=0.02)
 
 
@@ -146,7 +146,9 @@ def test_the_roofline_against_a_kernel_that_loads_while_it_computes():
 @pytest.mark.parametrize(("limit", "swing"), [(100, 100), (450, 450), (900, 600)])
 def test_the_floor_against_holding_up_a_square_wave(limit, swing):
     load = np.tile([1000, 400], 5)
-    floor = planning.needed_floor(trough_share=0.4, swing_limit=limit, power_step=np.ptp(load))
+    floor = planning.supply.needed_floor(
+        trough_share=0.4, swing_limit=limit, power_step=np.ptp(load)
+    )
     assert np.ptp(np.maximum(load, 1000 * floor)) == pytest.approx(swing)
 
 

@@ -75,7 +75,7 @@ def test_the_chosen_interval_against_a_search_of_those_that_do_not_queue(flight)
     goodputs = laws.async_checkpoint_goodput(
         **job, interval=intervals, restart_time=100, flight_time=flight
     )
-    chosen = planning.chosen_interval(
+    chosen = planning.faults.chosen_interval(
         optimal_checkpoint_interval=laws.optimal_checkpoint_interval(**job),
         flight_time=flight,
         save_time=60,
@@ -87,7 +87,7 @@ def test_the_chosen_interval_against_a_search_of_those_that_do_not_queue(flight)
 def test_rounding_never_makes_the_chosen_interval_queue():
     save, flight = np.random.default_rng(0).uniform([0, 50], [50, 500], (1000, 2)).T
     times = {"save_time": save, "flight_time": flight}
-    chosen = planning.chosen_interval(**times, optimal_checkpoint_interval=0)
+    chosen = planning.faults.chosen_interval(**times, optimal_checkpoint_interval=0)
     laws.async_checkpoint_goodput(**times, interval=chosen, restart_time=100, job_mtbf=1000)
 
 
@@ -371,14 +371,18 @@ def test_the_blind_time_against_counting_faults_that_find_the_job_running():
     recoveries = np.where(random.random(len(faults)) < 0.25, 1000, 200)
     down_until = np.maximum.accumulate(faults + recoveries)
     gap = faults[-1] / np.sum(faults[1:] > down_until[:-1])
-    blind = planning.blind_time(wide_share=0.25, restart_time=1000, stall_time=200, job_mtbi=gap)
+    blind = planning.faults.blind_time(
+        wide_share=0.25, restart_time=1000, stall_time=200, job_mtbi=gap
+    )
     assert laws.wall_clock_mtbi(job_mtbf=1000, restart_time=blind) == pytest.approx(gap, rel=0.01)
 
 
 @pytest.mark.evidence("blind_time")
 def test_the_blind_time_never_doubles_the_rate_of_faults():
     with pytest.warns(ValidityWarning, match="too little time"):
-        blind = planning.blind_time(wide_share=1, restart_time=1e6, stall_time=0, job_mtbi=1000)
+        blind = planning.faults.blind_time(
+            wide_share=1, restart_time=1e6, stall_time=0, job_mtbi=1000
+        )
     assert 500 < laws.mtbf_from_wall_clock(job_mtbi=1000, restart_time=blind) < 1000
 
 

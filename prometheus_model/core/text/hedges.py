@@ -105,7 +105,9 @@ def _read_range(
     with_unit = f"{first} {high.unit.text}"
     if re.fullmatch(r"[-+\d.,' ]+([eE][-+]?\d+)?", first):
         low = read(first + _after_number(last))
-        if low.base > high.base and read(with_unit).number >= 1000:  # `500,000 to 1 million`
+        # `64 to 8M` and `500,000 to 1 million` rise, but `5 to 3 million` is a slip.
+        has_suffix = re.match(r"[kKMBT]\b", _after_number(last))
+        if low.base > high.base and (has_suffix or read(with_unit).number >= 1000):
             low = read(with_unit)
     elif high.unit.dimension and re.fullmatch(rf"[\d.,]+ ?([kKM]|{_LARGE})", first):
         low = read(with_unit)

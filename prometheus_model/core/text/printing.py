@@ -24,6 +24,14 @@ def show_number(value: float, digits: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
+def show_count(value: float) -> str:
+    """A large count as the field writes it, such as `405B` or `15.6T`."""
+    for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
+        if value >= size:
+            return show_number(value / size) + letter
+    return show_number(value)
+
+
 def attach(number: str, unit: str) -> str:
     """Join a number to its unit, with a space unless the unit is `%`, `x` or starts with `/`."""
     return number + unit if unit in ("", "%", "x") or unit[0] == "/" else f"{number} {unit}"

@@ -18,6 +18,7 @@ from ...simulate.job import Faults, Recovery, confidence_interval, simulate
 
 CONFIDENCE = 0.99
 
+_GOODPUT = "recovery_goodput"  # the chapters take a spare to be always at hand
 _RECOVERY_TIMES = ("restart_time", "stall_time", "rejoin_time")
 _LOSSES = {
     "restarting": laws.running_share,
@@ -41,14 +42,14 @@ def _planned(gpus: ArrayLike, **changes: ArrayLike) -> Values:
 def job(gpus: float, **changes: float) -> dict[str, float]:
     """The inputs of `recovery_goodput` in the plan of a job, which saves at its best interval."""
     plan = _planned(round(gpus), **changes)
-    plan.check(*plan.graph.upstream("goodput"))
-    inputs = [float(plan[name]) for name in plan.graph.feeding("goodput")]
+    plan.check(*plan.graph.upstream(_GOODPUT))
+    inputs = [float(plan[name]) for name in plan.graph.feeding(_GOODPUT)]
     return dict(zip(map(str, laws.recovery_goodput.inputs), inputs, strict=True))
 
 
 def of_job(gpus: ArrayLike, **changes: ArrayLike) -> Any:
     """The goodput of a job, with any `changes` to the `settings`. Any of them may be an array."""
-    return _planned(gpus, **changes)["goodput"]
+    return _planned(gpus, **changes)[_GOODPUT]
 
 
 def time_shares(gpus: float, **changes: float) -> "pd.Series[float]":
@@ -113,7 +114,7 @@ def size_at_goal(**changes: Any) -> Any:
     plan = _planned(low, **changes)
     for _ in range(32):
         middle = np.sqrt(low * high)
-        keeps = (plan | {"active_gpus": middle})["goodput"] >= figures.goodput_pretraining.value
+        keeps = (plan | {"active_gpus": middle})[_GOODPUT] >= figures.goodput_pretraining.value
         low, high = np.where(keeps, middle, low), np.where(keeps, high, middle)
     return low[()]
 

@@ -1,0 +1,50 @@
+"""The savings whose drawback a plan does not model, so that none passes for free."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data import figures
+from .inputs import INPUTS
+from .scenario import Scenario
+
+_OTHER_TRAFFIC = "on any traffic but the gradients of a large job that is ideally placed"
+_ONLY_A_CAP = "on the GPUs' speed, which follows gpu_power,"
+# For each input: 1 if more of it is cheaper and -1 if less is, and the effect that is left out.
+OMITTED = {
+    "oversubscription": (1, _OTHER_TRAFFIC),
+    "uplink_ratio": (1, _OTHER_TRAFFIC),
+    "hub_ratio": (1, "on any traffic but the gradients between sites"),
+    "copper_share": (1, "on the length that a link may have"),
+    "building_gpus": (1, "on the length that a link may have"),
+    "region_buildings": (1, "on the land and the supply that a site needs"),
+    "coolant_rise": (1, "on the GPUs' temperature"),
+    "domain_racks": (-1, "on the room for trays"),
+    "domain_power": (-1, _ONLY_A_CAP),
+    "host_power": (-1, _ONLY_A_CAP),
+    "load_factor": (-1, _ONLY_A_CAP),
+}
+_SPEEDS = """peak_flops wide_flops exp_rate hbm_capacity hbm_bandwidth nvlink_bandwidth
+    nic_bandwidth gpu_power domain_gpus"""
+_ON_A_GIVEN_STEP = "on a step that step_time or mfu sets"
+_WITHOUT_THE_STEP_MODEL = dict.fromkeys(_SPEEDS.split(), (-1, _ON_A_GIVEN_STEP)) | dict.fromkeys(
+    ["oversubscription", "uplink_ratio", "hub_ratio"], (1, _ON_A_GIVEN_STEP)
+)
+
+
+def _defaults(scenario: Scenario, name: str) -> list[float]:
+    own = [p.inputs[name].value for p in scenario.platforms if name in p.inputs]
+    figure = INPUTS[name].figure
+    return own or ([figures[figure].value] if figure else [])
+
+
+def omission(scenario: Scenario, name: str, values: ArrayLike) -> Iterator[str]:
+    """What is left out, if any of an input's values is cheaper than its default."""
+    omitted = OMITTED | _WITHOUT_THE_STEP_MODEL if scenario.pace else OMITTED
+    if name in omitted and (name, scenario.pace) != ("peak_flops", "mfu"):
+        way, effect = omitted[name]
+        cheapest = np.max(way * np.asarray(values))
+        if any(cheapest > way * x + 1e-9 * x for x in _defaults(scenario, name)):
+            side = "above" if way > 0 else "below"
+            yield f"{name} is {side} its default, and its effect {effect} is not modelled"
