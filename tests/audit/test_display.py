@@ -1,5 +1,6 @@
 """An audit in the terminal, in a notebook and as a page."""
 
+import pickle
 import re
 import sys
 
@@ -83,3 +84,11 @@ def test_a_ledger_and_a_check_are_tables_in_a_notebook(write):
     page = BeautifulSoup(checks.wrong._repr_html_(), "html.parser")
     assert "From $5 to $6" in page.select_one("table.mathjax_ignore").get_text()
     assert "allows 19.5 to 20.5 TB" in page.get_text()
+
+
+def test_a_ledger_and_its_checks_pickle(write):
+    claims = write('id,published,formula\nEach,186 GB,\ntotal,13.4 TB,"domain_hbm(72, EACH)"\n')
+    for ledger in (verify(), verify(changes={"rack_reserve": "5%"}), verify(claims)):
+        copy = pickle.loads(pickle.dumps(ledger))
+        assert [c.to_dict() for c in copy.values()] == [c.to_dict() for c in ledger.values()]
+        assert copy._repr_html_() == ledger._repr_html_()

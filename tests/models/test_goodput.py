@@ -150,6 +150,7 @@ def test_ft_hsdps_ten_minutes_are_the_whole_downtime_and_not_one_attempt():
 
 def test_a_plan_warns_of_an_mtbi_too_short_for_its_recovery():
     job = {"step_time": 2, "active_gpus": 1000, "restart_time": "10 min", "wide_share": 1}
+    job["repair_time"] = 0
     with pytest.warns(ValidityWarning, match="too little time for recovery"):
         plan_cluster(**job, gpu_mtbi="300 GPU-hours")  # 18 minutes
     assert not plan_cluster(**job, gpu_mtbi="600 GPU-hours")["warnings"]

@@ -71,6 +71,22 @@ _JOINS = {
     "storage_price": "300/kWh",
     "energy_price": "0.08/kWh",
     "rental_price": "3/GPU-hour",
+    "service_life": "5 years",
+    "capital_cost": "2e9",
+    "gpu_hour_cost": "1.5",
+    "run_cost": "1e7",
+    "pod_taper": "4",
+    "pod_exit": "100 Tb/s",
+    "building_taper": "5",
+    "building_exit": "3 Pb/s",
+    "parameters": "671G",
+    "mfu": "35%",
+    "tray_gpus": "4",
+    "working_domains": "12",
+    "provisioned_domains": "50",
+    "domain_unavailability": "45%",
+    "recovery_goodput": "45%",
+    "supplied_share": "45%",
 }
 # A switch is sampled between its two settings, so that both branches of a formula are tested.
 _SWITCHES = {name: 0.45 for name, symbol in symbols.items() if symbol.range.is_switch}

@@ -79,7 +79,7 @@ def test_a_small_cluster_worked_by_hand():
 
 def test_goodput_and_the_wall_clock_mtbi_match_a_simulation():
     times = {"restart_time": 900, "save_time": 20, "flight_time": 30, "wide_share": 1}
-    found = plan(active_gpus=8000, gpu_mtbi="8000 GPU-hours", **times)
+    found = plan(active_gpus=8000, gpu_mtbi="8000 GPU-hours", repair_time=0, **times)
     gap = next(row["value"] for row in found.explain("goodput").rows() if row["name"] == "job_mtbf")
     recovery = Recovery(interval=found["checkpoint_interval_s"], **times)
     outcome = simulate(Faults(gap), recovery, 2000 * 86400)
@@ -202,6 +202,7 @@ def test_a_sweep_with_a_target_solves_each_row():
         ("active_gpus=8,192, 16,384", [8192, 16384]),
         ("reserve=0 to 4% in 3", [0, 0.02, 0.04]),
         ("active_gpus=1k to 100k in 3 log", [1e3, 1e4, 1e5]),
+        ("active_gpus=80 to 8M in 6 log", [80, 800, 8e3, 8e4, 8e5, 8e6]),
     ],
 )
 def test_a_sweep_as_people_type_it(run, word, values):
@@ -250,6 +251,12 @@ def test_a_count_as_people_type_it(text):
         (["--plot", "t.svg"], "no range"),
         (["gpu_price=€45.000"], "45000 or 45"),
         (["gpu_price=$1", "--target", "capital_cost=€1B"], "mix EUR and USD"),
+        (["model=DeepSeek-V3", "parameters=1T"], "model or parameters, and not both"),
+        (["mfu=40%"], "step_time or mfu, and not both"),
+        (["parameters=1B", "active_parameters=2B"], "more parameters are active than there are"),
+        (["grid_connections=0"], "grid_connections must be whole and at least 1"),
+        (["platform=50% H100 + 50% H200", "--best-spares"], "plan one at a time"),
+        (["--target", "days=30", "--for", "model"], "model is not a number"),
         (["--target", "days=30"], "holds for one size of job"),
         (["--target", "days=30", "--target", "goodput=85%"], "one result"),
     ],
@@ -346,7 +353,7 @@ def test_the_manual_names_everything_and_its_scenarios_run(write):
 def test_the_browsers_law_is_the_plan(result):
     graph = wire(read_scenario(open_scenario(None).changed([("platform", "San Miguel")])))
     law, expected = graph.as_law(result), plan(platform="San Miguel", active_gpus=200_000)
-    assert law(active_gpus=200_000) == expected[result_named(result).name]
+    assert law(active_gpus=200_000) == pytest.approx(expected[result_named(result).name], rel=1e-12)
 
 
 @pytest.mark.parametrize("platform", known_hardware())

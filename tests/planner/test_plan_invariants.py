@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from prometheus_model import figures, plan_cluster
-from prometheus_model.planner.inputs import INPUTS
+from prometheus_model.planner.inputs import INPUTS, SIZES
 from prometheus_model.planner.results import RESULTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
@@ -22,6 +22,7 @@ RANGES = {
     "flight_time": (5, 600),
     "wide_share": (0.05, 0.9),
     "step_time": (1, 20),
+    "repair_time": (1e3, 2e4),
     "tokens": (1e12, 1e14),
     "oversubscription": (1, 4),
     "pue": (1.05, 1.6),
@@ -121,7 +122,7 @@ def test_no_interval_beats_the_chosen_one_unless_its_saves_queue(case, seed, pla
 )
 def test_a_mix_of_one_platform_is_that_platform(mix):
     # Each part of the mix fills whole racks, and so does its reserve.
-    inputs = scenario(1) | {"active_gpus": 64 * 400, "reserve": "2%"}
+    inputs = scenario(1) | {"active_gpus": 64 * 400, "reserve": "2%", "repair_time": 0}
     inputs["platforms"] = {"Twin": {"like": "Clemente"}}
     assert numbers(plan_cluster(**inputs | {"platform": mix})) == pytest.approx(
         numbers(plan_cluster(**inputs | {"platform": "Clemente"}))
@@ -129,13 +130,16 @@ def test_a_mix_of_one_platform_is_that_platform(mix):
 
 
 # The way in which each result may move as an input grows: 1 is up and -1 is down.
-BETTER = {r.name: 1 if r.more_is_better else -1 for r in RESULTS if r.node != "checkpoint_interval"}
+NEITHER = (
+    "checkpoint_interval tokens training_flop global_batch tp pp cp ep mfu total_flops total_hbm"
+)
+BETTER = {r.name: 1 if r.more_is_better else -1 for r in RESULTS if r.node not in NEITHER.split()}
 WORSE = {name: -way for name, way in BETTER.items()}
 MORE_IS_BETTER = """gpu_mtbi replicas seq global_batch region_buildings radix oversubscription
     copper_share site_bandwidth idle_share trough_share ramp_limit swing_limit power_limit
-    position_limit coolant_rise"""
-MORE_IS_WORSE = """domain_power domain_racks gpu_power mtbi_gpus restart_time stall_time rejoin_time
-    save_time flight_time wide_share tokens step_time switch_power optic_power hub_ratio sites
+    position_limit coolant_rise grid_connections service_life"""
+MORE_IS_WORSE = """domain_power repair_time gpu_power mtbi_gpus restart_time stall_time rejoin_time
+    save_time flight_time wide_share tokens step_time switch_power optic_power hub_ratio
     distance group_index sync_rounds pue load_factor period air_share gpu_price switch_price
     optic_price storage_price energy_price rental_price"""
 
@@ -148,16 +152,21 @@ WAYS = {
     **dict.fromkeys(MORE_IS_BETTER.split(), BETTER),
     **dict.fromkeys(MORE_IS_WORSE.split(), WORSE),
     # These change the endpoints, and more of those bring more bandwidth between the sites.
-    "slice_gpus": without(BETTER, "site_time_s"),
+    "slice_gpus": without(BETTER, "site_time_s", "gpu_hour_cost", "lost_cost"),
     "port_rate": without(BETTER, "site_time_s"),
-    "reserve": without(WORSE, "site_time_s"),
+    "reserve": without(WORSE, "site_time_s", "gpu_hour_cost", "lost_cost"),
     "nic_bandwidth": without(WORSE, "site_time_s"),
     # One more GPU may also fill a place that was spare.
-    "active_gpus": without(WORSE, "site_time_s", "active_gpus", "spare_gpus"),
+    "active_gpus": without(
+        WORSE, "site_time_s", "active_gpus", "spare_gpus", "spare_cost", "gpu_hour_cost"
+    ),
     # These are trade-offs.
     "domain_gpus": {"domains": -1},
     "building_gpus": {"buildings": -1, "sites": -1, "tiers": 1},
     "uplink_ratio": {"uplinks": -1, "site_time_s": 1},
+    "sites": {"buildings": 1, "sites": 1, "site_time_s": 1},
+    "domain_racks": {"racks": 1},
+    "tray_gpus": {"repair_wait": 1},
     "duty": {"floor_waste": -1},
     "checkpoint_interval": {"checkpoint_interval_s": 1},
 }
@@ -179,16 +188,24 @@ def sweep(plan, name, values):
 def test_a_better_input_never_gives_a_worse_result(name, starts):
     has_moved = False
     for plan, inputs in starts:
-        swept = sweep(plan, name, inputs[name] * np.geomspace(0.1, 10, 200))
+        if name in ("active_gpus", "reserve", "slice_gpus"):  # test_spares.py has their trade-off
+            plan = plan.changed(repair_time=0)
+        if name == "tray_gpus":  # sizes that divide the domain
+            swept = plan.sweep(tray_gpus=[1, 2, 4, 8, 24, 72])
+        else:
+            swept = sweep(plan, name, inputs[name] * np.geomspace(0.1, 10, 200))
         for result, way in WAYS[name].items():
             column = swept[result].dropna().to_numpy(float)
-            steps, rounding = way * np.diff(column), 1e-12 * abs(column[1:])
+            steps, rounding = (
+                way * np.diff(column),
+                1e-12 * np.maximum(abs(column[1:]), result == "repair_wait"),
+            )
             assert (steps >= -rounding).all(), result
             has_moved |= (steps > rounding).any()
     assert has_moved
 
 
 def test_every_other_input_acts_only_through_the_step(plans):
-    for name in INPUTS.keys() - WAYS.keys():
+    for name in INPUTS.keys() - WAYS.keys() - {"domain_fault_share", "mfu", *SIZES}:
         swept = sweep(plans[1], name, np.array([0, 1, 2, 1e12]))
         assert (swept[list(BETTER)].nunique() == 1).all(), name

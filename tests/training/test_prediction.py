@@ -122,8 +122,9 @@ def test_six_micro_batches_on_four_stages_are_allowed():
 
 def test_a_plan_warns_of_a_given_layout_that_megatron_refuses():
     layout = {"tp": 8, "pp": 16, "cp": 1, "ep": 1, "vp": 4, "micro_batch": 2, "fsdp": 0}
-    with pytest.warns(ValidityWarning, match="as many micro-batches as stages"):
+    with pytest.warns(ValidityWarning) as caught:
         plan_cluster(**layout, recompute="none", active_gpus=16384, global_batch=2048)
+    assert any("as many micro-batches as stages" in str(each.message) for each in caught)
 
 
 def test_a_prediction_never_reads_a_measurement_or_a_name():

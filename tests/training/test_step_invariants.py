@@ -122,7 +122,10 @@ def test_what_saves_memory_costs_time_and_what_costs_time_saves_memory(steps):
 @pytest.mark.parametrize("seed", range(10))
 def test_layout_predict_and_plan_give_one_answer_that_megatron_accepts(seed):
     run = job(seed) | {"gpu_power": "650 W"}
-    plan = plan_cluster(platform=run["gpu"], sites=1, **{k: run[k] for k in run.keys() - {"gpu"}})
+    full_fabric = {"sites": 1, "oversubscription": 1, "uplink_ratio": 1}
+    plan = plan_cluster(
+        platform=run["gpu"], **full_fabric, **{k: run[k] for k in run.keys() - {"gpu"}}
+    )
     try:
         best = best_layouts(**run, count=20)
     except UnreachableError:

@@ -19,10 +19,12 @@ PLATFORMS = ("Catalina", "Clemente", "San Miguel")
 
 @contextmanager
 def _extrapolating() -> Iterator[None]:
-    """Hide two of the planner's warnings, since the chapter says both things in its own words."""
+    """Hide those of the planner's warnings that the chapter gives in its own words."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="the step time extrapolates")
         warnings.filterwarnings("ignore", message="the job would hardly advance")
+        warnings.filterwarnings("ignore", message="the limit is the batch")
+        warnings.filterwarnings("ignore", message=".* is not modelled")
         yield
 
 
@@ -54,7 +56,8 @@ def site_power() -> pd.DataFrame:
         site = plan(platform)
         moving = list(site.tornado("site_power_w", assumptions=True)["input"])
         spans = site.ranges(assumptions=True)
-        powers = site.sweep(None, **{name: spans[name] for name in moving})["site_power_w"]
+        with _extrapolating():
+            powers = site.sweep(None, **{name: spans[name] for name in moving})["site_power_w"]
         rows[platform] = [powers.min(), site["site_power_w"], powers.max(), moving[0]]
     columns = ["low", "value", "high", "moved_most_by"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
@@ -125,7 +128,7 @@ def network_costs() -> NetworkCosts:
     assert layers is not None
     assert nic is not None
     return NetworkCosts(
-        fabric=1 - step(nic_bandwidth=1e4 * nic) / near,
+        fabric=1 - step(nic_bandwidth=1e4 * nic, oversubscription=1, uplink_ratio=1) / near,
         distance=1 - near / step(distance=far),
         distance_by_layer=1 - step(sync_rounds=layers) / step(sync_rounds=layers, distance=far),
         last_doubling=step(active_gpus=site["active_gpus"] // 2) / near - 1,
