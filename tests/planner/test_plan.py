@@ -347,6 +347,7 @@ def test_the_manual_names_everything_and_its_scenarios_run(write):
         plan_cluster(write(text, "s.toml")) for text in re.findall("```toml\n(.*?)```", page, re.S)
     )
     assert (mixed["sites"], own["domains"]) == (2, 262)
+    assert " ".join(re.findall(r"(?m)^> (.*)", page)) == plan_cluster()["summary"]
 
 
 @pytest.mark.parametrize("result", ["goodput", "site_power", "domains"])

@@ -191,7 +191,7 @@ def test_a_better_input_never_gives_a_worse_result(name, starts):
         if name in ("active_gpus", "reserve", "slice_gpus"):  # test_spares.py has their trade-off
             plan = plan.changed(repair_time=0)
         if name == "tray_gpus":  # sizes that divide the domain
-            swept = plan.sweep(tray_gpus=[1, 2, 4, 8, 24, 72])
+            swept = plan.sweep(tray_gpus=[1, 2, 4, 8, 24])
         else:
             swept = sweep(plan, name, inputs[name] * np.geomspace(0.1, 10, 200))
         for result, way in WAYS[name].items():

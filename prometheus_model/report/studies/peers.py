@@ -1,20 +1,18 @@
-"""The laws held against other clusters, with the assumptions that the book uses for Prometheus."""
+"""The planner held against other clusters and runs. It is told only what each one was."""
 
-from collections.abc import Mapping
+import warnings
 from typing import Any, Literal
 
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from ...core.graph import Graph, by_law
-from ...core.intervals import Floats
+from ...core.errors import ValidityWarning
 from ...data import figures, values
-from ...data.recovery import RECOVERY
 from ...models import laws
-from ...planner.sweeps import every_combination
+from ...planner.plan import Plan, plan_cluster
 
 Boundary = Literal["GPU", "rack", "IT", "site"]
 
+TOLERANCE = 0.15
 _SITES = {
     "Colossus 2": "colossus2",
     "Rainier": "rainier",
@@ -22,30 +20,25 @@ _SITES = {
     "Prometheus": "epoch",
     "Abilene": "abilene",
 }
-_FABRIC = {
-    "radix": "nsf_switch_ports",
-    "port_rate": "nsf_port_rate",
-    "oversubscription": "fabric_taper",
-    "copper_share": "fabric_copper_share",
-    "switch_power": "switch_base_power",
-    "optic_power": "pluggable_power",
+# A platform, the boundary, and the figures for the power and the GPUs.
+_POWERS: dict[str, tuple[str, Boundary, str, str]] = {
+    "Colossus 1 racks": ("H100", "rack", "colossus1_power", "colossus1_gpus"),
+    "Colossus 1 site": ("H100", "site", "colossus1_supply", "colossus1_gpus"),
+    "Colossus 2 GB200": ("GB200", "rack", "colossus2_gb200_power", "colossus2_gb200_gpus"),
+    "Colossus 2 GB300": ("GB300", "rack", "colossus2_gb300_power", "colossus2_gb300_gpus"),
+    "Fairwater rack": ("GB300", "rack", "fairwater_rack_power", "domain_gpus"),
+    "Abilene building": ("GB200", "IT", "abilene_building_power", "abilene_building_gpus"),
+    "Abilene site": ("GB200", "site", "abilene_supply", "abilene_building_gpus"),
+    "Rainier": ("Trainium2", "IT", "rainier_chips_power", "rainier_chips"),
+    "Meta's H100 site": ("H100", "site", "meta_h100_power", "meta_h100_gpus"),
+    "Meta's GB200s": ("Catalina", "IT", "meta_cluster_power", "meta_cluster_gpus"),
 }
-_POWER = Graph.of(
-    laws.endpoints,
-    laws.clos_switches,
-    laws.clos_optics,
-    laws.cluster_power,
-    laws.network_power,
-    laws.site_power,
-).joined({"domain_power": by_law(laws.domain_power_budget), "tiers": by_law(laws.clos_tiers)})
 
 
-def _corners(ids: Mapping[str, str]) -> dict[str, Floats]:
-    """Inputs as columns, with each assumed figure at either end of its range."""
-    named = {name: figures[id] for name, id in ids.items()}
-    return every_combination(
-        {n: f.printed.interval if f.kind == "assumed" else [f.value] for n, f in named.items()}
-    )
+def _plan(**inputs: Any) -> Plan:
+    """A plan without its cautions, which the chapter gives in its own words."""
+    with warnings.catch_warnings(action="ignore", category=ValidityWarning):
+        return plan_cluster(**inputs)
 
 
 def sites() -> pd.DataFrame:
@@ -56,107 +49,64 @@ def sites() -> pd.DataFrame:
     return pd.DataFrame(rows).T.sort_values("IT", ascending=False)
 
 
-def _power_figures(chip: str) -> dict[str, str]:
-    return _FABRIC | {
-        "installed_gpus": "building_gpus",
-        "domain_gpus": "previous_domain_gpus" if chip == "h100" else "domain_gpus",
-        "gpu_power": f"{chip}_power",
-        "host_power": "any_host_power" if chip == "h100" else "host_power",
-        "nic_bandwidth": f"{chip}_nic",
-        "pue": "site_pue",
-    }
+def power(platform: str) -> dict[Boundary, float]:
+    """The planner's rated power for each installed GPU within each boundary.
 
-
-def _power(inputs: Mapping[str, ArrayLike]) -> dict[Boundary, Any]:
-    known = _POWER.at(inputs)
-    known.check(*_POWER)
-    gpus = known["installed_gpus"]
-    return {
-        "GPU": known["gpu_power"],
-        "rack": known["cluster_power"] / gpus,
-        "IT": (known["cluster_power"] + known["network_power"]) / gpus,
-        "site": known["site_power"] / gpus,
-    }
-
-
-def power(chip: str) -> dict[Boundary, float]:
-    """Rated power for each installed GPU within each boundary, with assumptions at their middles.
-
-    The racks are NVIDIA's stock ones, and the fabric is that of one of Prometheus's buildings.
+    It hardly changes with the size of a large cluster, so this is at the planner's default.
     """
-    return _power(values(**_power_figures(chip)))
+    plan = _plan(platform=platform)
+    gpus, racks = plan["provisioned_gpus"], plan["rack_power_w"]
+    return {
+        "GPU": plan.explain("gpu_power").value or 0,
+        "rack": racks / gpus,
+        "IT": (racks + plan["network_power_w"]) / gpus,
+        "site": plan["site_power_w"] / gpus,
+    }
 
 
-def power_range(chip: str, boundary: Boundary) -> tuple[float, float]:
-    """The least and greatest `power` that the assumed ranges allow."""
-    powers = _power(_corners(_power_figures(chip)))[boundary]
-    return powers.min(), powers.max()
+def _with_miss(rows: dict[str, dict[str, Any]]) -> pd.DataFrame:
+    frame = pd.DataFrame.from_dict(rows, orient="index")
+    return frame.assign(miss=frame["ours"] / frame["theirs"] - 1)
 
 
 def power_tests() -> pd.DataFrame:
-    """Each peer's power for a GPU (`value`), and the laws' `low` and `high` at its `boundary`.
-
-    `miss` is the share by which the peer's figure lies above (+) or below (-) that range.
-    """
-
-    def each(power: str, gpus: str) -> float:
-        return figures[power].value / figures[gpus].value
-
-    campus = each("abilene_supply", "abilene_building_gpus") / figures.abilene_buildings.value
-    cases: list[tuple[str, str, Boundary, float]] = [
-        ("Colossus 1 racks", "h100", "rack", each("colossus1_power", "colossus1_gpus")),
-        ("Colossus 1 site", "h100", "site", each("colossus1_supply", "colossus1_gpus")),
-        (
-            "Colossus 2 GB200",
-            "gb200",
-            "rack",
-            each("colossus2_gb200_power", "colossus2_gb200_gpus"),
-        ),
-        (
-            "Colossus 2 GB300",
-            "gb300",
-            "rack",
-            each("colossus2_gb300_power", "colossus2_gb300_gpus"),
-        ),
-        ("Fairwater rack", "gb300", "rack", each("fairwater_rack_power", "domain_gpus")),
-        (
-            "Abilene building",
-            "gb200",
-            "IT",
-            each("abilene_building_power", "abilene_building_gpus"),
-        ),
-        ("Abilene site", "gb200", "site", campus),
-    ]
+    """Power for a GPU at a `boundary`: `theirs`, `ours`, and the share by which we `miss`."""
     rows = {}
-    for name, chip, boundary, value in cases:
-        low, high = power_range(chip, boundary)
-        miss = value / min(max(value, low), high) - 1
-        rows[name] = (chip, boundary, value, low, high, miss)
-    columns = ["chip", "boundary", "value", "low", "high", "miss"]
-    return pd.DataFrame(list(rows.values()), index=list(rows), columns=columns)
+    for name, (platform, boundary, watts, gpus) in _POWERS.items():
+        buildings = figures.abilene_buildings.value if watts == "abilene_supply" else 1
+        theirs = figures[watts].value / (figures[gpus].value * buildings)
+        ours = power(platform)[boundary]
+        rows[name] = {"platform": platform, "boundary": boundary, "theirs": theirs, "ours": ours}
+    return _with_miss(rows)
 
 
-def _run_figures() -> dict[str, str]:
-    return RECOVERY | {"gpu_mtbi": "mtbi_training", "active_gpus": "microsoft_gpus"}
+def h100_cluster(installed_gpus: float, **changes: Any) -> Plan:
+    """A cluster of just so many H100s, for counting its racks."""
+    return _plan(platform="H100", active_gpus=installed_gpus, reserve=0, **changes)
 
 
-def _run(inputs: Mapping[str, Any], drops_replicas: bool) -> dict[str, Any]:
-    """The inputs of the laws of recovery, as the ledger sets them up for Meta's goodput."""
-    wide = inputs["wide_share"] if drops_replicas else 1
-    stop = wide * inputs["restart_time"] + (1 - wide) * inputs["stall_time"]
-    mtbf = laws.mtbf_from_wall_clock(job_mtbi=laws.job_mtbi.apply(inputs), restart_time=stop)
-    return {**inputs, "wide_share": wide, "job_mtbf": mtbf}
+def llama3() -> Plan:
+    """Llama 3's run, in Meta's layout. Every fault rolls it back."""
+    run = values(
+        active_gpus="llama3_gpus",
+        tokens="llama3_tokens",
+        global_batch="llama3_batch",
+        tp="llama3_tensor_gpus",
+        pp="llama3_stages",
+    )
+    words = {"platform": "H100", "model": "Llama-3.1-405B", "precision": "BF16"}
+    return _plan(**words | run | {"cp": 1, "wide_share": 1})
 
 
-def goodput(drops_replicas: bool = False) -> float:
-    """Goodput of a job of Microsoft's size at Meta's MTBI. By default every fault rolls it back."""
-    return float(laws.recovery_goodput.apply(_run(values(**_run_figures()), drops_replicas)))
+def llama3_days() -> float:
+    """The days that Llama 3's GPU-hours come to on its largest number of GPUs."""
+    return figures.llama3_gpu_hours.value / figures.llama3_gpus.value / 86400
 
 
-def goodput_range() -> tuple[float, float]:
-    """The least and greatest `goodput` that the assumed ranges allow."""
-    goodputs = laws.recovery_goodput.apply(_run(_corners(_run_figures()), drops_replicas=False))
-    return goodputs.min(), goodputs.max()
+def microsoft(drops_replicas: bool = False) -> Plan:
+    """Microsoft's run, whose model does not matter to its goodput. Every fault rolls it back."""
+    recovery = {} if drops_replicas else {"wide_share": 1}
+    return _plan(platform="GB200", active_gpus=figures.microsoft_gpus.value, **recovery)
 
 
 def run_length() -> float:
@@ -165,20 +115,23 @@ def run_length() -> float:
 
 
 def lost_time() -> pd.DataFrame:
-    """The time lost in Microsoft's run by kind, as it measured and as the laws give.
+    """The time lost in Microsoft's run by kind, as it measured and as the planner gives.
 
-    Microsoft counts the pauses for checkpoints among its slow steps, so the laws' are put there.
+    Microsoft counts the pauses for checkpoints among its slow steps, so ours are put there.
     """
-    run = _run(values(**_run_figures()), drops_replicas=False)
+    plan = microsoft()
+    inputs = (part.value for part in plan.explain("recovery_goodput").inputs)
+    run = dict(zip(map(str, laws.recovery_goodput.inputs), inputs, strict=True))
     running, working, kept = (
         law.apply(run) for law in (laws.running_share, laws.working_share, laws.kept_share)
     )
-    shares = [1 - running, running * working * (1 - kept), running * (1 - working), 0]
+    waiting = running * working * kept * plan["repair_wait"]
+    shares = [1 - running + waiting, running * working * (1 - kept), running * (1 - working), 0]
     named = [figures[f"microsoft_{kind}_time"].value for kind in ("stopped", "redone", "slow")]
     return pd.DataFrame(
         {
             "Microsoft": [*named, figures.microsoft_lost_time.value - sum(named)],
-            "Our laws": [share * run_length() for share in shares],
+            "The planner": [share * run_length() for share in shares],
         },
         index=["Stopped", "Redoing work", "Slow steps", "Not itemised"],
     )

@@ -1,13 +1,17 @@
 """Meta's worked example of rack overhead, and what its spares buy."""
 
+import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...core.errors import ValidityWarning
 from ...core.text.values import quantity
 from ...data import figures, values
 from ...models import laws
+from ...planner.plan import Plan, plan_cluster
 from ...simulate.job import Faults, Pool, Recovery, confidence_interval, simulate
 from . import sparing_paper
 
@@ -103,6 +107,34 @@ def designs() -> dict[str, tuple[int, int]]:
 def yields(block_gpus: int, spare_gpus: int = 0) -> "pd.Series[float]":
     """In the sparing paper's cluster, the GPU time that trains, by the share of spare blocks."""
     return sparing_paper.yields(block_gpus, spare_gpus)
+
+
+def _plan(repairs_longer_by: float, **changes: float) -> Plan:
+    inputs: dict[str, Any] = rules() | changes
+    inputs["repair_time"] = repairs_longer_by * figures.sparing_repair_time.value
+    with warnings.catch_warnings(action="ignore", category=ValidityWarning):  # about the step
+        return plan_cluster(None, **inputs)
+
+
+def wait(reserve_racks: float, repairs_longer_by: float) -> float:
+    """The share of time for which a job on Meta's racks waits, if so many of them are spare."""
+    working = count().racks - reserve_racks
+    split = {"active_gpus": working * rules()["slice_gpus"], "reserve": reserve_racks / working}
+    return float(_plan(repairs_longer_by, **split)["repair_wait"])
+
+
+def splits(repairs_longer_by: float = 1) -> pd.DataFrame:
+    """The planner's best reserve for each slice on Meta's racks, from the whole rack to Meta's.
+
+    `gain` is the work done over that by Meta's rules, whose own row is `Meta`.
+    """
+    plan = _plan(repairs_longer_by)
+    best = plan.best_spares().set_index("slice_gpus", drop=False).sort_index(ascending=False)
+    metas = rules() | {name: plan[name] for name in ("spare_domains", "repair_wait", "goodput")}
+    metas["useful_gpus"] = metas["active_gpus"] * metas["goodput"]
+    rows = best[best.index >= metas["slice_gpus"]]
+    rows = pd.concat([rows, pd.DataFrame([metas], ["Meta"])[rows.columns]])
+    return rows.assign(gain=rows["useful_gpus"] / metas["useful_gpus"] - 1)
 
 
 def simulated_shortage(down: float, burst: float) -> tuple[float, float]:

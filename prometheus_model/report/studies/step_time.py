@@ -87,10 +87,9 @@ def median_mfus(measured: pd.DataFrame) -> dict[str, float]:
 
 
 def deepseek_own_step() -> float:
-    """The predicted step of DeepSeek's own run of V3, on H100s with the H800's slower NVLink."""
-    layout = {"gpu": "H100", "gpus": 2048, "global_batch": 15360, "pp": 16, "ep": 64}
-    run = read_run(**JOBS["MoE"] | layout, nvlink_bandwidth=figures.h800_nvlink.value)
-    return float(run["step_time"])
+    """The predicted step of DeepSeek's own run of V3."""
+    layout = {"gpu": "H800", "gpus": 2048, "global_batch": 15360, "pp": 16, "ep": 64}
+    return float(read_run(**JOBS["MoE"] | layout)["step_time"])
 
 
 def example_gpus() -> int:

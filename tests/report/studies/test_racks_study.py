@@ -36,3 +36,11 @@ def test_single_faults_follow_the_law_and_bursts_empty_the_pool():
 
 def test_the_designs_are_the_papers_blocks():
     assert list(racks.designs().values()) == [(72, 0), (36, 0), (72, 8)]
+
+
+def test_every_split_uses_metas_racks_and_none_does_worse_than_its_rules():
+    splits = racks.splits()
+    assert (splits["active_gpus"] / splits["slice_gpus"] + splits["spare_domains"] == 523).all()
+    assert (splits["gain"].drop("Meta") > 0).all()
+    assert racks.wait(splits["spare_domains"][64], 1) == pytest.approx(splits["repair_wait"][64])
+    assert racks.splits(4)["reserve"][64] > splits["reserve"][64]
