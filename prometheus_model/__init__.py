@@ -20,7 +20,7 @@ _HOMES = {
     "best_layouts": "training.search",
     "link_options": "links",
     "plan_cluster": "planner.plan",
-    "compare_plans": "planner.plan",
+    "compare_plans": "planner.comparison",
     "plot_tornado": "planner.plots",
     "plan_report": "planner.plots",
     "calculator": "charts.calculators",
@@ -58,7 +58,7 @@ if TYPE_CHECKING:
     from .links import link_options as link_options
     from .models import laws as laws
     from .models import symbols as symbols
-    from .planner.plan import compare_plans as compare_plans
+    from .planner.comparison import compare_plans as compare_plans
     from .planner.plan import plan_cluster as plan_cluster
     from .planner.plots import plan_report as plan_report
     from .planner.plots import plot_tornado as plot_tornado

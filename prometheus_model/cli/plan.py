@@ -94,8 +94,8 @@ def _print_explanation(plan: "Plan", result: str, style: str) -> None:
 
 
 def _print_comparison(first: "Plan", second: "Plan", style: str) -> None:
+    from ..planner.comparison import compare_plans
     from ..planner.display import result_rows
-    from ..planner.plan import compare_plans
 
     if style == "table":
         for place, plan in (("First", first), ("Second", second)):

@@ -84,26 +84,3 @@ def html_summary(plan: Mapping[str, Any]) -> str:
     """A plan's summary, and then its cautions."""
     cautions = "".join(f"<li>Caution: {escape(text)}</li>" for text in plan["warnings"])
     return f"<p>{escape(plan['summary'])}</p>" + (f"<ul>{cautions}</ul>" if cautions else "")
-
-
-class Comparison(pd.DataFrame):
-    """Two plans' results as numbers, which display with their units.
-
-    Any frame that is made from it is a plain one.
-    """
-
-    def _as_text(self) -> pd.DataFrame:
-        by_name = {result.name: result for result in RESULTS}
-        if list(self.columns) != ["first", "second", "ratio"] or set(self.index) - by_name.keys():
-            return pd.DataFrame(self)  # it has been changed in place
-        rows = {
-            name: [*(shown(by_name[name], x) for x in pair), "" if pd.isna(ratio) else show(ratio)]
-            for name, *pair, ratio in self.dropna(how="all").itertuples()
-        }
-        return pd.DataFrame.from_dict(rows, "index", columns=list(self.columns))
-
-    def __repr__(self) -> str:
-        return self._as_text().to_string()
-
-    def _repr_html_(self) -> str:
-        return self._as_text().to_html()

@@ -21,7 +21,7 @@ from ..training.runs import Runs
 from ..training.search import LAYOUT
 from . import spares, sweeps, targets, uncertainty
 from .cautions import cautions
-from .display import Comparison, html_summary, html_table, result_rows, summary
+from .display import html_summary, html_table, result_rows, summary
 from .explanations import Explanation, explain
 from .inputs import GROUPS, INPUTS, input_name, nodes_for
 from .layouts import SEARCH
@@ -126,7 +126,9 @@ class Plan(Mapping[str, Any]):
         >>> plan_cluster(active_gpus=2048).explain("job_mtbi").formula
         'gpu_mtbi/active_gpus'
         """
-        result = result.replace("modelled_step", "step_time")  # a released name, in a mix too
+        if result.endswith("modelled_step"):  # a released name, in a mix too
+            own_step = result.replace("modelled_step", "step_time")
+            result = own_step if own_step in self._graph else "step_time"
         own = nodes_for(self._graph, result)
         is_whole = result in LAYOUT or isinstance(self._graph.get(result), Computed)
         if own != [result] and not is_whole:
@@ -386,29 +388,3 @@ def plan_cluster(
     if calibrate is not None:
         written = replace(written, calibration=read_calibration(calibrate, hardware_of(written)))
     return _make(written)
-
-
-def compare_plans(first: Plan, second: Plan) -> pd.DataFrame:
-    """Set each result of two plans side by side.
-
-    Parameters
-    ----------
-    first, second : Plan
-        From `plan_cluster`.
-
-    Returns
-    -------
-    DataFrame
-        By field, in its unit: `first`, `second`, and the `ratio` of the second to the first.
-        It displays with units.
-
-    Examples
-    --------
-    >>> small = plan_cluster(active_gpus=1024)
-    >>> float(compare_plans(small, small.changed(active_gpus=2048)).ratio["job_mtbi_s"])
-    0.5
-    """
-    rows = {result.name: [first[result.name], second[result.name]] for result in RESULTS}
-    frame = pd.DataFrame.from_dict(rows, "index", float, ["first", "second"])
-    frame["ratio"] = frame["second"] / frame["first"].where(frame["first"] != 0)
-    return Comparison(frame)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from prometheus_model import plan_cluster
+from prometheus_model import ValidityWarning, plan_cluster
 from prometheus_model.simulate.job import Faults, Pool, Recovery, confidence_interval, simulate
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
@@ -29,17 +29,18 @@ def test_goodput_with_too_few_spares_matches_a_simulation(
 ):
     working, mtbi, repair = 20, 20_000 * HOUR, 20 * HOUR
     gpus, domains = working * slice_gpus, working + spare_domains
-    plan = plan_cluster(
-        **TIMES,
-        platform=platform,
-        active_gpus=gpus,
-        slice_gpus=slice_gpus,
-        reserve=spare_domains / working,
-        gpu_mtbi=mtbi,
-        repair_time=repair,
-        domain_fault_share=share,
-        step_time="60 s",
-    )
+    with pytest.warns(ValidityWarning, match="shortage of spares"):
+        plan = plan_cluster(
+            **TIMES,
+            platform=platform,
+            active_gpus=gpus,
+            slice_gpus=slice_gpus,
+            reserve=spare_domains / working,
+            gpu_mtbi=mtbi,
+            repair_time=repair,
+            domain_fault_share=share,
+            step_time="60 s",
+        )
     installed = domains * domain_gpus
     trays, spare_trays = domain_gpus // tray_gpus, (domain_gpus - slice_gpus) // tray_gpus
     pool = Pool(domains, spare_domains, repair, trays, spare_trays, 1 - share, gpus / installed)

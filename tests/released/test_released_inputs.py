@@ -69,6 +69,10 @@ def test_the_modelled_step_is_explained_as_the_step_time(scenario, prefix):
     assert str(plan.explain(f"{prefix}modelled_step")) == str(plan.explain(f"{prefix}step_time"))
 
 
+def test_a_platforms_modelled_step_is_explained_where_the_step_is_given():
+    assert plan_cluster("million", step_time="2 s").explain("clemente.modelled_step").value == 2
+
+
 def test_a_plan_explains_every_result_under_each_of_its_names():
     plan = plan_cluster(RELEASED / "scenario-1-every-input.toml")
     assert [name for name in WORDS["result"] if plan.explain(name).value is None] == []
