@@ -13,7 +13,7 @@ from ..training.search import LAYOUT, Search
 from ..training.step import ON_THE_HARDWARE, stored_fit
 from .inputs import nodes_for
 from .layouts import JOB, SEARCH, search_behind
-from .limits import Limit
+from .limits import Limit, impossibilities
 from .omissions import omission
 from .results import RESULTS, SECTIONS
 from .scenario import Scenario
@@ -23,7 +23,7 @@ _MAY_BE_MISSING = _MAY_BE_MISSING - {"training_flop"} | {"floor_waste"}
 _MANY_GPUS = 1000
 _WORTH_A_WARNING = {"spares": 0.05, "batch": 0.4}  # shares of the speed
 _REMEDIES = {
-    "spares": "raise reserve or lower slice_gpus",
+    "spares": "raise reserve or lower slice_gpus, whose defaults suit Meta's racks",
     "batch": "raise global_batch, if the model can learn from a larger one",
 }
 
@@ -84,15 +84,13 @@ def _on_a_given_step(values: Values, scenario: Scenario) -> Iterator[str]:
         yield f"the MFU of {show(values['mfu'], '%')} is a guess; give mfu"
     if math.isnan(values["step_time"]):
         yield "the run is not timed: the platform needs peak_flops"
-    if not scenario.names_its_model and scenario.pace == "step_time":
-        return  # the step is then that of some other model
-    if values["mfu"] > 1:
-        yield "step_time is too short for this model and batch, even at the GPUs' peak"
-    if values["site_time"] > values["step_time"]:
-        yield "averaging the gradients between sites would take longer than the whole step"
-    if values["least_state"] > values["total_hbm"]:
-        needed, held = (show(values[name], "TB") for name in ("least_state", "total_hbm"))
-        yield f"the weights and the optimiser need at least {needed}, and the GPUs hold {held}"
+    for limit in impossibilities(values, scenario):
+        yield f"the run is impossible, for {limit.clause}"
+    if scenario.pace == "mfu":
+        if unused := [name for name in LAYOUT if name in scenario.given]:
+            yield f"mfu sets the step, so {' and '.join(unused)} can have no effect"
+        if len({values[node] for node in nodes_for(values.graph, "peak_flops")}) > 1:
+            yield "mfu is a share of the whole mix's peak, so no platform waits for a slower one"
 
 
 def _on_the_hardware(values: Values, scenario: Scenario) -> Iterator[str]:

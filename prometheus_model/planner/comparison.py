@@ -1,5 +1,8 @@
 """Two plans side by side."""
 
+import math
+from functools import partial
+
 import pandas as pd
 
 from ..core.text.printing import show
@@ -18,8 +21,12 @@ class Comparison(pd.DataFrame):
         by_name = {result.name: result for result in RESULTS}
         if list(self.columns) != ["first", "second", "ratio"] or set(self.index) - by_name.keys():
             return pd.DataFrame(self)  # it has been changed in place
+        codes = self.attrs["currencies"]
         rows = {
-            name: [*(shown(by_name[name], x) for x in pair), "" if pd.isna(ratio) else show(ratio)]
+            name: [
+                *map(partial(shown, by_name[name]), pair, codes),
+                "" if pd.isna(ratio) else show(ratio),
+            ]
             for name, *pair, ratio in self.dropna(how="all").itertuples()
         }
         return pd.DataFrame.from_dict(rows, "index", columns=list(self.columns))
@@ -54,4 +61,9 @@ def compare_plans(first: Plan, second: Plan) -> pd.DataFrame:
     rows = {result.name: [first[result.name], second[result.name]] for result in RESULTS}
     frame = pd.DataFrame.from_dict(rows, "index", float, ["first", "second"])
     frame["ratio"] = frame["second"] / frame["first"].where(frame["first"] != 0)
-    return Comparison(frame)
+    codes = first["currency"], second["currency"]
+    if all(codes) and codes[0] != codes[1]:
+        frame.loc[[result.name for result in RESULTS if result.is_cost], "ratio"] = math.nan
+    comparison = Comparison(frame)
+    comparison.attrs["currencies"] = codes
+    return comparison

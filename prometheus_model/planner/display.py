@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..core.text.printing import attach, show, show_count, show_scaled
 from ..core.text.units import read_unit
+from .limits import Limit
 from .results import RESULTS, SECTIONS, Result
 
 _LEAST_SHARE = 5e-6  # a smaller one is shown as none at all
@@ -27,13 +28,15 @@ def shown(result: Result, value: float | None, currency: str | None = None) -> s
     return attach(text, currency or "") if result.is_cost else text
 
 
-def summary(plan: Mapping[str, Any], limit: str) -> str:
+def summary(plan: Mapping[str, Any], limit: Limit) -> str:
     """The headline results, any target that is met, and the limit that binds."""
     texts = {r.node: shown(r, plan[r.name], plan["currency"]) for r in RESULTS}
     gpus = f"{texts['active_gpus']} active GPUs of {plan['platform']}"
     job = f"{plan['model']} on {texts['tokens']} tokens in {plan['precision']}"
     site = f"a site of {show_scaled(plan['site_power_w'], 'W')}"
-    if plan["step_s"] is None:
+    if limit.is_fatal:
+        text = f"{gpus} need {site}, and cannot train {job} at the pace that is given."
+    elif plan["step_s"] is None:
         text = f"{gpus} need {site}, and have {texts['goodput']} goodput. The run is not timed."
     elif plan["days"] is None or plan["days"] > _LONGEST_RUN:
         text = f"{gpus} need {site}, and would take over a century to train {job}."
@@ -48,7 +51,7 @@ def summary(plan: Mapping[str, Any], limit: str) -> str:
         text += (
             f" The target for {solved['result']} is met at {solved['input']} = {solved['text']}."
         )
-    return f"{text} The limit that binds is {limit}." if limit else text
+    return f"{text} The limit that binds is {limit.clause}." if limit.name else text
 
 
 def result_rows(

@@ -1,6 +1,7 @@
 """Which limit binds a plan, and what it costs."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ class Limit(NamedTuple):
     name: str | None
     clause: str
     loss: float = 0
+    is_fatal: bool = False
 
 
 def _losses_in_the_step(values: Values) -> dict[str, float]:
@@ -49,8 +51,27 @@ def _losses_in_the_step(values: Values) -> dict[str, float]:
     return dict(zip(_LIFTS, 1 - mfus[:-1] / mfus[1:], strict=True))
 
 
+def impossibilities(values: Values, scenario: Scenario) -> Iterator[Limit]:
+    """Each reason that a step which is given, as a time or an MFU, could not be run."""
+    if not (scenario.pace == "mfu" or (scenario.pace and scenario.names_its_model)):
+        return  # a step_time alone is that of some unknown model
+    if values["least_state"] > values["total_hbm"]:
+        needed, held = (show(values[name], "TB") for name in ("least_state", "total_hbm"))
+        clause = f"the weights and the optimiser need at least {needed}, and the GPUs hold {held}"
+        yield Limit("memory", f"memory: {clause}", is_fatal=True)
+    if values["mfu"] > 1:
+        yield Limit(
+            "peak", "the GPUs' peak: even at that, the step would take longer", is_fatal=True
+        )
+    if values["site_time"] > values["step_time"]:
+        clause = "averaging the gradients between sites would take longer than the whole step"
+        yield Limit("network", f"the network: {clause}", is_fatal=True)
+
+
 def binding_limit(values: Values, scenario: Scenario, is_sized_by_power: bool) -> Limit:
-    """Power, if it sets the size or there is too little. Otherwise, the largest loss of speed."""
+    """What makes the run impossible, or else power if it binds, or the largest loss of speed."""
+    if impossible := next(impossibilities(values, scenario), None):
+        return impossible
     if is_sized_by_power:
         return Limit("power", "power, which sets the number of GPUs")
     if values["power_headroom"] < 0:

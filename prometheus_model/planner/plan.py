@@ -1,7 +1,9 @@
 """A plan, and the questions that can be put to it."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from html import escape
@@ -26,13 +28,14 @@ from .explanations import Explanation, explain
 from .inputs import GROUPS, INPUTS, input_name, nodes_for
 from .layouts import SEARCH
 from .limits import binding_limit
-from .omissions import OMITTED, omission
+from .omissions import OMITTED
 from .results import RESULTS, result_named, tabulate
 from .scenario import hardware_of, read_scenario
 from .scenario_files import Written, open_scenario
 from .wiring import wire
 
 MAX_SOLVES = 200
+_ROWS_CAUTIONED = 10
 _POWERS = ("site_power_w", "rack_power_w", "power_headroom_w")
 
 
@@ -70,7 +73,7 @@ class Plan(Mapping[str, Any]):
         doubts = cautions(self._values, self._scenario, limit)
         fields["name"] = fields["name"] or f"{fields['active_gpus']:,} GPUs of {fields['platform']}"
         fields |= {"solved": self._solved, "warnings": doubts, "limit": limit.name}
-        return fields | {"summary": summary(fields, limit.clause)}
+        return fields | {"summary": summary(fields, limit)}
 
     def __getitem__(self, name: str) -> Any:
         return self._fields[name]
@@ -218,9 +221,6 @@ class Plan(Mapping[str, Any]):
             raise InputError(f"a sweep with a target may have at most {MAX_SOLVES:,} rows")
         if "active_gpus" in axes and "step_time" in self._scenario.given:
             warn("the given step_time is used at every size")
-        for name in axes.keys() & INPUTS.keys():
-            for text in omission(self._scenario, name, axes[name]):
-                warn(text)
         prices = [lists[name] for name in lists if input_name(name) in GROUPS["prices"]]
         written, frames = replace(self._written, currencies=frozenset(currencies(str(prices)))), []
         for words, numbers in sweeps.in_batches(axes, 1 if solves else sweeps.ROWS_AT_ONCE):
@@ -228,6 +228,9 @@ class Plan(Mapping[str, Any]):
             if progress:
                 progress(len(frames[-1]) / rows)
         swept = pd.concat(frames, ignore_index=True)
+        solved_for = [self._solved["input"]] if self._solved and solves else []
+        for text in _cautions_of_rows(written, swept[[*axes, *solved_for]]):
+            warn(text)
         expected = [result.name for result in RESULTS if self[result.name] is not None]
         expected = [name for name in expected if name not in LAYOUT]  # a given step has none
         if blank := int(swept[expected].isna().any(axis=1).sum()):
@@ -313,6 +316,21 @@ def _swept(written: Written, words: dict[str, Any], numbers: dict[str, Floats]) 
     return pd.DataFrame(columns, index=range(size))
 
 
+def _cautions_of_rows(written: Written, inputs: pd.DataFrame) -> Iterator[str]:
+    """Each kind of caution once, from a few rows that are spread from the first to the last."""
+    said = set()
+    for place in np.unique(np.linspace(0, len(inputs) - 1, _ROWS_CAUTIONED).round()).astype(int):
+        row = {
+            str(name): value
+            for name, value in inputs[place : place + 1].to_dict("records")[0].items()
+        }
+        with suppress(InputError):  # the row is then blank, which is reported apart
+            for text in Plan(written.changed(row.items()))["warnings"]:
+                if (kind := re.sub(r"[\d.,]+", "", text)) not in said:
+                    said.add(kind)
+                    yield f"{text} (first in row {place + 1:,})"
+
+
 def _solved(written: Written) -> Plan:
     """The plan of a scenario, with its input set to meet its target if it has one."""
     plan, name = Plan(written), written.solved_for
@@ -334,7 +352,7 @@ def _solved(written: Written) -> Plan:
     solved = {
         "input": name,
         "value": round(value) if variable.range.whole else value,
-        "text": targets.safely_rounded(values, name, value, target),
+        "text": targets.show_safely(values, name, value, target),
         "result": target.result.name,
         "target": target.result.in_field(target.value),
     }

@@ -10,6 +10,7 @@ from ..core.graph import Values
 from ..core.intervals import Floats
 
 _MOST_DOMAINS = 10**6
+_MOST_ROWS = 10  # beside those of the whole domain and of the plan's own slice
 _SHOWN = ("spare_domains", "repair_wait", "goodput")
 
 
@@ -42,6 +43,8 @@ def best_spares(values: Values) -> pd.DataFrame:
             break  # even with no faults, no smaller slice could win
         rows.append(_best_reserve(values, size))
     splits = pd.DataFrame(rows).sort_values("useful_gpus", ascending=False, ignore_index=True)
+    is_of_note = (splits.index < _MOST_ROWS) | splits["slice_gpus"].isin([whole, own])
+    splits = splits[is_of_note].reset_index(drop=True)
     useful = splits.pop("useful_gpus")
     planned = values | {str(name): column for name, column in splits.items()}
     return splits.assign(**{name: planned[name] for name in _SHOWN}, useful_gpus=useful)

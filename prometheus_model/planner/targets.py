@@ -24,10 +24,12 @@ from .results import Result, result_named
 _REACH = 1e4  # how far either side of its present value an input is tried
 _BLIND_REACH = 1e13  # or either side of one unit, if it has no value
 _ZOOMS = 4
+_MOST_DIGITS = 12
+_TEETH = 64
 _MOST_GPUS = 2**26
 # More GPUs bring these, so the answer is the fewest that are enough. For the rest it is the most.
 _GAINS = ("active_gpus", "total_flops", "total_hbm", "step_time", "training_time")
-_NUDGES = {"lowering": 0.8, "raising": 1.25}
+_NUDGES = {"lowering": 0.5, "raising": 2}
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,11 @@ def _trial_values(values: Values, name: str, is_blind: bool) -> Floats:
         bases = [1, 3, values["global_batch"], values["active_gpus"]]
         steps = np.outer(bases, 2.0 ** np.arange(-26, 27)).ravel()
         trials = np.r_[trials, steps[(steps >= low) & (steps <= high) & (steps % 1 == 0)]]
+    if name == "active_gpus" and values["reserve"] > 0:
+        # The job is best supplied with spares just after the reserve gains a domain.
+        before = np.floor(np.arange(1, _TEETH) / values["reserve"]) * values["slice_gpus"]
+        teeth = np.r_[before + 1, before + values["slice_gpus"]]
+        trials = np.r_[trials, teeth[teeth <= high]]
     return _allowed(name, trials)
 
 
@@ -93,18 +100,23 @@ def _near_the_best(name: str, trials: Floats, margins: Floats) -> Floats:
 
 def _unreachable(best: Values, name: str, target: Target) -> UnreachableError:
     """The error that gives the best that can be had, and the other inputs that would help most."""
-    node, gains = target.result.node, {}
+    node = target.result.node
+    gains: dict[str, tuple[float, str]] = {}
     for other in best.graph.upstream(node):
         is_input = isinstance(best.graph[other], Given) and other.rpartition(".")[2] in INPUTS
         if is_input and other != name:
             for way, factor in _NUDGES.items():
                 gain = target.margin(best | {other: best[other] * factor}) - target.margin(best)
-                if gain > 1e-6 * abs(best[node]):
-                    gains[f"{way} {other}"] = float(f"{gain:.6g}")
-    message = f"no {name} gives {target}. The best is {show(best[node], target.result.shown_in)}, "
-    message += f"at {name} = {INPUTS[name].variable.show(best[name], 3)}."
+                if gain > max(1e-6 * abs(best[node]), gains.get(other, (0, ""))[0]):
+                    gains[other] = float(f"{gain:.6g}"), way
+    nearly = best[node] * (1 - 1e-4 if target.result.more_is_better else 1 + 1e-4)
+    at = show_safely(best, name, float(best[name]), replace(target, value=nearly))
+    reached = show(best[node], target.result.shown_in)
+    if reached == show(target.value, target.result.shown_in):
+        reached = show(best[node], target.result.shown_in, 6)
+    message = f"no {name} gives {target}. The best is {reached}, at {name} = {at}."
     if gains:
-        helps = sorted(gains, key=lambda change: -gains[change])[:3]
+        helps = [f"{gains[n][1]} {n}" for n in sorted(gains, key=lambda n: -gains[n][0])[:3]]
         message += f" Other inputs limit it; most would come from {', '.join(helps)}."
     return UnreachableError(message)
 
@@ -145,20 +157,33 @@ def solve(values: Values, name: str, target: Target, is_blind: bool) -> float:
     inside, outside = trials[[last, last + 1]] if wants_most else trials[[first, first - 1]]
     is_whole = variable.range.whole or variable.range.is_switch
     close = 0 if is_whole else 1e-9 * math.hypot(inside, outside)
-    return last_true(lambda at: margin(at) >= 0, inside, outside, is_whole, close)
+    edge = last_true(lambda at: margin(at) >= 0, inside, outside, is_whole, close)
+    return _safely_rounded(values, name, edge, target, 8)
 
 
-def safely_rounded(values: Values, name: str, value: float, target: Target) -> str:
-    """A solved value in few digits, rounded so that typing them back still meets the target."""
+def _safely_rounded(
+    values: Values, name: str, value: float, target: Target, fewest_digits: int
+) -> float:
+    """A value in as few digits of its shown unit as still meet the target, rounded either way."""
     variable = INPUTS[name].variable
-    unit = shown_unit(name, variable)
-    for digits in range(4, 13):
-        number = float(read_unit(unit).from_base(value))
-        step = 10.0 ** (math.floor(math.log10(number or 1)) + 1 - digits)
-        for steps in sorted(
-            {number // step, number // step + 1}, key=lambda n: abs(n * step - number)
-        ):
-            rounded = value if variable.range.whole else read_unit(unit).to_base(steps * step)
+    if variable.range.whole or not value:
+        return value
+    unit = read_unit(shown_unit(name, variable))
+    number = float(unit.from_base(value))
+    for digits in range(fewest_digits, _MOST_DIGITS + 1):
+        step = 10.0 ** (math.floor(math.log10(number)) + 1 - digits)
+        for steps in (round(number / step), math.floor(number / step), math.ceil(number / step)):
+            rounded = float(unit.to_base(steps * step))
             if variable.range.spans(rounded) and target.margin(values | {name: rounded}) >= 0:
-                return show(rounded, unit, digits)
-    return show(value, unit, 15)
+                return rounded
+    return value
+
+
+def show_input(name: str, value: float) -> str:
+    """An input as text, with all the digits of a solved value."""
+    return show(value, shown_unit(name, INPUTS[name].variable), _MOST_DIGITS)
+
+
+def show_safely(values: Values, name: str, value: float, target: Target) -> str:
+    """A solved value in few digits, rounded so that typing them back still meets the target."""
+    return show_input(name, _safely_rounded(values, name, value, target, 4))

@@ -71,12 +71,20 @@ def test_the_largest_model_for_a_deadline_and_a_sweep_of_sizes():
     ("inputs", "warning"),
     [
         ({"parameters": "10T", "active_gpus": 64, "mfu": 0.4}, "need at least 120 TB"),
-        ({"parameters": "1T", "step_time": "1 ms"}, "even at the GPUs' peak"),
+        ({"parameters": "1T", "step_time": "1 ms"}, "the GPUs' peak"),
         ({"mfu": 0.4, "sites": 2, "site_bandwidth": "1 Tb/s"}, "longer than the whole step"),
     ],
 )
 def test_a_given_step_that_could_not_be_run_is_said(inputs, warning):
-    assert warning in str(plan_cluster(**inputs)["warnings"])
+    plan = plan_cluster(**inputs)
+    assert warning in " ".join(plan["warnings"])
+    assert warning in plan["summary"]
+    assert "cannot train" in plan["summary"]
+
+
+def test_what_an_mfu_leaves_out_is_said():
+    assert "tp and pp can have no effect" in plan_cluster(mfu=0.3, tp=7, pp=500)["warnings"][0]
+    assert "no platform waits" in plan_cluster("million", mfu=0.01)["warnings"][0]
 
 
 def test_calibration_needs_the_step_model_and_may_use_a_scenarios_platform():

@@ -1,5 +1,7 @@
 """A target finds an answer that exists, and prints one that meets it."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -69,3 +71,21 @@ def test_the_most_gpus_that_keep_an_mfu():
     solved = plan_cluster().solve(mfu="25%")
     larger = plan_cluster().sweep(active_gpus=solved["active_gpus"] + np.arange(1, 90_000, 1000))
     assert solved["mfu"] >= 0.25 > larger["mfu"].max()
+
+
+@pytest.mark.parametrize("target", [{"goodput": 0.8}, {"days": 162}])
+def test_the_teeth_of_the_reserve_hide_no_answer(target):
+    plan = plan_cluster(platform="Trainium2", mfu=0.3)
+    every = plan.sweep(active_gpus=np.arange(1, 60_000))
+    most, fewest = every.query("goodput >= 0.8").index[-1], every.query("days <= 162").index[0]
+    assert plan.solve(**target)["active_gpus"] == 1 + (fewest if "days" in target else most)
+
+
+def test_an_unreachable_target_gives_a_best_that_can_be_typed_back_and_sound_advice():
+    plan = plan_cluster(gpu_price="$50k", slice_gpus=72)
+    with pytest.raises(UnreachableError) as error:
+        plan.solve("reserve", run_cost="$8M")
+    best, at = re.search(r"best is ([\d,]+), at reserve = (.*?%)", str(error.value)).groups()
+    assert plan.changed(reserve=at)["run_cost"] == pytest.approx(int(best.replace(",", "")), 1e-4)
+    with pytest.raises(UnreachableError, match="raising reserve"):
+        plan_cluster(platform="Trainium2", mfu=0.3).solve(days=20)

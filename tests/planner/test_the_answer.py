@@ -113,3 +113,24 @@ def test_plans_and_comparisons_pickle_and_outlive_their_files(write):
     assert copy.changed(pue=1.4) == plan.changed(pue=1.4)
     compared = compare_plans(plan, copy)
     assert repr(pickle.loads(pickle.dumps(compared))) == repr(compared)
+
+
+def test_costs_in_two_currencies_have_no_ratio():
+    compared = compare_plans(plan_cluster(gpu_price="$5"), plan_cluster(gpu_price="€3"))
+    assert np.isnan(compared.ratio["run_cost"])
+    assert "112,968 EUR" in repr(compared)
+
+
+def test_a_sweep_warns_of_its_rows_and_not_of_the_plan_that_it_starts_from(run):
+    words = ["platform=Trainium2", "mfu=40%", "gpus=256", "--sweep", "platform=Catalina,Clemente"]
+    said = run("plan", *words, "--sweep", "parameters=1T,10T").err
+    assert "Trainium2" not in said
+    assert said.count("need at least 120 TB") == 1
+    assert "(first in row 2)" in said
+
+
+def test_a_sweeps_table_shows_what_was_solved_for_and_the_cost(run):
+    words = ["--sweep", "gpu_price=$30k,$50k", "--target", "goodput=90%", "--for", "reserve"]
+    header, _, row, _ = run("plan", *words).out.splitlines()
+    assert header.split()[:2] + header.split()[-1:] == ["gpu_price", "reserve", "run_cost"]
+    assert plan_cluster(reserve=row.split()[1])["goodput"] >= 0.9
