@@ -328,7 +328,7 @@ def _cautions_of_rows(written: Written, inputs: pd.DataFrame) -> Iterator[str]:
             for text in Plan(written.changed(row.items()))["warnings"]:
                 if (kind := re.sub(r"[\d.,]+", "", text)) not in said:
                     said.add(kind)
-                    yield f"{text} (first in row {place + 1:,})"
+                    yield f"{text} (as in row {place + 1:,})"
 
 
 def _solved(written: Written) -> Plan:

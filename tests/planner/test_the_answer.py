@@ -126,7 +126,7 @@ def test_a_sweep_warns_of_its_rows_and_not_of_the_plan_that_it_starts_from(run):
     said = run("plan", *words, "--sweep", "parameters=1T,10T").err
     assert "Trainium2" not in said
     assert said.count("need at least 120 TB") == 1
-    assert "(first in row 2)" in said
+    assert "(as in row 2)" in said
 
 
 def test_a_sweeps_table_shows_what_was_solved_for_and_the_cost(run):
