@@ -14,7 +14,7 @@ from ..training.step import ON_THE_HARDWARE, stored_fit
 from .inputs import nodes_for
 from .layouts import JOB, SEARCH, search_behind
 from .limits import Limit, impossibilities
-from .omissions import omission
+from .omissions import omissions
 from .results import RESULTS, SECTIONS
 from .scenario import Scenario
 
@@ -128,6 +128,5 @@ def cautions(values: Values, scenario: Scenario, limit: Limit) -> list[str]:
     on_the_step = _on_a_given_step if scenario.pace else _on_a_modelled_step
     found = [*_from_laws(values), *_on_the_limits(values, limit), *on_the_step(values, scenario)]
     found += _on_the_hardware(values, scenario)
-    for name, given in scenario.given.items():
-        found += omission(scenario, name, given.span or given.value)
+    found += omissions(scenario)
     return list(dict.fromkeys(found))

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from ..data import figures
 from .inputs import INPUTS
 from .scenario import Scenario
@@ -39,12 +36,14 @@ def _defaults(scenario: Scenario, name: str) -> list[float]:
     return own or ([figures[figure].value] if figure else [])
 
 
-def omission(scenario: Scenario, name: str, values: ArrayLike) -> Iterator[str]:
-    """What is left out, if any of an input's values is cheaper than its default."""
+def omissions(scenario: Scenario) -> Iterator[str]:
+    """What is left out, for each input that is given cheaper than its default."""
     omitted = OMITTED | _WITHOUT_THE_STEP_MODEL if scenario.pace else OMITTED
-    if name in omitted and (name, scenario.pace) != ("peak_flops", "mfu"):
+    for name, given in scenario.given.items():
+        if name not in omitted or (name, scenario.pace) == ("peak_flops", "mfu"):
+            continue
         way, effect = omitted[name]
-        cheapest = np.max(way * np.asarray(values))
+        cheapest = max(way * end for end in given.span or [given.value])
         if any(cheapest > way * x + 1e-9 * x for x in _defaults(scenario, name)):
             side = "above" if way > 0 else "below"
             yield f"{name} is {side} its default, and its effect {effect} is not modelled"

@@ -319,11 +319,9 @@ def _swept(written: Written, words: dict[str, Any], numbers: dict[str, Floats]) 
 def _cautions_of_rows(written: Written, inputs: pd.DataFrame) -> Iterator[str]:
     """Each kind of caution once, from a few rows that are spread from the first to the last."""
     said = set()
-    for place in np.unique(np.linspace(0, len(inputs) - 1, _ROWS_CAUTIONED).round()).astype(int):
-        row = {
-            str(name): value
-            for name, value in inputs[place : place + 1].to_dict("records")[0].items()
-        }
+    places = np.unique(np.linspace(0, len(inputs) - 1, _ROWS_CAUTIONED).round()).astype(int)
+    rows: list[Any] = inputs.take(places).to_dict("records")
+    for place, row in zip(places, rows, strict=True):
         with suppress(InputError):  # the row is then blank, which is reported apart
             for text in Plan(written.changed(row.items()))["warnings"]:
                 if (kind := re.sub(r"[\d.,]+", "", text)) not in said:
@@ -340,12 +338,12 @@ def _solved(written: Written) -> Plan:
         return plan
     target = targets.read_target(plan._graph, written.entries["target"])
     written = replace(written, currencies=frozenset(currencies(plan._scenario.words["currency"])))
-    # Giving the input makes it one node, even in a mix or where it would be worked out.
     if name not in INPUTS:
         raise InputError(f"{name} is not a number, so it cannot be solved for")
     variable = INPUTS[name].variable
     present = [float(plan._values[node]) for node in nodes_for(plan._graph, name)]
     starts = [value for value in present if variable.range.spans(value)]
+    # Giving the input makes it one node, even in a mix or where it would be worked out.
     start = written.changed([(name, starts[0] if starts else 1.0)])
     values = Plan(start)._values
     value = targets.solve(values, name, target, is_blind=not starts)

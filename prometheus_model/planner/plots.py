@@ -111,8 +111,7 @@ def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
     inputs = plan.inputs()[["name", "text", "origin"]].to_numpy()
     yield html_table(["Input", "Value", "From"], inputs)
     yield "<h2>How each result was found</h2>"
-    nodes = dict.fromkeys(result.node for result in RESULTS if plan[result.name] is not None)
-    yield from (_tree(plan.explain(node)) for node in nodes)
+    yield from (_tree(plan.explain(r.node)) for r in RESULTS if plan[r.name] is not None)
 
 
 def plan_report(plan: Plan, *, assumptions: bool = False, seed: int = 0) -> str:

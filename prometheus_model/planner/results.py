@@ -66,9 +66,7 @@ SECTIONS: dict[str, list[Result]] = {
         Result("power_step", "Step at a start or crash", "MW", "W"),
         Result("ramp_time", "Time for the grid to follow", "min", "s"),
         Result("ramp_storage", "Storage to bridge that: energy", "MWh", "J"),
-        Result(
-            "power_step", "Storage to bridge that: power", "MW", "W", field="ramp_storage_power_w"
-        ),
+        Result("ramp_storage_power", "Storage to bridge that: power", "MW", "W"),
     ],
     "Cooling": [
         Result("rack_positions", "Rack positions"),
@@ -113,7 +111,7 @@ RESULTS = [result for section in SECTIONS.values() for result in section]
 
 def result_named(written: str) -> Result:
     """The result with this field, such as `site_power_w`, or with this name less its unit."""
-    by_name = {name: result for result in RESULTS[::-1] for name in (result.name, result.node)}
+    by_name = {name: result for result in RESULTS for name in (result.name, result.node)}
     by_name["step"] = by_name["step_s"]
     if key(written) not in by_name:
         raise unknown("result", written, by_name)

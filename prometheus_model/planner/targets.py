@@ -127,7 +127,7 @@ def solve(values: Values, name: str, target: Target, is_blind: bool) -> float:
     A search `is_blind` if the input had no value to start from.
     """
     node, feeding = target.result.node, values.graph.upstream(target.result.node)
-    if name not in INPUTS or name not in feeding:
+    if name not in feeding:
         raise InputError(f"{node} does not depend on {name} in this scenario")
     is_measured = "step_time" in feeding and isinstance(values.graph["step_time"], Given)
     if name == "active_gpus" and is_measured:

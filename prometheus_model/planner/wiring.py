@@ -91,9 +91,9 @@ _NETWORK = {
 }
 
 
-def _over_all_connections(limit: str) -> Computed:
-    total = by_law(counts.product, count=limit, each="grid_connections")
-    return replace(total, variable=INPUTS[limit].variable)
+def _multiple(node: str, variable: Variable, times: str = "one") -> Computed:
+    """A node that is some number of times another, in the unit of `variable`."""
+    return replace(by_law(counts.product, count=node, each=times), variable=variable)
 
 
 _of_racks = {"cluster_power": "rack_power"}
@@ -102,7 +102,8 @@ _POWER_AND_COOLING = {
     "network_power": by_law(laws.network_power, **_network),
     "site_power": by_law(laws.site_power, **_of_racks),
     **{
-        f"total_{x}": _over_all_connections(x) for x in ("power_limit", "ramp_limit", "swing_limit")
+        f"total_{x}": _multiple(x, INPUTS[x].variable, "grid_connections")
+        for x in ("power_limit", "ramp_limit", "swing_limit")
     },
     "power_headroom": by_law(supply.headroom, site_limit="total_power_limit"),
     "swing_storage": by_law(laws.swing_storage, power_step="swing"),
@@ -111,6 +112,7 @@ _POWER_AND_COOLING = {
     "floor_waste": by_law(laws.floor_waste),
     "ramp_time": by_law(laws.ramp_time, ramp_limit="total_ramp_limit"),
     "ramp_storage": by_law(laws.ramp_storage, ramp_limit="total_ramp_limit"),
+    "ramp_storage_power": _multiple("power_step", symbols.power_step),
     "air_heat": by_law(supply.air_heat, **_of_racks),
     "air": by_law(
         laws.coolant_flow,
@@ -196,7 +198,7 @@ def site_graph() -> Graph:
 def _by_size(scenario: Scenario) -> Graph:
     """What differs for a model that is known only by its size. With one size given, it is dense."""
     size = "parameters" if "parameters" in scenario.given else "active_parameters"
-    the_same = by_law(counts.product, count=size, each="one")
+    the_same = _multiple(size, speed.parameters)
     return Graph(
         {name: _not_given(symbols[name]) for name in SHAPE},
         **dict.fromkeys(["parameters", "active_parameters"], the_same),

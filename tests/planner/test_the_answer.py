@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from prometheus_model import compare_plans, plan_cluster
+from prometheus_model.planner.results import RESULTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 
@@ -134,3 +135,9 @@ def test_a_sweeps_table_shows_what_was_solved_for_and_the_cost(run):
     header, _, row, _ = run("plan", *words).out.splitlines()
     assert header.split()[:2] + header.split()[-1:] == ["gpu_price", "reserve", "run_cost"]
     assert plan_cluster(reserve=row.split()[1])["goodput"] >= 0.9
+
+
+def test_every_result_is_a_node_of_its_own_that_goes_by_its_name_without_the_ending():
+    assert len({result.node for result in RESULTS}) == len(RESULTS)
+    plan = plan_cluster(step_time="2 s")
+    assert plan.explain("ramp_storage_power").value == plan["power_step_w"]

@@ -1,14 +1,14 @@
 """The planner held against other clusters and runs. It is told only what each one was."""
 
-import warnings
 from typing import Any, Literal
 
 import pandas as pd
 
-from ...core.errors import ValidityWarning
 from ...data import figures, values
 from ...models import laws
-from ...planner.plan import Plan, plan_cluster
+from ...planner.plan import Plan
+from . import goodput
+from .plans import quiet_plan
 
 Boundary = Literal["GPU", "rack", "IT", "site"]
 
@@ -35,12 +35,6 @@ _POWERS: dict[str, tuple[str, Boundary, str, str]] = {
 }
 
 
-def _plan(**inputs: Any) -> Plan:
-    """A plan without its cautions, which the chapter gives in its own words."""
-    with warnings.catch_warnings(action="ignore", category=ValidityWarning):
-        return plan_cluster(**inputs)
-
-
 def sites() -> pd.DataFrame:
     """Epoch AI's estimates of each site's `IT` and `site` power on one day, the largest first."""
     rows = {
@@ -54,7 +48,7 @@ def power(platform: str) -> dict[Boundary, float]:
 
     It hardly changes with the size of a large cluster, so this is at the planner's default.
     """
-    plan = _plan(platform=platform)
+    plan = quiet_plan(platform=platform)
     gpus, racks = plan["provisioned_gpus"], plan["rack_power_w"]
     return {
         "GPU": plan.explain("gpu_power").value or 0,
@@ -64,25 +58,22 @@ def power(platform: str) -> dict[Boundary, float]:
     }
 
 
-def _with_miss(rows: dict[str, dict[str, Any]]) -> pd.DataFrame:
-    frame = pd.DataFrame.from_dict(rows, orient="index")
-    return frame.assign(miss=frame["ours"] / frame["theirs"] - 1)
-
-
 def power_tests() -> pd.DataFrame:
     """Power for a GPU at a `boundary`: `theirs`, `ours`, and the share by which we `miss`."""
+    planned = {platform: power(platform) for platform in {case[0] for case in _POWERS.values()}}
     rows = {}
     for name, (platform, boundary, watts, gpus) in _POWERS.items():
         buildings = figures.abilene_buildings.value if watts == "abilene_supply" else 1
         theirs = figures[watts].value / (figures[gpus].value * buildings)
-        ours = power(platform)[boundary]
+        ours = planned[platform][boundary]
         rows[name] = {"platform": platform, "boundary": boundary, "theirs": theirs, "ours": ours}
-    return _with_miss(rows)
+    tests = pd.DataFrame.from_dict(rows, orient="index")
+    return tests.assign(miss=tests["ours"] / tests["theirs"] - 1)
 
 
 def h100_cluster(installed_gpus: float, **changes: Any) -> Plan:
     """A cluster of just so many H100s, for counting its racks."""
-    return _plan(platform="H100", active_gpus=installed_gpus, reserve=0, **changes)
+    return quiet_plan(platform="H100", active_gpus=installed_gpus, reserve=0, **changes)
 
 
 def llama3() -> Plan:
@@ -95,7 +86,7 @@ def llama3() -> Plan:
         pp="llama3_stages",
     )
     words = {"platform": "H100", "model": "Llama-3.1-405B", "precision": "BF16"}
-    return _plan(**words | run | {"cp": 1, "wide_share": 1})
+    return quiet_plan(**words | run | {"cp": 1, "wide_share": 1})
 
 
 def llama3_days() -> float:
@@ -106,7 +97,7 @@ def llama3_days() -> float:
 def microsoft(drops_replicas: bool = False) -> Plan:
     """Microsoft's run, whose model does not matter to its goodput. Every fault rolls it back."""
     recovery = {} if drops_replicas else {"wide_share": 1}
-    return _plan(platform="GB200", active_gpus=figures.microsoft_gpus.value, **recovery)
+    return quiet_plan(platform="GB200", active_gpus=figures.microsoft_gpus.value, **recovery)
 
 
 def run_length() -> float:
@@ -120,8 +111,7 @@ def lost_time() -> pd.DataFrame:
     Microsoft counts the pauses for checkpoints among its slow steps, so ours are put there.
     """
     plan = microsoft()
-    inputs = (part.value for part in plan.explain("recovery_goodput").inputs)
-    run = dict(zip(map(str, laws.recovery_goodput.inputs), inputs, strict=True))
+    run = goodput.job(plan["active_gpus"], wide_share=1)
     running, working, kept = (
         law.apply(run) for law in (laws.running_share, laws.working_share, laws.kept_share)
     )

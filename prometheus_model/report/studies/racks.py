@@ -1,19 +1,17 @@
 """Meta's worked example of rack overhead, and what its spares buy."""
 
-import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...core.errors import ValidityWarning
 from ...core.text.values import quantity
 from ...data import figures, values
 from ...models import laws
-from ...planner.plan import Plan, plan_cluster
+from ...planner.plan import Plan
 from ...simulate.job import Faults, Pool, Recovery, confidence_interval, simulate
 from . import sparing_paper
+from .plans import quiet_plan
 
 
 def rules() -> dict[str, float]:
@@ -110,10 +108,8 @@ def yields(block_gpus: int, spare_gpus: int = 0) -> "pd.Series[float]":
 
 
 def _plan(repairs_longer_by: float, **changes: float) -> Plan:
-    inputs: dict[str, Any] = rules() | changes
-    inputs["repair_time"] = repairs_longer_by * figures.sparing_repair_time.value
-    with warnings.catch_warnings(action="ignore", category=ValidityWarning):  # about the step
-        return plan_cluster(None, **inputs)
+    repair_time = repairs_longer_by * figures.sparing_repair_time.value
+    return quiet_plan(**rules() | changes, repair_time=repair_time)
 
 
 def wait(reserve_racks: float, repairs_longer_by: float) -> float:
