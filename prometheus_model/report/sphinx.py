@@ -2,21 +2,15 @@
 
 import json
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import vl_convert
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from ..charts.style import INK, VERDICT_COLOURS
 from .captions import MIME_TYPE, SVG
-from .publishing import downloads, execution, launch, line_breaks, links, moved, scripts
-from .reference import configure_api, ledger_files
-
-_STATIC = Path(__file__).parent / "static"
-_ASSETS = ("charts.js", "ledger.js", "book.css", "reference.css")
-_CHART = '<div class="pm-chart"'
+from .publishing import assets, downloads, execution, launch, line_breaks, links, moved, scripts
+from .reference import configure_api
 
 
 class ChartRenderer:
@@ -33,38 +27,19 @@ class ChartRenderer:
             return None
         spec = json.dumps(output.content).replace("<", "\\u003c")
         svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+        description = escape(output.content["description"])
         html = (
-            f'{_CHART} role="figure" aria-label="{escape(output.content["description"])}">'
+            f'<div class="pm-chart" role="figure" aria-label="{description}">'
             f'<div class="pm-static" aria-hidden="true">{svg}</div>'
             f'<script type="application/json">{spec}</script></div>'
         )
         return [nodes.raw("", html, format="html")]
 
 
-def _write_assets(app: Sphinx) -> None:
-    """Write the scripts, the style sheets and the ledger's downloads into the site's `_static`."""
-    files = {name: (_STATIC / name).read_text("utf-8") for name in _ASSETS}
-    # The function keeps the bundle's names out of the page's global scope.
-    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
-    files["charts.js"] = f"(function () {{\n{bundle}\n}})();\n{files['charts.js']}"
-    rules = [f".pm-{verdict} {{ --pm-colour: {c}; }}" for verdict, c in VERDICT_COLOURS.items()]
-    rules += [
-        f':is(.pm-chart, .pm-diagram) [{paint}="{INK}"] {{ {paint}: var(--pst-color-text-base); }}'
-        for paint in ("fill", "stroke")
-    ]
-    files["book.css"] += "\n".join(rules)
-    static = Path(app.outdir) / "_static"
-    static.mkdir(parents=True, exist_ok=True)
-    for name, text in (files | ledger_files()).items():
-        (static / name).write_text(text, encoding="utf-8")
-
-
 def _finish_page(app: Sphinx, page: str, template: str, context: Any, doctree: object) -> None:
-    """Add the scripts for a page's charts and filter, and make the last edits to its HTML."""
+    """Add the scripts that a page needs, and make the last edits to its HTML."""
     body = context.get("body", "")
-    for markup, script in ((_CHART, "charts.js"), ('<form class="pm-filter"', "ledger.js")):
-        if markup in body:
-            app.add_js_file(script, loading_method="defer")
+    assets.add_scripts(app, body)
     body = body.replace("</h1>", f"</h1>{launch.note_for(app, page, context)}", 1)
     context["body"] = links.link_to_pages(line_breaks.bind_marks(body))
 
@@ -76,11 +51,10 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.setup_extension("sphinx.ext.napoleon")
     app.add_config_value("moved_chapters", {}, "html")
     app.add_css_file("book.css")
-    app.add_css_file("reference.css")
     app.connect("config-inited", configure_api)
     app.connect("config-inited", execution.take_over)
     app.connect("config-inited", scripts.add_templates)
-    app.connect("builder-inited", _write_assets)
+    app.connect("builder-inited", assets.write)
     app.connect("doctree-read", links.link_to_rows)
     app.connect("doctree-resolved", line_breaks.bind_units)
     app.connect("html-page-context", _finish_page)

@@ -10,7 +10,7 @@ from .units import Unit, describe, read_unit
 
 MAX_TEXT = 200
 MULTIPLIERS = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9, "T": 10**12}
+SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9, "T": 10**12}
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<digits>[.,]?\d(?:[.,]?\d|[ '_]\d{3}(?!\d))*\.?)"
     r"(?:[eE](?P<exponent>[-+]?\d+))?(?P<rest>.*)",
@@ -70,7 +70,7 @@ def _split_multiplier(rest: str, expected: Unit | None) -> tuple[int, str]:
         in_bytes = "[data]" in expected.dimension if expected else rest.startswith(" ")
         if in_bytes or unit.startswith("/"):
             return 1, rest
-    return (_SUFFIXES[word], unit) if word in _SUFFIXES else (1, rest)
+    return (SUFFIXES[word], unit) if word in SUFFIXES else (1, rest)
 
 
 def read_quantity(

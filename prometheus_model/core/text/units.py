@@ -107,7 +107,7 @@ def _registry() -> Any:
 
 
 @cache
-def _spellings() -> dict[str, str]:
+def spellings() -> dict[str, str]:
     """Every accepted word, and the symbol that it stands for."""
     words = {}
     for symbol, (_, prefixes, names) in _UNITS.items():
@@ -125,17 +125,17 @@ def _spellings() -> dict[str, str]:
 
 def nearest_word(word: str) -> str:
     """The unit that a word is or is a slip for, if it is close to one."""
-    spelled = {spelling.lower(): spelling for spelling in _spellings()}
+    spelled = {spelling.lower(): spelling for spelling in spellings()}
     near = get_close_matches(word.lower(), spelled, n=1, cutoff=0.8)
     return spelled[near[0]] if near else ""
 
 
 def _symbol(word: str) -> str:
     """A word's symbol. Letter case is forgiven unless it decides the unit, as in Gb and GB."""
-    spellings = _spellings()
-    if word in spellings:
-        return spellings[word]
-    matches = sorted({s for spelled, s in spellings.items() if spelled.lower() == word.lower()})
+    known = spellings()
+    if word in known:
+        return known[word]
+    matches = sorted({s for spelled, s in known.items() if spelled.lower() == word.lower()})
     if len(matches) > 1:
         raise InputError(f"the unit {word!r} could be {' or '.join(matches)}; write one of them")
     if not matches or len(word) == 1:

@@ -9,8 +9,8 @@ from .press import other_things, read_claim
 from .quantities import read_quantity
 from .units import Unit, read_unit
 
-_CURRENCY = re.compile(r"US\$|[$€£¥₹]|(?<![A-Za-z])(?:USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD)\b", re.I)
-_CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
+CURRENCY = re.compile(r"US\$|[$€£¥₹]|(?<![A-Za-z])(?:USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD)\b", re.I)
+CURRENCY_CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
 
 
 def read_ends(text: str, expected: Unit | None, whole: bool = False) -> list[Fraction]:
@@ -41,12 +41,12 @@ def only(ends: list[Fraction], text: str) -> Fraction:
 
 def currencies(text: str) -> set[str]:
     """The code of each currency that some text names."""
-    return {_CODES.get(mark.upper(), mark.upper()) for mark in _CURRENCY.findall(text)}
+    return {CURRENCY_CODES.get(mark.upper(), mark.upper()) for mark in CURRENCY.findall(text)}
 
 
 def without_currency(price: str) -> str:
     """A price as a plain amount."""
-    amount = _CURRENCY.sub("", price).strip()
+    amount = CURRENCY.sub("", price).strip()
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", amount):
         both = f"{amount.replace('.', '')} or {float(amount):g}"
         raise InputError(f"{amount!r} is ambiguous as a price: it could be {both}")

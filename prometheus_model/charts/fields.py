@@ -1,0 +1,48 @@
+"""What a page needs to read and show a value as the command line does. See `static/values`."""
+
+import math
+from typing import Any
+
+from ..core.text.quantities import MAX_TEXT, MULTIPLIERS, SUFFIXES
+from ..core.text.units import Unit, describe, read_unit, spellings
+from ..core.text.values import CURRENCY, CURRENCY_CODES
+from ..core.variable import Variable
+
+
+def page_unit(unit: Unit) -> dict[str, Any]:
+    """A unit as JSON. Its size is a fraction, so that 2% is exactly the 0.02 of Python."""
+    size = [float(unit.scale.numerator), float(unit.scale.denominator)]
+    powers = {name.strip("[]"): int(power) for name, power in sorted(unit.dimension.items())}
+    return {"text": unit.text, "size": size, "powers": powers, "logarithmic": unit.logarithmic}
+
+
+def page_field(variable: Variable, shown_in: str | None = None) -> dict[str, Any]:
+    """A variable as JSON, with the unit to show it in if that is not its own."""
+    unit = variable.unit if shown_in is None else read_unit(shown_in)
+    allowed = variable.range
+    return {
+        "unit": page_unit(unit),
+        "dimension": describe(unit.dimension),
+        "allowed": variable.allowed,
+        "range": {
+            name: value
+            for name, value in vars(allowed).items()
+            if value is not False and math.isfinite(value)
+        },
+    }
+
+
+def unit_tables() -> dict[str, Any]:
+    """Every word that a value may hold."""
+    symbols = dict.fromkeys(spellings().values())
+    units = {symbol: page_unit(read_unit(symbol)) for symbol in symbols}
+    return {
+        "spellings": spellings(),
+        "units": {symbol: [unit["size"], unit["powers"]] for symbol, unit in units.items()},
+        "dBm": page_unit(read_unit("dBm")),
+        "multipliers": MULTIPLIERS,
+        "suffixes": SUFFIXES,
+        "currency": CURRENCY.pattern,
+        "currencyCodes": CURRENCY_CODES,
+        "maxText": MAX_TEXT,
+    }

@@ -1,0 +1,62 @@
+"""The site's scripts and its style sheet, each joined from the files of a folder in `static`."""
+
+import json
+from pathlib import Path
+
+import vl_convert
+from sphinx.application import Sphinx
+
+from ...charts.fields import unit_tables
+from ...charts.style import INK, VERDICT_COLOURS
+from ..reference import ledger_files
+
+_STATIC = Path(__file__).parents[1] / "static"
+# Each script, and the markup that a page must hold to need it.
+_NEEDED_BY = {
+    "charts.js": '<div class="pm-chart"',
+    "ledger.js": '<form class="pm-filter"',
+}
+
+
+def _joined(folder: str) -> str:
+    return "\n".join(path.read_text("utf-8") for path in sorted((_STATIC / folder).iterdir()))
+
+
+def _script(*parts: str) -> str:
+    """Some JavaScript whose parts share their names with one another, and not with the page."""
+    return "(function () {\n" + "\n".join(parts) + "\n})();\n"
+
+
+def value_reader() -> str:
+    """The JavaScript that reads and shows values, with the library's own tables of units."""
+    return f"const UNIT_TABLES = {json.dumps(unit_tables())};\n{_joined('values')}"
+
+
+def _style_sheet() -> str:
+    rules = [f".pm-{verdict} {{ --pm-colour: {c}; }}" for verdict, c in VERDICT_COLOURS.items()]
+    rules += [
+        f':is(.pm-chart, .pm-diagram) [{paint}="{INK}"] {{ {paint}: var(--pst-color-text-base); }}'
+        for paint in ("fill", "stroke")
+    ]
+    return "\n".join([_joined("styles"), *rules])
+
+
+def write(app: Sphinx) -> None:
+    """Write the scripts, the style sheet and the ledger's downloads into the site's `_static`."""
+    vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    files = {
+        "book.css": _style_sheet(),
+        "charts.js": _script(vega) + _script(value_reader(), _joined("charts")),
+        "ledger.js": _script(_joined("ledger")),
+    }
+    static = Path(app.outdir) / "_static"
+    static.mkdir(parents=True, exist_ok=True)
+    for name, text in (files | ledger_files()).items():
+        (static / name).write_text(text, encoding="utf-8")
+
+
+def add_scripts(app: Sphinx, body: str) -> None:
+    """Give the page that is being written the scripts that its HTML needs."""
+    for script, markup in _NEEDED_BY.items():
+        if markup in body:
+            app.add_js_file(script, loading_method="defer")
