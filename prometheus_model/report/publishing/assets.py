@@ -47,7 +47,7 @@ def write(app: Sphinx) -> None:
     files = {
         "book.css": _style_sheet(),
         "charts.js": _script(vega) + _script(value_reader(), _joined("charts")),
-        "ledger.js": _script(_joined("ledger")),
+        "ledger.js": _script(_joined("words"), _joined("ledger")),
     }
     static = Path(app.outdir) / "_static"
     static.mkdir(parents=True, exist_ok=True)
