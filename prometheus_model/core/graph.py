@@ -7,14 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import sympy
 from numpy.typing import ArrayLike
 
-from .errors import InputError
 from .figure import Figure
 from .intervals import Bools, Floats, Interval, Numbers
 from .law import Law
-from .variable import SWITCH, Variable, renamed
+from .variable import SWITCH, Variable
 
 _HOLDS = Variable("holds", "i", "", "1 if a condition holds", SWITCH)
 
@@ -126,28 +124,6 @@ class Graph(dict[str, Node]):
     def at(self, inputs: Mapping[str, ArrayLike] | None = None) -> "Values":
         """The value of every node, with `inputs` in place of any nodes of their names."""
         return Values(self, inputs or {})
-
-    def as_law(self, result: str) -> Law:
-        """One node as a single law, whose inputs default to the values that are given here."""
-        symbols = {name: renamed(self[name].variable, name) for name in self.upstream(result)}
-        steps: list[tuple[Variable, sympy.Expr]] = []
-        requires, defaults = [], {}
-        for name, symbol in symbols.items():
-            node = self[name]
-            if isinstance(node, Given):
-                defaults[name] = float(node.value)
-                continue
-            if (law := node.law) is None:
-                raise InputError(f"{name} has no closed form")
-            swap = {output: renamed(output, f"{name}_{output.name}") for output, _ in law.steps}
-            swap |= {v: symbols[need] for v, need in zip(law.inputs, node.needs, strict=True)}
-            swap[law.output] = symbol
-            with sympy.evaluate(False):
-                steps += [(swap[output], formula.xreplace(swap)) for output, formula in law.steps]
-                requires += [(test.xreplace(swap), reason) for test, reason in law.requires]
-        inputs = tuple(symbols[name] for name in defaults)
-        holds = "Where its parts do."
-        return Law(tuple(steps), inputs, holds, "A graph", tuple(requires), defaults=defaults)
 
 
 class Values(Mapping[str, Any]):

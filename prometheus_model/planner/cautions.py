@@ -20,6 +20,8 @@ from .scenario import Scenario
 
 _MAY_BE_MISSING = {result.node for result in SECTIONS["Training"] + SECTIONS["Cost"]}
 _MAY_BE_MISSING = _MAY_BE_MISSING - {"training_flop"} | {"floor_waste"}
+ESSENTIAL = [result.node for result in RESULTS if result.node not in _MAY_BE_MISSING]
+GUARD = "host_headroom"  # no result needs it, but its law may warn
 _MANY_GPUS = 1000
 _WORTH_A_WARNING = {"spares": 0.05, "batch": 0.4}  # shares of the speed
 _REMEDIES = {
@@ -31,8 +33,8 @@ _REMEDIES = {
 def _from_laws(values: Values) -> Iterator[str]:
     """The laws' warnings. An error is raised, unless its results may be missing."""
     graph, results = values.graph, [result.node for result in RESULTS]
-    guards = [name for name in graph if name.endswith("host_headroom")]
-    needed = set(graph.upstream(*set(results) - _MAY_BE_MISSING))
+    guards = [name for name in graph if name.endswith(GUARD)]
+    needed = set(graph.upstream(*ESSENTIAL))
     with warnings.catch_warnings(record=True, action="always", category=ValidityWarning) as caught:
         for name in graph.upstream(*results, *guards):
             try:

@@ -12,7 +12,7 @@ from ..core.text.units import read_unit
 from .limits import Limit
 from .results import RESULTS, SECTIONS, Result
 
-_LEAST_SHARE = 5e-6  # a smaller one is shown as none at all
+LEAST_SHARE = 5e-6  # a smaller one is shown as none at all
 _LONGEST_RUN = 36_500  # days
 
 
@@ -22,7 +22,7 @@ def shown(result: Result, value: float | None, currency: str | None = None) -> s
         return "none"
     if result.node == "tokens":
         return show_count(value)
-    if result.shown_in == "%" and value < _LEAST_SHARE:
+    if result.shown_in == "%" and value < LEAST_SHARE:
         return "0%"
     text = show(read_unit(result.unit).to_base(value), result.shown_in)
     return attach(text, currency or "") if result.is_cost else text

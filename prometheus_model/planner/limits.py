@@ -21,13 +21,16 @@ _LIFTS = {
     "batch": {"global_batch": _LARGER_BATCH},
 }
 _TAPERS = ("pod_taper", "building_taper")
-_CLAUSES = {
+KEPT = {"faults": "recovery_goodput", "spares": "supplied_share"}  # the share that each leaves
+CLAUSES = {
     "faults": "the rate of faults: recoveries and saves take {} of the time",
     "spares": "a shortage of spares: the job waits for repairs {} of the time",
     "network": "the network, which costs {} of the speed",
     "memory": "the GPUs' memory, which costs {} of the speed",
     "batch": f"the batch, which costs {{}} of the speed against one {_LARGER_BATCH} times as large",
 }
+SIZED_BY_POWER = "power, which sets the number of GPUs"
+POWERS = ("site_power", "rack_power", "power_headroom")
 
 
 class Limit(NamedTuple):
@@ -37,6 +40,51 @@ class Limit(NamedTuple):
     clause: str
     loss: float = 0
     is_fatal: bool = False
+
+
+class Bound(NamedTuple):
+    """A limit that is passed when the node `need` is above the node `have`."""
+
+    name: str
+    need: str
+    have: str
+    clause: str  # a template, whose values are shown in `unit`
+    unit: str = ""
+    is_fatal: bool = True
+
+    def passed(self, values: Values) -> Iterator[Limit]:
+        """The limit, if these values pass it."""
+        need, have = values[self.need], values[self.have]
+        if need > have:
+            amounts = {"need": need, "have": have, "excess": need - have}
+            clause = self.clause.format(**{k: show(x, self.unit) for k, x in amounts.items()})
+            yield Limit(self.name, clause, is_fatal=self.is_fatal)
+
+
+IMPOSSIBLE = (
+    Bound(
+        "memory",
+        "least_state",
+        "total_hbm",
+        "memory: the weights and the optimiser need at least {need}, and the GPUs hold {have}",
+        "TB",
+    ),
+    Bound("peak", "mfu", "one", "the GPUs' peak: even at that, the step would take longer"),
+    Bound(
+        "network",
+        "site_time",
+        "step_time",
+        "the network: averaging the gradients between sites would take longer than the whole step",
+    ),
+)
+POWER_LIMIT = Bound(
+    "power",
+    "site_power",
+    "total_power_limit",
+    "power: the site needs {excess} more than it may draw",
+    "MW",
+    is_fatal=False,
+)
 
 
 def _losses_in_the_step(values: Values) -> dict[str, float]:
@@ -55,17 +103,8 @@ def impossibilities(values: Values, scenario: Scenario) -> Iterator[Limit]:
     """Each reason that a step which is given, as a time or an MFU, could not be run."""
     if not (scenario.pace == "mfu" or (scenario.pace and scenario.names_its_model)):
         return  # a step_time alone is that of some unknown model
-    if values["least_state"] > values["total_hbm"]:
-        needed, held = (show(values[name], "TB") for name in ("least_state", "total_hbm"))
-        clause = f"the weights and the optimiser need at least {needed}, and the GPUs hold {held}"
-        yield Limit("memory", f"memory: {clause}", is_fatal=True)
-    if values["mfu"] > 1:
-        yield Limit(
-            "peak", "the GPUs' peak: even at that, the step would take longer", is_fatal=True
-        )
-    if values["site_time"] > values["step_time"]:
-        clause = "averaging the gradients between sites would take longer than the whole step"
-        yield Limit("network", f"the network: {clause}", is_fatal=True)
+    for bound in IMPOSSIBLE:
+        yield from bound.passed(values)
 
 
 def binding_limit(values: Values, scenario: Scenario, is_sized_by_power: bool) -> Limit:
@@ -73,15 +112,14 @@ def binding_limit(values: Values, scenario: Scenario, is_sized_by_power: bool) -
     if impossible := next(impossibilities(values, scenario), None):
         return impossible
     if is_sized_by_power:
-        return Limit("power", "power, which sets the number of GPUs")
-    if values["power_headroom"] < 0:
-        excess = show(-values["power_headroom"], "MW")
-        return Limit("power", f"power: the site needs {excess} more than it may draw")
-    losses = {"faults": 1 - values["recovery_goodput"], "spares": values["repair_wait"]}
+        return Limit("power", SIZED_BY_POWER)
+    if over := next(POWER_LIMIT.passed(values), None):
+        return over
+    losses = {name: 1 - values[node] for name, node in KEPT.items()}
     if math.isnan(values["step_time"]):
         if max(losses.values()) < _SLIGHT:
             return Limit(None, "")  # a greater one may hide in the step
     elif not scenario.pace:
         losses |= _losses_in_the_step(values)
     name = max(losses, key=lambda limit: np.nan_to_num(losses[limit]))
-    return Limit(name, _CLAUSES[name].format(show(losses[name], "%", 2)), float(losses[name]))
+    return Limit(name, CLAUSES[name].format(show(losses[name], "%", 2)), float(losses[name]))

@@ -12,7 +12,7 @@ from ..training.search import LAYOUT
 _SUMMED = """working_domains domains provisioned_gpus racks rack_positions rack_power endpoints
     swing power_step total_flops total_hbm"""
 # The whole job is timed on each platform, and the slowest sets the pace.
-_COMBINED = dict.fromkeys(_SUMMED.split(), "sum") | {
+COMBINED = dict.fromkeys(_SUMMED.split(), "sum") | {
     "step_time": "max",
     "supplied_share": "product",
 }
@@ -35,7 +35,7 @@ def across_platforms(graph: Graph, platforms: Sequence[str]) -> Graph:
         return tuple(node for p in platforms if (node := f"{p}.{name}") in graph)
 
     whole = Graph()
-    for name, how in _COMBINED.items():
+    for name, how in COMBINED.items():
         if parts := own(name):
             formula = f"{how}({', '.join(parts)})"
             whole[name] = Computed(graph[parts[0]].variable, parts, partial(_combine, how), formula)

@@ -36,11 +36,17 @@ def _defaults(scenario: Scenario, name: str) -> list[float]:
     return own or ([figures[figure].value] if figure else [])
 
 
+def omitted_effects(pace: str) -> dict[str, tuple[int, str]]:
+    """As `OMITTED`, for a plan in which the input `pace` sets the step, if one does."""
+    omitted = OMITTED | _WITHOUT_THE_STEP_MODEL if pace else OMITTED
+    return {name: x for name, x in omitted.items() if (name, pace) != ("peak_flops", "mfu")}
+
+
 def omissions(scenario: Scenario) -> Iterator[str]:
     """What is left out, for each input that is given cheaper than its default."""
-    omitted = OMITTED | _WITHOUT_THE_STEP_MODEL if scenario.pace else OMITTED
+    omitted = omitted_effects(scenario.pace)
     for name, given in scenario.given.items():
-        if name not in omitted or (name, scenario.pace) == ("peak_flops", "mfu"):
+        if name not in omitted:
             continue
         way, effect = omitted[name]
         cheapest = max(way * end for end in given.span or [given.value])

@@ -27,7 +27,7 @@ from .display import html_summary, html_table, result_rows, summary
 from .explanations import Explanation, explain
 from .inputs import GROUPS, INPUTS, input_name, nodes_for
 from .layouts import SEARCH
-from .limits import binding_limit
+from .limits import POWERS, binding_limit
 from .omissions import OMITTED
 from .results import RESULTS, result_named, tabulate
 from .scenario import hardware_of, read_scenario
@@ -36,7 +36,7 @@ from .wiring import wire
 
 MAX_SOLVES = 200
 _ROWS_CAUTIONED = 10
-_POWERS = ("site_power_w", "rack_power_w", "power_headroom_w")
+_POWERS = [result_named(node).name for node in POWERS]
 
 
 class Plan(Mapping[str, Any]):

@@ -24,7 +24,7 @@ from .platforms import Mix, Platform, describe_mix, read_mix
 from .scenario_files import Written
 
 _EXAMPLE = EXAMPLE_JOBS["Dense"]
-_RATINGS = {"gpu_power", "domain_power"}
+RATINGS = {"gpu_power", "domain_power"}
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,6 @@ class Scenario:
     config: Path | None  # the model's file, if it is no preset
     calibration: Graph
     names_its_model: bool  # or else it is the illustrative one
-
-    @property
-    def has_shape(self) -> bool:
-        """Whether more is known of the model than its size."""
-        return "layers" in self.given
 
     @property
     def pace(self) -> str:
@@ -142,7 +137,7 @@ def read_scenario(written: Written) -> Scenario:
     precision = _word(written, "precision", _EXAMPLE["precision"] if has_fp8 else "BF16").upper()
     platforms = [Platform(x.name, x.title, share, x.inputs(precision)) for share, x in mix]
     for platform in platforms:
-        if _RATINGS.isdisjoint([*platform.inputs, *given]):
+        if RATINGS.isdisjoint([*platform.inputs, *given]):
             raise InputError(f"{platform.name} has no power rating; give gpu_power or domain_power")
     has_shape = given.keys().isdisjoint(SIZES)
     words = {

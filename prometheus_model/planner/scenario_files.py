@@ -18,7 +18,7 @@ from .inputs import GROUPS, INPUTS, SIZES, TABLES, WORDS, input_name
 FORMAT_VERSION = 1
 MAX_BYTES = 10**6
 # Two ways to say one thing, of which a later replaces an earlier.
-_RIVALS = [*(("model", size) for size in SIZES), ("step_time", "mfu")]
+RIVALS = [*(("model", size) for size in SIZES), ("step_time", "mfu")]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Written:
                 input_name(written)  # so that a misspelt heading is recognised
         named = by_proper_name(changes, {*INPUTS, *WORDS, *TABLES})
         entries = self.entries | named
-        for rivals in _RIVALS:
+        for rivals in RIVALS:
             if named.keys() >= set(rivals):
                 raise InputError(f"give {' or '.join(rivals)}, and not both")
             if not named.keys().isdisjoint(rivals):

@@ -26,9 +26,9 @@ _BLIND_REACH = 1e13  # or either side of one unit, if it has no value
 _ZOOMS = 4
 _MOST_DIGITS = 12
 _TEETH = 64
-_MOST_GPUS = 2**26
+MOST_GPUS = 2**26
 # More GPUs bring these, so the answer is the fewest that are enough. For the rest it is the most.
-_GAINS = ("active_gpus", "total_flops", "total_hbm", "step_time", "training_time")
+GAINS = ("active_gpus", "total_flops", "total_hbm", "step_time", "training_time")
 _NUDGES = {"lowering": 0.5, "raising": 2}
 
 
@@ -76,7 +76,7 @@ def _trial_values(values: Values, name: str, is_blind: bool) -> Floats:
     variable, now, reach = INPUTS[name].variable, float(values[name]), _REACH
     if is_blind or now <= 0:
         now, reach = float(variable.unit.to_base(1.0)), _BLIND_REACH
-    low, high = (1, _MOST_GPUS) if name == "active_gpus" else (now / reach, now * reach)
+    low, high = (1, MOST_GPUS) if name == "active_gpus" else (now / reach, now * reach)
     trials = np.r_[variable.range.low, np.geomspace(low, high, 401), variable.range.high]
     if variable.range.whole:
         # A layout's parts are mostly powers of two, and it must share out the batch among the GPUs.
@@ -151,7 +151,7 @@ def solve(values: Values, name: str, target: Target, is_blind: bool) -> float:
         ends = " to ".join(variable.show(end, 3) for end in trials[[0, -1]])
         raise InputError(f"every {name} from {ends} gives {target}, so there is no edge to find")
     first, last = np.flatnonzero(good)[[0, -1]]
-    wants_most = good[0] or (name == "active_gpus" and node not in _GAINS and not good[-1])
+    wants_most = good[0] or (name == "active_gpus" and node not in GAINS and not good[-1])
     if good[0] and good[-1]:  # it fails only in between, so give the end of the first stretch
         last = good.argmin() - 1
     inside, outside = trials[[last, last + 1]] if wants_most else trials[[first, first - 1]]

@@ -3,6 +3,7 @@
 An input of a law is fed by the node of the same name, unless another is named here.
 """
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..models import laws, symbols
 from ..models.planning import costs, counts, faults, speed, supply
 from ..training import step
 from ..training.model_shapes import SHAPE
-from .inputs import INPUTS
+from .inputs import INPUTS, PACES, SIZES
 from .layouts import searched_layout
 from .mixes import across_platforms
 from .platforms import Platform
@@ -67,6 +68,8 @@ _REPAIRS = {
     ),
     "supplied_share": by_law(faults.supplied_share, provisioned_domains="domains"),
 }
+ON_EACH_PLATFORM = Graph().joined(_RACKS, _RACKS_POWER, _REPAIRS)
+ITS_GPUS = by_law(counts.portion, count="active_gpus")  # of a platform in a mix
 
 _NETWORK = {
     "filled_buildings": by_law(counts.groups, count="provisioned_gpus", each="building_gpus"),
@@ -195,9 +198,11 @@ def site_graph() -> Graph:
     return graph
 
 
-def _by_size(scenario: Scenario) -> Graph:
+def _by_size(given: Collection[str]) -> Graph:
     """What differs for a model that is known only by its size. With one size given, it is dense."""
-    size = "parameters" if "parameters" in scenario.given else "active_parameters"
+    if not given:
+        return Graph()
+    size = "parameters" if "parameters" in given else "active_parameters"
     the_same = _multiple(size, speed.parameters)
     return Graph(
         {name: _not_given(symbols[name]) for name in SHAPE},
@@ -207,15 +212,27 @@ def _by_size(scenario: Scenario) -> Graph:
     )
 
 
-def _by_prices(scenario: Scenario) -> Graph:
+def _by_prices(given: Collection[str]) -> Graph:
     """What differs where a price is missing. A run on GPUs that have none costs its rent."""
     graph = Graph()
-    if "energy_price" not in scenario.given:
+    if "energy_price" not in given:
         graph["no_price"] = Given.usual(costs.energy_price, 0, "no price given")
         graph["gpu_hour_cost"] = by_law(costs.gpu_hour_cost, energy_price="no_price")
-    if "gpu_price" not in scenario.given and "rental_price" in scenario.given:
+    if "gpu_price" not in given and "rental_price" in given:
         graph["run_cost"] = by_law(costs.rental_cost)
     return graph
+
+
+def _by_pace(given: Collection[str]) -> Graph:
+    return Graph({"step_time": by_law(speed.step_at_mfu)} if "mfu" in given else {})
+
+
+# The inputs that change the wiring, and the nodes that follow from which of them are given.
+VARIATIONS = {
+    ("energy_price", "gpu_price", "rental_price"): _by_prices,
+    SIZES: _by_size,
+    PACES: _by_pace,
+}
 
 
 def _platform_graph(scenario: Scenario, platform: Platform) -> Graph:
@@ -229,7 +246,7 @@ def _platform_graph(scenario: Scenario, platform: Platform) -> Graph:
         # Its power is then worked out from the rack's, which is no limit on its speed.
         timing["gpu_power"] = step.defaults()["gpu_power"]
         timing = timing.renamed({"gpu_power": "power_cap"})
-    graph = timing.joined(_RACKS, _RACKS_POWER, _REPAIRS, platform.inputs)
+    graph = timing.joined(ON_EACH_PLATFORM, platform.inputs)
     return Graph({name: node for name, node in graph.items() if name not in scenario.given})
 
 
@@ -239,16 +256,12 @@ def _on_the_platforms(scenario: Scenario) -> Graph:
     graph = Graph()
     for platform in scenario.platforms:
         own = _platform_graph(scenario, platform)
-        own |= {"share": platform.share, "gpus": by_law(counts.portion, count="active_gpus")}
+        own |= {"share": platform.share, "gpus": ITS_GPUS}
         graph |= own.renamed({name: f"{platform.name}.{name}" for name in own})
     return graph.joined(across_platforms(graph, [p.name for p in scenario.platforms]))
 
 
 def wire(scenario: Scenario) -> Graph:
     """Every quantity of a plan. What the scenario gives replaces what would be computed."""
-    graph = site_graph().joined(_on_the_platforms(scenario), _by_prices(scenario))
-    if not scenario.has_shape:
-        graph |= _by_size(scenario)
-    if scenario.pace == "mfu":
-        graph["step_time"] = by_law(speed.step_at_mfu)
-    return graph.joined(scenario.given)
+    varied = (vary(scenario.given.keys() & names) for names, vary in VARIATIONS.items())
+    return site_graph().joined(_on_the_platforms(scenario), *varied, scenario.given)

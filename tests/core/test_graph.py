@@ -46,8 +46,3 @@ def test_an_impossible_input_gives_no_value_and_its_law_says_why():
     assert np.isnan(values["racks"])
     with pytest.raises(InputError, match="active_gpus must be whole and at least 1"):
         values.check(*RACKS.upstream("racks"))
-
-
-def test_a_node_folds_into_one_law():
-    folded = RACKS.as_law("racks")
-    assert (folded(), folded(domain_gpus=8)) == (10, 80)

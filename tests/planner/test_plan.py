@@ -21,10 +21,7 @@ from prometheus_model import (
 )
 from prometheus_model.data.hardware import known_hardware
 from prometheus_model.planner.inputs import INPUTS, WORDS
-from prometheus_model.planner.results import RESULTS, result_named
-from prometheus_model.planner.scenario import read_scenario
-from prometheus_model.planner.scenario_files import open_scenario
-from prometheus_model.planner.wiring import wire
+from prometheus_model.planner.results import RESULTS
 from prometheus_model.simulate.job import Faults, Recovery, simulate
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
@@ -348,13 +345,6 @@ def test_the_manual_names_everything_and_its_scenarios_run(write):
     )
     assert (mixed["sites"], own["domains"]) == (2, 262)
     assert " ".join(re.findall(r"(?m)^> (.*)", page)) == plan_cluster()["summary"]
-
-
-@pytest.mark.parametrize("result", ["goodput", "site_power", "domains"])
-def test_the_browsers_law_is_the_plan(result):
-    graph = wire(read_scenario(open_scenario(None).changed([("platform", "San Miguel")])))
-    law, expected = graph.as_law(result), plan(platform="San Miguel", active_gpus=200_000)
-    assert law(active_gpus=200_000) == pytest.approx(expected[result_named(result).name], rel=1e-12)
 
 
 @pytest.mark.parametrize("platform", known_hardware())

@@ -7,7 +7,8 @@ import vl_convert
 from sphinx.application import Sphinx
 
 from ...charts.fields import unit_tables
-from ...charts.style import INK, VERDICT_COLOURS
+from ...charts.style import INK, PALETTE, VERDICT_COLOURS
+from ..planner_page import planner_data
 from ..reference import ledger_files
 
 _STATIC = Path(__file__).parents[1] / "static"
@@ -15,6 +16,7 @@ _STATIC = Path(__file__).parents[1] / "static"
 _NEEDED_BY = {
     "charts.js": '<div class="pm-chart"',
     "ledger.js": '<form class="pm-filter"',
+    "planner.js": '<div class="pm-planner"',
 }
 
 
@@ -34,6 +36,7 @@ def value_reader() -> str:
 
 def _style_sheet() -> str:
     rules = [f".pm-{verdict} {{ --pm-colour: {c}; }}" for verdict, c in VERDICT_COLOURS.items()]
+    rules += [f":root {{ --pm-series-{i}: {colour}; }}" for i, colour in enumerate(PALETTE)]
     rules += [
         f':is(.pm-chart, .pm-diagram) [{paint}="{INK}"] {{ {paint}: var(--pst-color-text-base); }}'
         for paint in ("fill", "stroke")
@@ -48,6 +51,7 @@ def write(app: Sphinx) -> None:
         "book.css": _style_sheet(),
         "charts.js": _script(vega) + _script(value_reader(), _joined("charts")),
         "ledger.js": _script(_joined("words"), _joined("ledger")),
+        "planner.js": _script(value_reader(), planner_data(), _joined("planner")),
     }
     static = Path(app.outdir) / "_static"
     static.mkdir(parents=True, exist_ok=True)

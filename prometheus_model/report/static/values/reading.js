@@ -46,10 +46,11 @@ function splitQuantity(text, field) {
   return { text, number, multiplier, unit: readUnit(unitText) };
 }
 
-function isAllowed(value, { low = -Infinity, high = Infinity, open_low, open_high, whole, is_switch }) {
-  const isWithin = (open_low ? value > low : value >= low) && (open_high ? value < high : value <= high);
-  return isWithin && (!(whole || is_switch) || Number.isInteger(value));
+function isWithin(value, { low = -Infinity, high = Infinity, open_low, open_high }) {
+  return (open_low ? value > low : value >= low) && (open_high ? value < high : value <= high);
 }
+
+const isAllowed = (value, range) => isWithin(value, range) && (!(range.whole || range.is_switch) || Number.isInteger(value));
 
 function checkedValue({ text, number, unit }, field) {
   if (!haveOneDimension(unit, field.unit)) {

@@ -1,0 +1,86 @@
+"""What a reader may set in the page."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ...charts.fields import page_field
+from ...core.variable import COUNT, FRACTION, POSITIVE, Variable
+from ...data.example_jobs import EXAMPLE_JOBS
+from ...data.hardware import PRECISIONS
+from ...data.names import ALIASES
+from ...models.planning import counts
+from ...planner.explanations import shown_unit
+from ...planner.inputs import GROUPS, INPUTS, SIZES, TABLES, WORDS
+from ...planner.omissions import omitted_effects
+from ...planner.platforms import MAX_MIX
+from ...planner.results import result_named
+from ...planner.scenario_files import FORMAT_VERSION, RIVALS
+from ...planner.targets import GAINS, MOST_GPUS
+from ...training.search import LAYOUT
+
+# The inputs that show at first, with labels shorter than their meanings.
+_FIRST = {
+    "active_gpus": "Active GPUs",
+    "gpu_mtbi": "MTBI: GPU time between interruptions",
+    "parameters": "Parameters",
+    "tokens": "Tokens to train on",
+    "mfu": "MFU: share of the peak in use",
+}
+# The results for which the number of GPUs can be found, each with a value to start from.
+_TARGETS = {
+    "site_power": ("The most within a site's power", "1 GW"),
+    "rack_power": ("The most within the racks' rating", "100 MW"),
+    "racks": ("The most within so many racks", "1,000"),
+    "provisioned_gpus": ("The most within so many GPUs, with spares", "100k"),
+    "goodput": ("The most that keep a goodput", "90%"),
+    "training_time": ("The fewest that train in a time", "30 days"),
+}
+# Released addresses give these as bare numbers.
+_BARE_IN_ADDRESS = {"gpu_mtbi": "GPU-hours", "restart_time": "s", "stall_time": "s"}
+
+
+def _input(name: str) -> dict[str, Any]:
+    variable = INPUTS[name].variable
+    omitted = omitted_effects("mfu").get(name)
+    return page_field(variable, shown_unit(name, variable)) | {
+        "label": _FIRST.get(name, variable.meaning),
+        "omitted": omitted and f"Its effect {omitted[1]} is not modelled.",
+    }
+
+
+def _target(node: str, label: str, start: str) -> dict[str, Any]:
+    result = result_named(node)
+    allowed = {"": COUNT, "%": FRACTION}.get(result.shown_in, POSITIVE)
+    return page_field(Variable(node, "x", result.shown_in, label, allowed)) | {
+        "label": label,
+        "start": start,
+        "fieldName": result.name,
+        "fieldUnit": result.unit,
+        "isFloor": result.more_is_better,
+        "wantsFewest": node in GAINS,
+    }
+
+
+def form(nodes: Collection[str]) -> dict[str, Any]:
+    """The inputs as JSON, without those that are not among the page's `nodes`."""
+    inputs = {name: _input(name) for name in INPUTS if name in nodes and name not in LAYOUT}
+    return {
+        "inputs": inputs,
+        "first": list(_FIRST),
+        "groups": {
+            heading.capitalize(): [name for name in group if name in inputs and name not in _FIRST]
+            for heading, group in GROUPS.items()
+        },
+        "names": [*INPUTS, *WORDS, *TABLES],
+        "aliases": ALIASES,
+        "rivals": RIVALS,
+        "sizes": SIZES,
+        "precisions": list(PRECISIONS),
+        "usual": {name: EXAMPLE_JOBS["Dense"][name] for name in ("model", "precision")},
+        "share": page_field(counts.share, "%"),
+        "maxMix": MAX_MIX,
+        "targets": {node: _target(node, *texts) for node, texts in _TARGETS.items()},
+        "mostGpus": MOST_GPUS,
+        "bareInAddress": _BARE_IN_ADDRESS,
+        "formatVersion": FORMAT_VERSION,
+    }

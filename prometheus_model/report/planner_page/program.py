@@ -1,0 +1,109 @@
+"""Nodes as JSON, and their laws as JavaScript."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...charts.fields import page_field
+from ...core import emit
+from ...core.figure import Figure
+from ...core.functions import FUNCTIONS
+from ...core.graph import Given, Node
+from ...core.law import Law
+from ...core.variable import Constant
+from ...data import figures
+from ...data.citing import label, sources
+from ...models import laws
+from ...planner.explanations import shown_unit
+
+
+def figure_origin(figure: Figure) -> dict[str, str]:
+    """A figure's mark, what it is, and the place in the book that says more."""
+    links = {
+        "published": f"ledger.html#{figure.id}",
+        "outside": f"bibliography.html#{figure.source}",
+        "assumed": f"assumptions.html#{figure.id}",
+    }
+    source = f" ({label(figure.source)})" if figure.source in sources() else ""
+    return {"kind": figure.kind, "note": figure.statement + source, "link": links[figure.kind]}
+
+
+def given_node(name: str, given: Given) -> dict[str, Any]:
+    """An input as JSON. One that nobody gave has no value."""
+    node = {"unit": shown_unit(name, given.variable)}
+    if math.isnan(given.value):
+        return node
+    id, origin = given.note.partition(",")[0], {"kind": given.kind, "note": given.note}
+    origin = figure_origin(figures[id]) if id in figures else origin
+    return node | {"value": given.value, "origin": origin}
+
+
+def _described(law: Law) -> dict[str, Any]:
+    """What the page shows of a law, and what it needs to check the law's inputs."""
+    formulas = (step.partition(" = ")[2] for step in law.text.split("; "))
+    constants = {c.name: c.text for _, formula in law.steps for c in formula.atoms(Constant)}
+    return {
+        "name": law.name,
+        "meaning": law.output.meaning if laws.get(law.name) is law else None,
+        "inputs": [{"name": v.name} | page_field(v) for v in law.inputs],
+        "steps": [
+            {"name": output.name, "unit": shown_unit(output.name, output), "formula": formula}
+            for (output, _), formula in zip(law.steps, formulas, strict=True)
+        ],
+        "constants": dict(sorted(constants.items())),
+        "requires": [reason for _, reason in law.requires],
+        "valid": [reason for _, reason in law.valid],
+    }
+
+
+def _function(law: Law) -> str:
+    """A function of a law's inputs that gives each step, and whether each condition is met."""
+    names = {variable: f"x{i}" for i, variable in enumerate([*law.inputs, *dict(law.steps)])}
+    inputs, steps = (", ".join(map(names.__getitem__, x)) for x in (law.inputs, dict(law.steps)))
+    body = "".join(
+        f"const {names[v]} = {emit.source(formula, names)}; " for v, formula in law.steps
+    )
+    requires, valid = (
+        ", ".join(emit.source(test, names) for test, _ in tests)
+        for tests in (law.requires, law.valid)
+    )
+    found = f"steps: [{steps}], requires: [{requires}], valid: [{valid}]"
+    return f"({inputs}) => {{ {body}return {{ {found} }}; }}"
+
+
+def _functions_in(source: str) -> Iterator[str]:
+    """A definition of each function that some source calls. Vega's own are those of `Math`."""
+    for function, forms in FUNCTIONS.items():
+        if forms.vega and f"{function.__name__}(" in source:
+            body = forms.vega.format("x", all="x, ...rest")
+            body = re.sub(r"\b([a-z]+(?=\()|LN\d+)", r"Math.\1", body)
+            yield f"const {function.__name__} = (x, ...rest) => {body};"
+
+
+class Program:
+    """Turns nodes into JSON, and collects the laws that they use."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Law, int] = {}
+
+    def node(self, name: str, node: Node) -> dict[str, Any]:
+        if isinstance(node, Given):
+            return given_node(name, node)
+        if node.law is None or node.conditions:
+            raise ValueError(f"the page cannot compute {name}, which is not a plain law")
+        number = self._numbers.setdefault(node.law, len(self._numbers))
+        return {"unit": shown_unit(name, node.variable), "law": number, "needs": node.needs}
+
+    def nodes(self, nodes: Mapping[str, Node]) -> dict[str, Any]:
+        return {name: self.node(name, node) for name, node in nodes.items()}
+
+    def source(self) -> str:
+        """JavaScript that defines `LAWS`."""
+        listed = ",\n".join(
+            f"{{ ...{json.dumps(_described(law))}, compute: {_function(law)} }}"
+            for law in self._numbers
+        )
+        functions = "\n".join(["const { pow, sqrt } = Math;", *_functions_in(listed)])
+        return f"const LAWS = (function () {{\n{functions}\nreturn [\n{listed}];\n}})();"

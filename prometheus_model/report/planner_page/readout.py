@@ -1,0 +1,79 @@
+"""What the page shows of a plan: its results, its bars and the limit that binds."""
+
+from typing import Any
+
+from ...planner import limits
+from ...planner.cautions import ESSENTIAL, GUARD
+from ...planner.display import LEAST_SHARE
+from ...planner.results import RESULTS, SECTIONS, Result
+from ...training.search import LAYOUT
+from .bars import BARS
+
+SHOWN = [result.node for result in RESULTS if result.node not in LAYOUT]
+_HEADLINES = {
+    "active_gpus": "Active GPUs",
+    "site_power": "Site power",
+    "goodput": "Goodput",
+    "training_time": "Time to train",
+}
+# Each place in the book, and the results that it explains.
+_EXPLAINED_IN = {
+    "racks.html#counting-the-racks": """active_gpus provisioned_gpus spare_gpus domains
+        spare_domains racks""",
+    "racks.html#how-many-spares": "repair_wait",
+    "fabric.html#leaves-and-spines": "tiers switches optics network_power",
+    "backbone.html#hubs-and-spokes": "buildings sites uplinks",
+    "backbone.html#training-across-distance": "site_time",
+    "power.html#what-a-rack-draws": "rack_power power_headroom",
+    "power.html#why-lockstep-moves-the-load": "swing power_step",
+    "power.html#smoothing-the-load": """swing_storage swing_storage_power floor_waste ramp_time
+        ramp_storage ramp_storage_power""",
+    "cooling.html#the-power-that-cooling-takes": "site_power",
+    "cooling.html#how-much-floor-a-rack-takes": "rack_positions",
+    "cooling.html#the-two-loops": "coolant air",
+    "cooling.html#a-year-of-energy": "energy",
+    "mtbi.html#from-one-gpu-to-a-job": "job_mtbi interruptions",
+    "goodput.html#checkpoints": "checkpoint_interval",
+    "goodput.html#dropping-a-replica": "goodput",
+    "compute.html#reading-a-specification": "total_flops total_hbm",
+    "training.html#what-a-step-is": "tokens training_flop global_batch mfu step_time training_time",
+    "../docs/planning.html#results": " ".join(result.node for result in SECTIONS["Cost"]),
+}
+_CHAPTERS = {node: place for place, nodes in _EXPLAINED_IN.items() for node in nodes.split()}
+
+
+def _result(result: Result) -> dict[str, Any]:
+    return {
+        "node": result.node,
+        "label": result.label,
+        "unit": result.shown_in,
+        "isCost": result.is_cost,
+        "chapter": _CHAPTERS[result.node],
+    }
+
+
+def readout() -> dict[str, Any]:
+    """The results and the limits as JSON."""
+    return {
+        "sections": {
+            heading: [_result(result) for result in section if result.node in SHOWN]
+            for heading, section in SECTIONS.items()
+        },
+        "headlines": _HEADLINES,
+        "leastShare": LEAST_SHARE,
+        "essential": ESSENTIAL,
+        "guard": GUARD,
+        "bars": [
+            {"title": title, "unit": unit, "parts": parts} for title, (unit, parts) in BARS.items()
+        ],
+        "limits": {
+            "impossible": [bound._asdict() for bound in limits.IMPOSSIBLE],
+            "power": limits.POWER_LIMIT._asdict(),
+            "powers": limits.POWERS,
+            "sizedByPower": limits.SIZED_BY_POWER,
+            "losses": [
+                {"name": name, "kept": node, "clause": limits.CLAUSES[name]}
+                for name, node in limits.KEPT.items()
+            ],
+        },
+    }

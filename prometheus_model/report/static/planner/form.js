@@ -1,0 +1,179 @@
+// The inputs. Each control is an element, and a function that shows a plan in it.
+// `set(name, text, isSameEdit)` changes a setting, and empty text puts back its default.
+
+const BY_SIZE = "Known by its size";
+let controlsMade = 0;
+
+// A control with its label, its mark, any message, and a button that undoes the reader's setting.
+function labelled(name, label, control, set, describe) {
+  const id = `pm-input-${++controlsMade}`;
+  const marks = element("span");
+  const reset = element("button", { type: "button", className: "pm-reset", ariaLabel: `Reset ${label}` }, "reset");
+  const message = element("p", { id: `${id}-message` });
+  reset.onclick = () => (set(name, ""), control.focus());
+  control.id = id;
+  control.setAttribute("aria-describedby", message.id);
+  const heading = element("div", { className: "pm-label" }, element("label", { htmlFor: id }, label), marks, reset);
+  const field = element("div", { className: "pm-field" }, heading, control, message);
+  function show(plan) {
+    const { origin, note, isHidden = false } = describe(plan);
+    const problem = plan.problems.get(name);
+    fill(marks, origin && mark(origin));
+    field.hidden = isHidden;
+    reset.hidden = !plan.settings.has(name) || name === "scenario";
+    control.ariaInvalid = String(Boolean(problem));
+    message.className = problem ? "pm-problem" : "pm-note";
+    message.textContent = problem ? sentence(problem) : (note ?? "");
+  }
+  return { name, field, show };
+}
+
+// A box whose text is left alone while the reader types in it.
+function textBox(name, onText) {
+  const box = element("input", { type: "text", name, autocomplete: "off", autocapitalize: "none", spellcheck: false });
+  let isEditing = false;
+  let text = "";
+  box.oninput = () => {
+    const isSameEdit = isEditing;
+    isEditing = true;
+    onText(box.value.trim(), isSameEdit);
+  };
+  box.onblur = box.onchange = () => {
+    isEditing = false;
+    box.value = text;
+  };
+  addEventListener("popstate", () => (isEditing = false), { capture: true });
+  box.show = (value, placeholder = value) => {
+    text = value;
+    box.placeholder = placeholder;
+    if (!isEditing) box.value = text;
+  };
+  return box;
+}
+
+// A menu, which gains an option for a choice that is not one of its own.
+function menu(name, options, onChoice) {
+  const select = element("select", { name }, ...options.map(([value, label = value]) => new Option(label, value)));
+  const other = element("option", { disabled: true });
+  select.onchange = () => onChoice(select.value);
+  select.show = (value) => {
+    if (options.some(([known]) => known === value)) other.remove();
+    else select.append(Object.assign(other, { text: value, value }));
+    select.value = value;
+  };
+  return select;
+}
+
+function noteOn(name, plan) {
+  const isUnused = plan.settings.has(name) && plan.used && !plan.used.has(name);
+  if (name === "active_gpus" && plan.entries.target) return plan.settings.has(name) ? `The target replaces “${plan.settings.get(name)}”.` : "";
+  if (isUnused) return "No result of this plan depends on it.";
+  const omitted = plan.settings.has(name) && PLANNER.inputs[name].omitted;
+  return [plan.entries[name]?.isRange && "The middle of the range is used.", omitted].filter(Boolean).join(" ");
+}
+
+function numberControl(name, set) {
+  const box = textBox(name, (text, isSameEdit) => set(name, text, isSameEdit));
+  const { label, unit } = PLANNER.inputs[name];
+  return labelled(name, label, box, set, (plan) => {
+    const entry = plan.entries[name];
+    const { graph } = plan;
+    const names = nodesFor(graph, name).filter((node) => graph[node]);
+    const numbers = names.map((node) => graph[node].value ?? plan.values?.of(node)).filter(Number.isFinite);
+    const shown = [...new Set(numbers.map((value) => showIn(value, unit.text, 4)))];
+    const isSolved = name === "active_gpus" && plan.entries.target;
+    const isWorkedOut = isSolved || names.some((node) => graph[node].needs);
+    if (isSolved) box.show("", plan.values ? shown[0] : "");
+    else if (plan.settings.has(name)) box.show(plan.settings.get(name), "");
+    else if (entry?.isRange) box.show(entry.written.value ?? shown[0]);
+    else box.show(isWorkedOut || shown.length !== 1 ? "" : shown[0], shown.join(" and ") || (unit.text && `in ${unit.text}`));
+    let origin = isWorkedOut ? { kind: "worked out" } : graph[names[0]]?.origin;
+    if (plan.settings.has(name) && !isSolved) origin = YOURS;
+    return { origin, note: noteOn(name, plan) };
+  });
+}
+
+function wordControl(name, label, options, set, describe) {
+  const select = menu(name, options, (value) => set(name, value));
+  return labelled(name, label, select, set, (plan) => {
+    const { value = plan.settings.get(name) ?? "", ...rest } = describe(plan);
+    select.show(value);
+    return { origin: plan.settings.has(name) && YOURS, ...rest };
+  });
+}
+
+function targetOf({ entries }) {
+  try {
+    return entries.target ? splitTarget(entries.target.text) : ["", ""];
+  } catch {
+    return [entries.target.text, ""]; // the plan has the message
+  }
+}
+
+// A menu of the ways to size the job, and a box for the target of the one that is chosen.
+function targetControls(set) {
+  let result;
+  const options = [["", "As given"], ...Object.entries(PLANNER.targets).map(([node, { label }]) => [node, label])];
+  const choose = (node) => (node ? set("target", `${node}=${PLANNER.targets[node].start}`) : set("active_gpus", box.gpus));
+  const select = menu("sizing", options, choose);
+  const box = textBox("target", (text, isSameEdit) => set("target", `${result}=${text}`, isSameEdit));
+  const sizing = labelled("sizing", "Number of GPUs", select, set, (plan) => (select.show(targetOf(plan)[0]), {}));
+  const target = labelled("target", "Target", box, set, (plan) => {
+    const [node, value] = targetOf(plan);
+    result = node;
+    box.show(value, PLANNER.targets[node]?.start ?? "");
+    box.gpus = showNumber(plan.values?.of("active_gpus") ?? PLANNER.site.active_gpus.value);
+    return { origin: plan.entries.target?.origin, isHidden: !plan.entries.target };
+  });
+  return [sizing, target];
+}
+
+function mixControl(set) {
+  const box = textBox("mix", (text, isSameEdit) => set("platform", text, isSameEdit));
+  return labelled("platform", "A mix of platforms", box, set, ({ entries, platforms }) => {
+    box.show(platforms.length === 1 && !entries.platform.text.includes("%") ? "" : entries.platform.text, "40% Catalina + 60% Clemente");
+    return {};
+  });
+}
+
+function inputForm(set) {
+  const titles = (table) => Object.values(table).map(({ title }) => [title]);
+  const presets = Object.entries(PLANNER.presets).map(([name, { title }]) => [name, title]);
+  const number = (name) => numberControl(name, set);
+  const usual = (plan, name) => !plan.settings.has(name) && { origin: { kind: "assumed", note: "an illustrative job" } };
+  const [gpus, mtbi, ...training] = PLANNER.first.map(number);
+  const first = [
+    wordControl("scenario", "Start from", presets, set, ({ preset }) => ({ value: preset, origin: null, note: PLANNER.presets[preset]?.about })),
+    wordControl("platform", "Platform", titles(PLANNER.platforms), set, ({ platforms }) => ({ value: describeMix(platforms) || undefined })),
+    ...targetControls(set),
+    gpus,
+    mtbi,
+    wordControl("model", "Model", Object.keys(PLANNER.models).map((name) => [name]), set, (plan) => {
+      if (plan.problems.has("model")) return {};
+      return plan.model ? { value: plan.model, ...usual(plan, "model") } : { value: BY_SIZE };
+    }),
+    ...training,
+  ];
+  const groups = Object.fromEntries(Object.entries(PLANNER.groups).map(([heading, names]) => [heading, names.map(number)]));
+  groups.Hardware.unshift(mixControl(set));
+  const precisions = PLANNER.precisions.map((name) => [name]);
+  groups.Training.unshift(wordControl("precision", "Precision", precisions, set, (plan) => ({ value: plan.precision, ...usual(plan, "precision") })));
+  const folds = Object.entries(groups).map(([heading, controls]) => {
+    const count = element("small");
+    const fold = element("details", { className: "pm-group" }, element("summary", {}, heading, count), ...controls.map(({ field }) => field));
+    return { fold, count, names: controls.map(({ name }) => name).filter((name) => name !== "platform") };
+  });
+  const form = element("form", { className: "pm-inputs", ariaLabel: "Inputs", onsubmit: (event) => event.preventDefault() });
+  form.append(...first.map(({ field }) => field), ...folds.map(({ fold }) => fold));
+
+  function show(plan) {
+    const withGraph = { graph: plan.platforms.length ? wire(plan) : { ...PLANNER.site, ...plan.given }, ...plan };
+    for (const control of [first, ...Object.values(groups)].flat()) control.show(withGraph);
+    for (const { fold, count, names } of folds) {
+      const changed = names.filter((name) => plan.settings.has(name)).length;
+      count.textContent = changed ? ` ${changed} changed` : "";
+      if (names.some((name) => plan.problems.has(name))) fold.open = true;
+    }
+  }
+  return { form, show };
+}
