@@ -52,3 +52,13 @@ def page(browser, site):
     """A desktop page that can reach only the site."""
     with offline_page(browser, site) as page:
         yield page
+
+
+@pytest.fixture
+def planner(page, site):
+    """The planner's page, on which no script may fail."""
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error.stack))
+    page.goto(f"{site}book/calculator.html")
+    yield page
+    assert errors == []

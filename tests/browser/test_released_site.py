@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 from surface import released
 
 from hosting import MOVED, ROOT
-from test_reference_pages import planned, read_out
+from planner_page import read_out, results_of
+from prometheus_model import plan_cluster
 
 SITE = released("site")
 
@@ -43,10 +44,11 @@ def test_the_ledgers_downloads_keep_their_fields(html):
 def test_a_shared_address_sets_the_calculator_as_it_did(page, site):
     settings = "platform=Clemente&active_gpus=50000&gpu_mtbi=30000&restart_time=90&stall_time=20"
     page.goto(f"{site}book/calculator.html?{settings}")
-    assert read_out(page) == planned(
+    assert read_out(page) == results_of(
         platform="Clemente",
         active_gpus=50_000,
         gpu_mtbi="30k GPU-hours",
         restart_time="90 s",
         stall_time="20 s",
+        mfu=plan_cluster()["mfu"],
     )

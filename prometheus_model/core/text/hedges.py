@@ -26,7 +26,8 @@ _LARGE = "|".join(MULTIPLIERS)
 _VAGUE_AMOUNT = re.compile(
     rf"(?:({'|'.join(_VAGUE)})(?: |$))?(?:({_LARGE})s?(?: of)?(?: |$))?(.*)", re.IGNORECASE
 )
-_RANGE = re.compile(r"(.*?\d.*?)(?: to | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
+_BARE = r"[-+\d.,' ]+([eE][-+]?\d+)?"
+_RANGE = re.compile(r"(.*?\d.*?)(?: (?i:to) | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
 _PLUS_OR_MINUS = re.compile(r"([-+\d.,' ]*\d) ?(?:±|\+/-) ?(\d.*)")
 _QUALIFIER = re.compile(
     r"(?:(?P<about>about |approximately |approx\.? ?|around |roughly |[~≈])"
@@ -103,13 +104,13 @@ def _read_range(
     high = read_quantity(last, expected, decimal_comma=decimal_comma)
     read = partial(read_quantity, expected=high.unit, decimal_comma=decimal_comma)
     with_unit = f"{first} {high.unit.text}"
-    if re.fullmatch(r"[-+\d.,' ]+([eE][-+]?\d+)?", first):
+    if re.fullmatch(_BARE, first):
         low = read(first + _after_number(last))
         # `64 to 8M` and `500,000 to 1 million` rise, but `5 to 3 million` is a slip.
         has_suffix = re.match(r"[kKMBT]\b", _after_number(last))
         if low.base > high.base and (has_suffix or read(with_unit).number >= 1000):
             low = read(with_unit)
-    elif high.unit.dimension and re.fullmatch(rf"[\d.,]+ ?([kKM]|{_LARGE})", first):
+    elif high.unit.dimension and re.fullmatch(rf"{_BARE} ?([kKM]|{_LARGE})", first):
         low = read(with_unit)
     else:
         low = read(first)

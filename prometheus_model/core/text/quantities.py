@@ -60,6 +60,8 @@ def _split_multiplier(rest: str, expected: Unit | None) -> tuple[int, str]:
     word, unit = re.findall(r"^\s*([A-Za-z]*)(.*)", rest)[0]
     if word.lower() in MULTIPLIERS:
         return MULTIPLIERS[word.lower()], unit
+    if rest in ("m", "b", "t") and expected and not expected.dimension:  # so it is no unit
+        return SUFFIXES[rest.upper()], ""
     if word in ("G", "T") and unit in ("", " per GPU", " a GPU"):  # how a bit rate is written
         in_bits = expected.text.endswith("b/s") if expected else word == "G"
         if in_bits:

@@ -21,10 +21,10 @@ from ...training.search import LAYOUT
 # The inputs that show at first, with labels shorter than their meanings.
 _FIRST = {
     "active_gpus": "Active GPUs",
-    "gpu_mtbi": "MTBI: GPU time between interruptions",
+    "gpu_mtbi": "GPU time to an interruption (MTBI)",
     "parameters": "Parameters",
     "tokens": "Tokens to train on",
-    "mfu": "MFU: share of the peak in use",
+    "mfu": "Share of the peak in use (MFU)",
 }
 # The results for which the number of GPUs can be found, each with a value to start from.
 _TARGETS = {

@@ -8,12 +8,12 @@ from ...core.text.printing import show
 from ...data import figures
 from ...data.given import read_given
 from ...planner.inputs import INPUTS
+from ...planner.limits import KEPT
 from ...planner.scenario_files import open_scenario
 from ..studies.plans import quiet_plan
 from .program import figure_origin, given_node
 
-_SHIPPED = ("example", "million", "hyperion")
-_LIMIT = "limit that binds is "
+_SHIPPED = {"example": "published", "million": "assumed", "hyperion": "assumed"}
 
 
 def _target(result: str, text: str, figure: Figure) -> dict[str, Any]:
@@ -32,17 +32,22 @@ def _entry(name: str, written: Any) -> dict[str, Any]:
     return {"written": written, "node": given_node(name, given), "isRange": bool(given.span)}
 
 
-def _shipped(name: str) -> dict[str, Any]:
-    """A scenario of the library, at the MFU that the library finds for it."""
-    written, plan = open_scenario(name), quiet_plan(name)
-    note = f"found by the search of layouts for {plan['active_gpus']:,} GPUs"
-    mfu = {"value": show(plan["mfu"], "%", 12), "kind": "assumed", "note": note}
-    entries = {n: x for n, x in written.entries.items() if n != "solve_for"} | {"mfu": mfu}
-    about = f"The library's search of layouts gives it an MFU of {show(plan['mfu'], '%')}"
-    if plan["limit"] in ("network", "memory", "batch"):  # which the page cannot weigh
-        about += f", and finds that the {_LIMIT}{plan['summary'].partition(_LIMIT)[2].rstrip('.')}"
-    listed = {n: _entry(n, x) for n, x in entries.items()}
-    return {"title": written.title, "about": f"{about}.", "entries": listed}
+def _searched_mfu(scenario: str) -> dict[str, Any]:
+    """The MFU that the library finds, with any limit on it that the page cannot weigh."""
+    plan = quiet_plan(scenario)
+    note = f"Found by searching the layouts of {plan['active_gpus']:,} GPUs of {plan['platform']}"
+    entry = _entry("mfu", {"value": show(plan["mfu"], "%", 12), "kind": "assumed", "note": note})
+    if plan["limit"] not in ("power", *KEPT):
+        note += f". It is held down most by {plan['summary'].rpartition(' binds is ')[2][:-1]}"
+    return entry | {"about": f"{note}."}
+
+
+def _shipped(name: str, kind_of_platform: str) -> dict[str, Any]:
+    """A scenario of the library."""
+    written = open_scenario(name)
+    entries = {n: _entry(n, x) for n, x in written.entries.items() if n != "solve_for"}
+    entries["platform"]["origin"] = {"kind": kind_of_platform}
+    return {"title": written.title, "entries": entries | {"mfu": _searched_mfu(name)}}
 
 
 def _peer(title: str, gpus: Mapping[str, Figure], copies: float = 1) -> dict[str, Any]:
@@ -54,7 +59,7 @@ def _peer(title: str, gpus: Mapping[str, Figure], copies: float = 1) -> dict[str
         "title": title,
         "about": "Only its GPUs and their number are as reported. The rest are our defaults.",
         "entries": {
-            "platform": {"text": mix if others else first},
+            "platform": {"text": mix if others else first, "origin": figure_origin(figure)},
             "target": _target("provisioned_gpus", show(total * copies), figure),
         },
     }
@@ -70,7 +75,9 @@ def presets() -> dict[str, Any]:
         "abilene": _peer("Stargate Abilene, complete", abilene, figures.abilene_buildings.value),
         "rainier": _peer("Rainier, October 2025", {"Trainium2": figures.rainier_chips}),
     }
+    guess = figures.sized_model_mfu
+    about = f"A guess: the middle of {guess.printed.text}."
     return {
-        "presets": {name: _shipped(name) for name in _SHIPPED} | peers,
-        "guessedMfu": _entry("mfu", {"figure": figures.sized_model_mfu.id}),
+        "presets": {name: _shipped(name, kind) for name, kind in _SHIPPED.items()} | peers,
+        "guessedMfu": _entry("mfu", {"figure": guess.id}) | {"about": about},
     }

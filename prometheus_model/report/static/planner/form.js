@@ -67,6 +67,7 @@ function menu(name, options, onChoice) {
 function noteOn(name, plan) {
   const isUnused = plan.settings.has(name) && plan.used && !plan.used.has(name);
   if (name === "active_gpus" && plan.entries.target) return plan.settings.has(name) ? `The target replaces “${plan.settings.get(name)}”.` : "";
+  if (plan.entries[name]?.about) return plan.entries[name].about;
   if (isUnused) return "No result of this plan depends on it.";
   const omitted = plan.settings.has(name) && PLANNER.inputs[name].omitted;
   return [plan.entries[name]?.isRange && "The middle of the range is used.", omitted].filter(Boolean).join(" ");
@@ -144,7 +145,9 @@ function inputForm(set) {
   const [gpus, mtbi, ...training] = PLANNER.first.map(number);
   const first = [
     wordControl("scenario", "Start from", presets, set, ({ preset }) => ({ value: preset, origin: null, note: PLANNER.presets[preset]?.about })),
-    wordControl("platform", "Platform", titles(PLANNER.platforms), set, ({ platforms }) => ({ value: describeMix(platforms) || undefined })),
+    wordControl("platform", "Platform", titles(PLANNER.platforms), set, ({ platforms, entries }) => {
+      return { value: describeMix(platforms) || undefined, origin: entries.platform.origin };
+    }),
     ...targetControls(set),
     gpus,
     mtbi,

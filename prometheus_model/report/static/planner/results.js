@@ -9,7 +9,8 @@ function showResult(plan, { node, unit, isCost }) {
 }
 
 function limitText({ limit, problems }) {
-  if (limit) return limit.isFatal ? `The run is impossible, for ${limit.clause}.` : `The limit that binds is ${limit.clause}.`;
+  if (limit?.isFatal) return `The run is impossible, for ${limit.clause}.`;
+  if (limit) return `${limit.name === PLANNER.limits.power.name ? "The" : "At this MFU, the"} limit that binds is ${limit.clause}.`;
   const [name, problem] = [...problems][0];
   return `No plan until ${name} is mended. ${sentence(problem)}`;
 }

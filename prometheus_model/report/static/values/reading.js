@@ -26,6 +26,7 @@ function splitMultiplier(rest, expected) {
   const { multipliers, suffixes } = UNIT_TABLES;
   const [, word, unit] = rest.match(/^\s*([A-Za-z]*)(.*)/);
   if (Object.hasOwn(multipliers, word.toLowerCase())) return [multipliers[word.toLowerCase()], unit];
+  if (["m", "b", "t"].includes(rest) && hasNoDimension(expected)) return [suffixes[rest.toUpperCase()], ""];
   if (["G", "T"].includes(word) && !unit && expected.text.endsWith("b/s")) return [1, `${word}b/s`];
   const isUnit = (word === "K" && expected.powers.temperature) || (word === "B" && (expected.powers.data || unit.startsWith("/")));
   return Object.hasOwn(suffixes, word) && !isUnit ? [suffixes[word], unit] : [1, rest];

@@ -1,0 +1,162 @@
+"""The planner's page, used as a reader would use it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import checks
+from hosting import PHONE
+from planner_page import PAGE, go, limit, read_out, results_of
+
+
+def box(page, name):
+    """The control of an input, with its fold opened."""
+    found = page.locator(f".pm-inputs [name={name}]")
+    found.evaluate("control => control.closest('details')?.setAttribute('open', '')")
+    return found
+
+
+def beside(page, name):
+    return page.locator(".pm-field", has=page.locator(f"[name={name}]"))
+
+
+def retype(page, name, text):
+    box(page, name).select_text()
+    page.keyboard.type(text)
+    page.keyboard.press("Tab")
+
+
+def test_boxes_take_values_as_the_command_does_and_the_address_keeps_them(planner):
+    settings = {"active_gpus": "100k", "gpu_mtbi": "47K gpu-hours", "restart_time": "5 MIN"}
+    settings |= {"mfu": "40%"}
+    for name, text in settings.items():
+        retype(planner, name, text)
+    box(planner, "platform").select_option("San Miguel")
+    expected = results_of(platform="San Miguel", **settings)
+    assert read_out(planner) == expected
+    planner.reload()
+    assert read_out(planner) == expected
+    expect(box(planner, "restart_time")).to_have_value("5 MIN")
+
+
+def test_an_address_may_be_typed_by_hand(planner, site):
+    planner.goto(f"{site}{PAGE}?GPUs=1M&Platform=40%25 catalina + 60%25 SAN MIGUEL&MFU=30%&utm=x")
+    mix = "40% Catalina + 60% San Miguel"
+    assert read_out(planner) == results_of(platform=mix, active_gpus=1e6, mfu=0.3)
+    expect(planner.locator(".pm-cautions").first).to_contain_text("“utm”, which is not an input")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("active_gpus", "<b>lots</b>", "“<b>lots</b>” is not a number"),
+        ("restart_time", "90", "needs a unit"),
+        ("mfu", "40", "did you mean 40%?"),
+        ("slice_gpus", "80", "slice"),
+        ("mix", "40% Catalina + 50% Clemente", "add up to 90%"),
+    ],
+)
+def test_a_value_that_cannot_be_used_stays_and_gets_a_message(planner, name, text, message):
+    retype(planner, name, text)
+    expect(box(planner, name)).to_have_value(text)
+    expect(box(planner, name)).to_have_attribute("aria-invalid", "true")
+    expect(beside(planner, name)).to_contain_text(message)
+    assert set(read_out(planner).values()) == {None}
+    assert "restart_time" not in planner.url  # where a bare number would be taken as seconds
+    beside(planner, name).get_by_role("button").click()
+    assert read_out(planner) == results_of()
+
+
+def test_a_damaged_address_is_shown_as_it_is(planner):
+    damaged = {"platform": "x", "gpu_mtbi": "lots", "stall_time": "-1 s", "model": "constructor"}
+    damaged |= {"scenario": "__proto__", "precision": "FP3", "target": "fame=1", "tokens": ""}
+    go(planner, **damaged, against="active_gpus=0")
+    for name, text in damaged.items():
+        expect(beside(planner, name).locator(".pm-problem")).to_be_visible()
+        expect(box(planner, name)).to_have_value("" if name == "target" else text)
+
+
+def test_back_undoes_one_edit(planner):
+    retype(planner, "active_gpus", "250k")
+    box(planner, "tokens").select_text()
+    planner.keyboard.type("30T")
+    planner.go_back()
+    expect(box(planner, "tokens")).to_have_value("15T")
+    assert read_out(planner)["active_gpus"] == 250_000
+    planner.go_back()
+    expect(box(planner, "active_gpus")).to_have_value("32,768")
+    planner.go_forward()
+    expect(box(planner, "active_gpus")).to_have_value("250k")
+
+
+def test_the_most_gpus_in_a_gigawatt(planner):
+    retype(planner, "mfu", "30%")
+    box(planner, "sizing").select_option("site_power")
+    expected = results_of(mfu=0.3, target={"site_power": "1 GW"})
+    assert (read_out(planner), limit(planner)) == (expected, "power")
+    box(planner, "sizing").select_option("")
+    assert (read_out(planner), limit(planner)) == (expected, "faults")
+    box(planner, "sizing").select_option("site_power")
+    retype(planner, "target", "1 kW")
+    expect(beside(planner, "target")).to_contain_text("No number of GPUs meets this")
+
+
+def test_two_plans_stand_side_by_side(planner):
+    planner.get_by_role("button", name="Pin to compare").click()
+    retype(planner, "active_gpus", "64k")
+    planner.reload()
+    domains = planner.locator("[data-node=domains] .pm-value")
+    expect(domains).to_have_text(["1,020", "523"])
+    expect(planner.locator(".pm-differences .pm-row").last).to_have_text("active_gpus64,00032,768")
+    planner.get_by_role("button", name="Swap").click()
+    expect(domains).to_have_text(["523", "1,020"])
+    planner.get_by_role("button", name="Unpin").click()
+    expect(domains).to_have_text(["523"])
+
+
+def test_a_result_opens_its_formula_and_follows_a_change(planner):
+    row = planner.locator("[data-node=spare_gpus]")
+    row.locator("summary").click()
+    row.locator("summary", has_text="provisioned_gpus").click()
+    expect(row).to_contain_text("= 37,656 − 32,768 = 4,888")
+    retype(planner, "active_gpus", "6400")
+    expect(row).to_contain_text("= 7,344 − 6,400 = 944")
+    expect(row).to_contain_text("= ceiling(6,400 / 64) = 100")
+
+
+def test_every_link_of_every_formula_and_mark_lands(planner, site):
+    open_all = """async () => {
+        const seen = new Set();
+        for (let size = -1; seen.size > size; await new Promise(done => setTimeout(done, 50))) {
+            size = seen.size;
+            for (const summary of document.querySelectorAll(".pm-planner summary")) {
+                if (!seen.has(summary.textContent)) summary.parentElement.open = true;
+                seen.add(summary.textContent);
+            }
+        }
+    }"""
+    go(planner, scenario="colossus2", gpu_price="$30k", energy_price="$0.1/kWh")
+    planner.evaluate(open_all)
+    links = planner.locator(".pm-planner a").evaluate_all("links => links.map(a => a.href)")
+    pages = {re.search(r"(\w+)\.html", link)[1] for link in links}
+    assert pages >= {"laws", "ledger", "assumptions", "bibliography", "racks", "planning"}
+    assert list(checks.broken_links(planner, site)) == []
+
+
+@pytest.mark.parametrize("size", [None, PHONE])
+def test_the_headlines_stay_in_view_at_the_last_input(planner, size):
+    if size:
+        planner.set_viewport_size(size)
+    box(planner, "service_life").focus()
+    planner.keyboard.press("Shift+Tab")
+    expect(planner.locator(":focus")).to_be_in_viewport()
+    expect(planner.locator(".pm-headlines")).to_be_in_viewport(ratio=1)
+
+
+def test_it_works_from_a_folder(browser, html):
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto((html / PAGE).as_uri())
+        retype(page, "active_gpus", "6400")
+        assert (read_out(page)["domains"], page.url[-17:]) == (102, "?active_gpus=6400")
