@@ -7,7 +7,9 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-const sentence = (clause) => `${/^\w*_/.test(clause) ? clause : clause[0].toUpperCase() + clause.slice(1)}${/[?.]$/.test(clause) ? "" : "."}`;
+const ended = (clause) => (/[?.]$/.test(clause) ? clause : `${clause}.`);
+// A name, such as `job_mtbi`, keeps its case.
+const sentence = (clause) => ended(/^\w*_/.test(clause) ? clause : clause[0].toUpperCase() + clause.slice(1));
 
 const knownUnits = new Map();
 

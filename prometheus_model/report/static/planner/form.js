@@ -12,9 +12,12 @@ function labelled(name, label, control, set, describe) {
   const message = element("p", { id: `${id}-message` });
   reset.onclick = () => (set(name, ""), control.focus());
   control.id = id;
-  control.setAttribute("aria-describedby", message.id);
-  const heading = element("div", { className: "pm-label" }, element("label", { htmlFor: id }, label), marks, reset);
-  const field = element("div", { className: "pm-field" }, heading, control, message);
+  // A folded input goes by the name that the formulas and the command use, over its meaning.
+  const isFolded = Object.hasOwn(PLANNER.inputs, name) && !PLANNER.first.includes(name);
+  const title = element("label", { htmlFor: id }, isFolded ? element("code", {}, name) : label);
+  const meaning = isFolded && element("span", { id: `${id}-meaning`, className: "pm-meaning" }, label);
+  control.setAttribute("aria-describedby", meaning ? `${meaning.id} ${message.id}` : message.id);
+  const field = element("div", { className: "pm-field" }, element("div", { className: "pm-label" }, title, marks, reset), meaning, control, message);
   function show(plan) {
     const { origin, note, isHidden = false } = describe(plan);
     const problem = plan.problems.get(name);

@@ -12,7 +12,7 @@ function limitText({ limit, problems }) {
   if (limit?.isFatal) return `The run is impossible, for ${limit.clause}.`;
   if (limit) return `${limit.name === PLANNER.limits.power.name ? "The" : "At this MFU, the"} limit that binds is ${limit.clause}.`;
   const [name, problem] = [...problems][0];
-  return `No plan until ${name} is mended. ${sentence(problem)}`;
+  return `There is no plan. Check ${name}: ${ended(problem)}`;
 }
 
 // Four large figures and the limit that binds, which stay in view.
@@ -28,7 +28,7 @@ function headlines(openResult) {
     for (const { value, pinned, result } of figures) {
       const text = (of) => (result.node === "training_time" && of.limit?.isFatal ? "–" : showResult(of, result));
       value.textContent = text(plan);
-      pinned.textContent = against ? `pinned: ${text(against)}` : "";
+      pinned.textContent = against ? `vs ${text(against)}` : "";
     }
     limit.textContent = limitText(plan);
     limit.classList.toggle("pm-problem", !plan.limit || Boolean(plan.limit.isFatal));
@@ -95,7 +95,7 @@ function differences(plans) {
   return [
     element("div", { className: "pm-row pm-heading" }, element("b", {}, "Inputs that differ"), ...columnHeads(plans)),
     ...rows.map(([name, texts]) => element("div", { className: "pm-row" }, element("code", {}, name), ...cells(texts))),
-    element("p", { className: "pm-note" }, `${rows.length ? "" : "None yet: change any input. "}Pinned: ${limitText(plans[1])}`),
+    element("p", { className: "pm-note" }, `${rows.length ? "" : "None yet: change any input. "}The pinned plan: ${limitText(plans[1])}`),
   ];
 }
 
