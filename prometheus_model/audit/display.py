@@ -1,6 +1,7 @@
 """Checks as HTML tables, for the book, a notebook and a report. All text is escaped."""
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from html import escape
 
 from ..core.figure import Figure
@@ -49,18 +50,36 @@ def citation(figure: Figure) -> str:
     return f'<a href="{escape(address)}">{name}</a>' if address else name
 
 
+def first_sentence(figure: Figure) -> str:
+    """What a figure is, without what its statement goes on to say of its range."""
+    return re.split(r"\.(?: (?=[A-Z])|$)", figure.statement)[0]
+
+
 def _provenance(figure: Figure, in_book: bool) -> str:
     """A figure's kind, source and evidence mark."""
     kind: str = figure.kind
-    if kind == "assumed" and in_book:
+    source = citation(figure)
+    if in_book and kind == "assumed":
         kind = f'<a href="assumptions.ipynb#{figure.id}">assumed</a>'
+    if in_book and figure.source in sources() and "url" not in sources()[figure.source]:
+        source = f'<a href="bibliography.ipynb#{figure.source}">{source}</a>'
     evidence = "" if figure.evidence == "assumed" else figure.evidence
-    return ", ".join(filter(None, [kind, citation(figure), evidence]))
+    return ", ".join(filter(None, [kind, source, evidence]))
 
 
-def _working(check: Check, in_book: bool) -> str:
+def _input(figure: Figure, in_book: bool) -> str:
+    """An input's name in the formula, its value and its source, over what it is."""
+    name = f"<code>{escape(figure.id)}</code>"
+    if in_book and figure.kind == "published":
+        name = f'<a href="ledger.ipynb#{figure.id}">{name}</a>'
+    value, what = escape(figure.printed.text), small(first_sentence(figure))
+    return f"{name} is {value} ({_provenance(figure, in_book)}).{what}"
+
+
+def _working(check: Check, in_book: bool, plot: str) -> str:
     """The formulas, the inputs with their sources, and the checks that rest on this figure."""
-    items = [f"This figure: {_provenance(check.figure, in_book)}."]
+    name = f"<code>{escape(check.figure.id)}</code>"
+    items = [f"This figure is {name} ({_provenance(check.figure, in_book)})."]
     for attempt in check.attempts:
         items.append(
             f"{escape(attempt.name[:1].upper() + attempt.name[1:])}: "
@@ -68,18 +87,17 @@ def _working(check: Check, in_book: bool) -> str:
             f"gives {escape(computed_text(attempt, 4))}, "
             f"and the figure {'holds' if attempt.holds else 'fails'}."
         )
-    for figure in dict.fromkeys(f for attempt in check.attempts for f in attempt.formula.inputs):
-        items.append(
-            f"<code>{escape(figure.id)}</code> is {escape(figure.printed.text)} "
-            f"({_provenance(figure, in_book)})."
-        )
+    inputs = dict.fromkeys(f for attempt in check.attempts for f in attempt.formula.inputs)
+    items += [_input(figure, in_book) for figure in inputs]
     if check.supports:
         links = (f'<a href="ledger.ipynb#{id}">{id}</a>' for id in check.supports)
         names = links if in_book else map(escape, check.supports)
         items.append(f"Checks that rest on it: {', '.join(names)}.")
     listed = "".join(f"<li>{item}</li>" for item in items)
-    summary = f"<summary><code>{escape(check.figure.id)}</code></summary>"
-    return f"<details>{summary}<ul>{listed}</ul></details>"
+    summary = "Working and sources" if check.attempts else "Source"
+    if plot:
+        summary = "Working, sources and plot"
+    return f"<details><summary>{summary}</summary><ul>{listed}</ul>{plot}</details>"
 
 
 def worth_label(check: Check) -> str:
@@ -108,12 +126,12 @@ def _cells(check: Check) -> list[str]:
     return [claimed, computed, badge(check.verdict) + small(was) + small(worth_label(check))]
 
 
-def _check_rows(check: Check, working: bool, in_book: bool) -> str:
+def _check_rows(check: Check, working: bool, in_book: bool, plot: str) -> str:
     """A check's two rows: its numbers and verdict, and then its explanation."""
     figure, attributes = check.figure, ""
     title, text = escape(figure.statement or figure.id), escape(in_full(check))
     if working:
-        text += _working(check, in_book)
+        text += _working(check, in_book, plot)
     elif in_book:  # a chapter says in its own words what the row means
         links = (
             f'<a href="ledger.ipynb#{figure.id}">The ledger</a> says what each input is, and '
@@ -130,9 +148,18 @@ def _check_rows(check: Check, working: bool, in_book: bool) -> str:
     return f"<tbody{attributes}>{row([title, *_cells(check)])}{below}</tbody>"
 
 
-def ledger_table(checks: Iterable[Check], *, working: bool = True, in_book: bool = False) -> str:
-    """A table with two rows for each check. `in_book` adds anchors, and links to the book."""
-    rows = (_check_rows(check, working, in_book) for check in checks)
+def ledger_table(
+    checks: Iterable[Check],
+    *,
+    working: bool = True,
+    in_book: bool = False,
+    plot: Callable[[Check], str] = lambda check: "",
+) -> str:
+    """A table with two rows for each check. `in_book` adds anchors, and links to the book.
+
+    `plot` gives the HTML that ends a check's working.
+    """
+    rows = (_check_rows(c, working, in_book, plot(c) if working else "") for c in checks)
     header = ["Figure", "Published", "Computed", "Verdict"]
     return html_table(header, rows, f"pm-ledger {_AS_TEXT}")
 

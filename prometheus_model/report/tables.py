@@ -22,6 +22,7 @@ from ..audit.summary import totals
 from ..audit.worth import TESTS
 from ..core.figure import Figure
 from ..core.text.printing import show_number
+from .assumption_plot import assumption_plot
 from .output import Output
 
 
@@ -125,7 +126,7 @@ def verdicts(*ids: str, in_full: bool = False) -> Output:
     *ids : str
         Ids of figures published on Prometheus.
     in_full : bool
-        Add each row's working, and an anchor to link to.
+        Add each row's working, with a plot if it is plausible, and an anchor to link to.
 
     Returns
     -------
@@ -138,7 +139,8 @@ def verdicts(*ids: str, in_full: bool = False) -> Output:
     >>> verdicts("example_overhead")
     Table: Figure, Published, Computed, Verdict
     """
-    html = ledger_table((verify()[id] for id in ids), working=in_full, in_book=True)
+    checks = (verify()[id] for id in ids)
+    html = ledger_table(checks, working=in_full, in_book=True, plot=assumption_plot)
     return _shown(html, "Table: Figure, Published, Computed, Verdict")
 
 
@@ -158,7 +160,9 @@ def ledger_filter() -> Output:
     menus = menu("subject", data.SUBJECTS) + menu("verdict", VERDICTS) + menu("test", TESTS)
     link = '<a href="../_static/ledger.{}" download>{}</a>'
     links = f"{link.format('csv', 'CSV')} or {link.format('json', 'JSON')}"
-    html = f'<form class="pm-filter" hidden>{search}{menus}<output></output></form>'
+    fields = f'{search}{menus}<button type="reset">Reset</button><output></output>'
+    # After Back, a browser would put its own memory of the fields over what the address says.
+    html = f'<form class="pm-filter" autocomplete="off" hidden>{fields}</form>'
     return _shown(f"{html}<p>Download every row as {links}.</p>", "A filter for the ledger")
 
 

@@ -1,13 +1,93 @@
-"""Tables as plain HTML."""
+"""Tables as plain HTML, and the ledger's rows with their sources and plots."""
 
+import re
+
+import numpy as np
 import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
 
-from prometheus_model.report import (
-    table,
-)
+from prometheus_model import figures, verify
+from prometheus_model.charts.style import BLUE, GREEN
+from prometheus_model.data.citing import label, sources
+from prometheus_model.report import table, verdicts
+from prometheus_model.report.assumption_plot import assumption_plot
 
 
 def test_a_table_is_whole_and_escaped():
     html = table(pd.DataFrame({"a": [*range(499), "<b>"]})).bundle["text/html"]
     assert html.count("<tr>") == 501
     assert "&lt;b&gt;" in html
+
+
+def rows(*ids):
+    return BeautifulSoup(verdicts(*ids, in_full=True).bundle["text/html"], "html.parser")
+
+
+@pytest.fixture(scope="module")
+def ledger():
+    return rows(*verify())
+
+
+def test_each_row_names_and_links_the_source_of_its_figure_and_of_each_input(ledger):
+    for id, check in verify().items():
+        items = {item.code.text: item for item in ledger.select(f"#{id} li:has(code)")}
+        for figure in (figures[name] for name in [id, *check.to_dict()["inputs"]]):
+            links = {link.text: link["href"] for link in items[figure.id].select("a")}
+            if figure.kind == "assumed":
+                assert links["assumed"] == f"assumptions.ipynb#{figure.id}"
+            else:
+                address = sources()[figure.source].get("url", f"bibliography.ipynb#{figure.source}")
+                assert links[label(figure.source)] == address
+
+
+def test_a_name_keeps_its_capital_after_a_statements_colon():
+    statements = "\n".join(figure.statement for figure in figures.values())
+    names = {name.lower() for name in re.findall(r"(?<=[a-z] )[A-Z]\w+", statements)}
+    names -= set(re.findall(r"(?<=[a-z] )[a-z]\w+", statements))  # such as the rack of "Open Rack"
+    assert "blackwell" in names
+    assert names.isdisjoint(re.findall(r"(?:^|: )([a-z]\w+)", statements, re.M))
+
+
+def test_the_plausible_rows_have_a_plot_and_no_others_do(ledger):
+    plotted = [row["id"] for row in ledger.select("tbody:has(svg[aria-label])")]
+    assert plotted == [id for id, check in verify().items() if check.verdict == "plausible"]
+
+
+def test_a_plot_read_against_its_own_axes_gives_the_result_and_the_band(ledger):
+    svg = ledger.select_one("#clemente_power svg")
+    labels = [text for text in svg.select("text") if text.text.isdigit()]
+
+    def read(shape, axis):
+        anchor, drop = ("middle", 0) if axis == "x" else ("end", 4.2)  # to a label's baseline
+        ticks = [(float(t[axis]) - drop, int(t.text)) for t in labels if t["text-anchor"] == anchor]
+        points = np.array([point.split(",") for point in shape["points"].split()], float)
+        return np.polyval(np.polyfit(*np.transpose(ticks), 1), points[:, "xy".index(axis)])
+
+    line, band = svg.find("polyline", stroke=BLUE), svg.find("polygon", fill=GREEN)
+    assert read(line, "x")[[0, -1]] == pytest.approx([467, 517], abs=0.05)
+    assert read(line, "y") == pytest.approx(72 * (1400 + read(line, "x")) / 1000, abs=0.02)
+    assert np.unique(read(band, "y")) == pytest.approx([135 * 0.95, 135 * 1.05], abs=0.02)
+    assert all(unit in svg.text for unit in ("(kW)", "(W)"))
+
+
+def test_a_plots_caption_says_where_the_figure_holds(ledger):
+    caption = ledger.select_one("#catalina_power .pm-plot p").text
+    assert all(words in caption for words in ("3 assumptions", "only at 467 to 504 W", "is 33%"))
+    assert "across the whole range" in ledger.select_one("#clemente_power .pm-plot p").text
+
+
+@pytest.mark.parametrize(("value", "plots"), [("400 to 600 W", 1), ("490 W", 1), ("over 400 W", 0)])
+def test_a_plot_follows_a_changed_assumption(change, value, plots):
+    change(host_power=value)
+    assert verify().clemente_power.verdict == "plausible"
+    captions = [caption.text for caption in rows("clemente_power").select(".pm-plot p")]
+    assert len(captions) == plots
+    assert not any("467" in caption for caption in captions)
+
+
+def test_a_plots_words_stay_text(write):
+    claims = "id,published,formula,kind,statement\nx,1 to 3,,assumed,<img>\ny,4.0,2 * x,,<img>\n"
+    plot = BeautifulSoup(assumption_plot(verify(write(claims)).y), "html.parser")
+    assert not plot.img
+    assert plot.text.count("<img>") == 2
