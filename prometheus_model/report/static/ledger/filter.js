@@ -1,29 +1,84 @@
-// Search and filter the ledger. Without this script, every row shows and the form stays hidden.
-(function () {
-  const form = document.querySelector(".pm-filter");
-  const rows = [...document.querySelectorAll(".pm-ledger tbody[id]")];
+// Search and filter the ledger. The address holds the filters, and the form and the rows follow it.
+// Without this script, every row shows and the form stays hidden.
+const form = document.querySelector(".pm-filter");
+const search = form.elements.words;
+const menus = [...form.querySelectorAll("select")];
+const fields = [search, ...menus];
+const rows = [...document.querySelectorAll(".pm-ledger tbody[id]")];
+let isTyping = false; // a run of keystrokes is one step for Back
 
-  function apply() {
-    const words = form.elements.words.value.toLowerCase().split(/\s+/);
-    for (const row of rows) {
-      const text = row.textContent.toLowerCase();
-      const chosen = ["subject", "verdict", "test"].every((name) => ["", row.dataset[name]].includes(form.elements[name].value));
-      row.hidden = !(chosen && words.every((word) => text.includes(word)));
-    }
-    for (const row of rows) row.closest("section").hidden = !row.parentElement.querySelector("tbody:not([hidden])");
-    form.querySelector("output").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} figures`;
+// What a row says, without the words that all rows share or a plot's ticks.
+function textOf(node) {
+  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  return node.matches("summary, .pm-plot") ? "" : [...node.childNodes].map(textOf).join(" ");
+}
+
+function showRows(notices = []) {
+  const matches = matcher(search.value);
+  for (const row of rows) {
+    const isChosen = menus.every((menu) => ["", row.dataset[menu.name]].includes(menu.value));
+    row.hidden = !(isChosen && (!search.value || matches(textOf(row))));
   }
+  for (const table of new Set(rows.map((row) => row.parentElement))) {
+    table.closest("section").hidden = !table.querySelector("tbody:not([hidden])");
+  }
+  const count = `${rows.filter((row) => !row.hidden).length} of ${rows.length} figures`;
+  form.querySelector("output").textContent = [count, ...notices].join(". ");
+}
 
-  form.addEventListener("input", apply);
-  form.addEventListener("submit", (event) => event.preventDefault());
-  // A link may lead to a row that the filter hides.
-  addEventListener("hashchange", () => {
-    const target = document.getElementById(location.hash.slice(1));
-    if (!target?.closest("[hidden]")) return;
-    form.reset();
-    apply();
-    target.scrollIntoView();
+function addressOfForm(hash = "") {
+  const address = new URL(location);
+  address.search = new URLSearchParams(fields.filter((field) => field.value).map((field) => [field.name, field.value]));
+  address.hash = hash;
+  return address.href;
+}
+
+// Sets the form, and gives a notice for each value in the address that it could not take.
+function fillForm() {
+  const asked = new URLSearchParams(location.search);
+  search.value = asked.getAll(search.name).join(" ");
+  return menus.flatMap((menu) => {
+    const [wanted = "", ...others] = asked.getAll(menu.name);
+    const option = [...menu.options].find(({ text }) => text === wanted.trim().toLowerCase());
+    menu.value = option?.value ?? "";
+    const notices = others.map((other) => `Only one ${menu.name} can be chosen, so “${other}” is not used`);
+    return option || !wanted ? notices : [`There is no ${menu.name} “${wanted}”, so that filter is not used`, ...notices];
   });
-  form.hidden = false;
-  apply();
-})();
+}
+
+function clearForm() {
+  for (const field of fields) field.value = "";
+}
+
+function followAddress() {
+  isTyping = false;
+  const notices = fillForm();
+  showRows(notices);
+  const target = document.getElementById(location.hash.slice(1));
+  if (rows.includes(target)) target.querySelector("details").open = true;
+  if (!target?.closest("[hidden]")) return;
+  clearForm();
+  showRows([...notices, "The filters were cleared, since they hid what the link leads to"]);
+  history.replaceState(null, "", addressOfForm(location.hash));
+  target.scrollIntoView();
+}
+
+function followForm(isKeystroke) {
+  showRows();
+  const address = addressOfForm();
+  if (address === location.href) return;
+  history[isKeystroke && isTyping ? "replaceState" : "pushState"](null, "", address);
+  isTyping = isKeystroke;
+}
+
+form.addEventListener("input", (event) => followForm(event.target === search));
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("reset", (event) => {
+  event.preventDefault(); // the browser would clear the form only after this handler
+  clearForm();
+  followForm(false);
+});
+addEventListener("popstate", followAddress); // which a link within the page sends too
+addEventListener("pageshow", (event) => event.persisted && followAddress());
+form.hidden = false;
+followAddress();

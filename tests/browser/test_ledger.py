@@ -1,0 +1,170 @@
+"""The ledger's filter, address, workings and downloads, and its tables on a phone."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from hosting import PHONE, ROOT
+from prometheus_model import verify
+
+LEDGER = "book/ledger.html"
+ROWS = ".pm-ledger tbody[id]:visible"
+
+
+def showing(page):
+    return page.locator(ROWS).evaluate_all("rows => rows.map(row => row.id)")
+
+
+def test_the_ledger_is_searched_and_filtered(page, site):
+    page.goto(site + LEDGER)
+    assert showing(page) == list(verify())
+    page.select_option("[name=subject]", "racks")
+    page.select_option("[name=verdict]", "reinterpreted")
+    assert showing(page) == ["example_overhead", "example_slice_overhead"]
+    page.fill("[name=words]", "12.5% RUNNING")
+    assert showing(page) == ["example_slice_overhead"]
+    expect(page.locator(".pm-filter output")).to_have_text(f"1 of {len(verify())} figures")
+    expect(page.locator("section#compute")).to_be_hidden()
+    page.evaluate("location.hash = 'zr_threshold'")
+    expect(page.locator("#zr_threshold")).to_be_in_viewport()
+    page.click("#zr_threshold a.pm-link")
+    assert page.url.endswith("ledger.html#zr_threshold")
+
+
+def test_the_ledger_downloads(page, site):
+    page.goto(site + LEDGER)
+    texts = {}
+    for kind in ("CSV", "JSON"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=kind, exact=True).click()
+        texts[kind] = Path(download.value.path()).read_text("utf-8-sig")
+    expected = {id: check.verdict for id, check in verify().items()}
+    for rows in (csv.DictReader(io.StringIO(texts["CSV"])), json.loads(texts["JSON"])):
+        assert {row["id"]: row["verdict"] for row in rows} == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "id"),
+    [
+        ("1500", "san_miguel_hbm_bandwidth"),
+        ("32768", "example_active_gpus"),
+        ("13.4TB", "catalina_hbm_total"),
+        ("fiber", "fibre_length"),
+        ("host_power", "clemente_power"),
+    ],
+)
+def test_a_figure_is_found_however_it_is_typed(page, site, words, id):
+    page.goto(site + LEDGER)
+    page.fill("[name=words]", words)
+    assert id in showing(page)
+    assert len(showing(page)) < 10
+
+
+def assert_filtered(page, **filters):
+    """The address, the form and the rows all have these filters and no others."""
+    query = "&".join(f"{name}={value}" for name, value in filters.items())
+    page.wait_for_function("query => location.search.slice(1) === query", arg=query)
+    for name in ("words", "subject", "verdict", "test"):
+        expect(page.locator(f".pm-filter [name={name}]")).to_have_value(filters.get(name, ""))
+    assert showing(page) == [
+        id
+        for id, check in verify().items()
+        if filters.get("subject") in (None, check.figure.subject)
+        and filters.get("verdict") in (None, check.verdict)
+        and filters.get("words", "") in id
+    ]
+
+
+@pytest.mark.parametrize("is_served", [True, False])
+def test_back_and_forward_keep_the_address_the_form_and_the_rows_together(
+    browser, site, html, is_served
+):
+    with browser.new_page() as page:
+        page.goto((site if is_served else html.as_uri() + "/") + LEDGER)
+        page.select_option("[name=subject]", "power")
+        page.select_option("[name=verdict]", "plausible")
+        page.locator("[name=words]").press_sequentially("clemente")
+        chosen = {"subject": "power", "verdict": "plausible"}
+        assert_filtered(page, words="clemente", **chosen)
+        page.click("#clemente_power summary")
+        page.locator("#clemente_power").get_by_role("link", name="assumed").click()
+        expect(page.locator("tr#host_power")).to_be_in_viewport()
+        for filters in ({"words": "clemente"} | chosen, chosen, {"subject": "power"}, {}):
+            page.go_back()
+            assert_filtered(page, **filters)
+        page.go_forward()
+        assert_filtered(page, subject="power")
+
+
+def test_an_address_shares_its_filters_and_reset_clears_them(page, site):
+    page.goto(site + LEDGER + "?words=clemente&subject=power")
+    assert_filtered(page, words="clemente", subject="power")
+    page.get_by_role("button", name="Reset").click()
+    assert_filtered(page)
+    page.go_back()
+    assert_filtered(page, words="clemente", subject="power")
+
+
+def test_a_value_in_the_address_that_cannot_be_used_is_named(page, site):
+    page.goto(site + LEDGER + "?verdict=<b>true</b>&subject=Power&subject=racks")
+    said = page.locator(".pm-filter output")
+    expect(said).to_contain_text("no verdict “<b>true</b>”")
+    expect(said).to_contain_text("“racks” is not used")
+    assert showing(page) == [id for id, c in verify().items() if c.figure.subject == "power"]
+    page.select_option("[name=verdict]", "given")
+    assert_filtered(page, subject="power", verdict="given")
+    expect(said).not_to_contain_text("not used")
+
+
+def test_a_link_to_a_hidden_row_lands_on_it_with_its_source_open(page, site):
+    page.goto(site + LEDGER + "?verdict=given#zr_threshold")
+    expect(page.locator("#zr_threshold").get_by_text("Meta's post")).to_be_in_viewport()
+    assert_filtered(page)
+
+
+def test_back_from_a_hidden_section_restores_the_filters(page, site):
+    page.goto(site + LEDGER + "?subject=racks")
+    page.click(".bd-toc-nav a[href='#power']")
+    expect(page.locator("#catalina_power")).to_be_in_viewport()
+    assert_filtered(page)
+    page.go_back()
+    assert_filtered(page, subject="racks")
+
+
+def test_a_plots_text_stays_inside_it_and_follows_the_theme(page, site):
+    page.goto(site + LEDGER)
+    page.evaluate("document.querySelectorAll('.pm-ledger details').forEach(d => d.open = true)")
+    labels = page.locator(".pm-plot text")
+    is_cut = """text => {
+        const [inner, outer] = [text, text.ownerSVGElement].map(e => e.getBoundingClientRect());
+        return inner.left < outer.left - 1 || inner.right > outer.right + 1;
+    }"""
+    assert labels.evaluate_all(f"all => all.filter({is_cut}).map(e => e.textContent)") == []
+    for theme in ("light", "dark"):
+        page.evaluate(f"document.documentElement.dataset.theme = '{theme}'")
+        colour = page.evaluate("getComputedStyle(document.body).color")
+        expect(labels.first).to_have_css("fill", colour)
+
+
+def test_no_table_of_verdicts_or_assumptions_is_wider_than_a_phone(page, site):
+    page.set_viewport_size(PHONE)
+    books = (ROOT / "book").glob("*.ipynb")
+    names = [
+        "assumptions",
+        *(path.stem for path in books if "pm-ledger" in path.read_text("utf-8")),
+    ]
+    page.route("**/{charts,tex-*}.js*", lambda route: route.abort())  # slow, and in no such table
+    for name in names:
+        page.goto(f"{site}book/{name}.html")
+        page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+        is_reference = name in ("ledger", "assumptions")
+        boxes = page.locator(".pm-scroll" if is_reference else ".pm-scroll:has(.pm-ledger)")
+        excess = boxes.evaluate_all("all => all.map(box => box.scrollWidth - box.clientWidth)")
+        cells = boxes.locator("td").evaluate_all(
+            "all => all.map(e => e.scrollWidth - e.clientWidth)"
+        )
+        assert max(excess + cells) <= 1, name
