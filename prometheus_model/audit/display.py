@@ -76,7 +76,7 @@ def _input(figure: Figure, in_book: bool) -> str:
     return f"{name} is {value} ({_provenance(figure, in_book)}).{what}"
 
 
-def _working(check: Check, in_book: bool, plot: str) -> str:
+def _working(check: Check, in_book: bool) -> str:
     """The formulas, the inputs with their sources, and the checks that rest on this figure."""
     name = f"<code>{escape(check.figure.id)}</code>"
     items = [f"This figure is {name} ({_provenance(check.figure, in_book)})."]
@@ -95,9 +95,7 @@ def _working(check: Check, in_book: bool, plot: str) -> str:
         items.append(f"Checks that rest on it: {', '.join(names)}.")
     listed = "".join(f"<li>{item}</li>" for item in items)
     summary = "Working and sources" if check.attempts else "Source"
-    if plot:
-        summary = "Working, sources and plot"
-    return f"<details><summary>{summary}</summary><ul>{listed}</ul>{plot}</details>"
+    return f"<details><summary>{summary}</summary><ul>{listed}</ul></details>"
 
 
 def worth_label(check: Check) -> str:
@@ -131,7 +129,7 @@ def _check_rows(check: Check, working: bool, in_book: bool, plot: str) -> str:
     figure, attributes = check.figure, ""
     title, text = escape(figure.statement or figure.id), escape(in_full(check))
     if working:
-        text += _working(check, in_book, plot)
+        text += plot + _working(check, in_book)
     elif in_book:  # a chapter says in its own words what the row means
         links = (
             f'<a href="ledger.ipynb#{figure.id}">The ledger</a> says what each input is, and '
@@ -157,7 +155,7 @@ def ledger_table(
 ) -> str:
     """A table with two rows for each check. `in_book` adds anchors, and links to the book.
 
-    `plot` gives the HTML that ends a check's working.
+    `plot` gives the HTML that goes between a check's explanation and its working.
     """
     rows = (_check_rows(c, working, in_book, plot(c) if working else "") for c in checks)
     header = ["Figure", "Published", "Computed", "Verdict"]
@@ -169,5 +167,5 @@ def summary_table(checks: Collection[Check]) -> str:
     text = totals(checks) + (f" {moves(checks)}" if touched(checks) else "")
     rows = [row([test.capitalize(), *map(str, counts)]) for test, counts in tally(checks).items()]
     header = ["Test", *(name.capitalize() for name in OUTCOMES)]
-    table = html_table(header, rows, "pm-numbers") if rows else ""
+    table = html_table(header, rows, "pm-numbers pm-tally") if rows else ""
     return f'<p class="{_AS_TEXT}">{escape(text)}</p>{table}'

@@ -21,7 +21,7 @@ from .canvas import WIDTH, Canvas, Point
 _HEIGHT = 130  # of the area between the axes
 _LINE = 15  # the height of a line of text
 _LETTERS = 54  # in a line of text
-_BAND, _SHADING = 0.25, 0.2  # tints
+_BAND, _SHADING = 0.25, 0.28  # tints
 
 
 class _Axis(NamedTuple):
@@ -98,6 +98,13 @@ def _draw_results(canvas: Canvas, x: _Axis, y: _Axis, sweep: Sweep) -> None:
     canvas.line(*curve(sweep.at_face), colour=BLUE, width=2)
 
 
+def _draw_legend(canvas: Canvas, y: float) -> None:
+    canvas.line((1, y), (11, y), colour=BLUE, width=2)
+    canvas.text(16, y, "Other inputs at face value", "start", small=True)
+    canvas.key(160, y, "Anywhere in their intervals", BLUE, _SHADING)
+    canvas.key(1, y + _LINE, "What the published words allow", GREEN, _BAND)
+
+
 def _drawing(sweep: Sweep) -> Canvas:
     figure, assumed = sweep.reading.figure, sweep.assumption.printed
     above, below = _title(figure), _title(sweep.assumption)
@@ -106,14 +113,12 @@ def _drawing(sweep: Sweep) -> Canvas:
     y = _Axis(figure.printed.unit, *_results_shown(sweep), bottom, bottom - _HEIGHT)
     low, high = map(assumed.unit.from_base, assumed.interval)
     x = _Axis(assumed.unit, low, high, 12 + 6.5 * max(map(len, y.ticks())), WIDTH - 24)
-    canvas = Canvas(bottom + under + 48)
+    canvas = Canvas(bottom + under + 64)
     canvas.text(0, top / 2, above, "start")
     _draw_results(canvas, x, y, sweep)
     _draw_axes(canvas, x, y)
     canvas.text(WIDTH / 2, bottom + 24 + under / 2, below)
-    keys = bottom + under + 39
-    canvas.key(1, keys, "What the inputs give", BLUE, _SHADING)
-    canvas.key(140, keys, "What the published words allow", GREEN, _BAND)
+    _draw_legend(canvas, bottom + under + 39)
     return canvas
 
 
@@ -124,32 +129,25 @@ def _course(sweep: Sweep) -> str:
     return f"from {first} to {last} as {sweep.assumption.id} goes from {span}"
 
 
-def _where_it_holds(sweep: Sweep) -> str:
-    """What the shading is, and where it meets the band."""
-    reading, assumed = sweep.reading, sweep.assumption.printed
-    least, greatest = sweep.spread(sweep.values)
-    shading = "The blue shading lets them lie anywhere in their intervals."
-    if np.median(greatest - least) < np.ptp(sweep.at_face) / 100:
-        shading = "Letting them lie anywhere in their intervals hardly widens the line."
-    where = "across the whole range"
-    if sweep.meeting != assumed.interval:
-        where = f"only at {show_range(*sweep.meeting, assumed.unit.text, 3)}"
-    band = f"the green band ({interval_text(reading, reading.target)})"
-    return f"{shading} The figure can hold where blue meets {band}, which it does {where}."
-
-
 def _caption(sweep: Sweep, support: float) -> str:
-    """What the drawing shows, and how that bears on the row's verdict and support."""
-    count = len(sweep.reading.assumptions)
-    sentences = [f"Of the {count} assumptions, this one moves the result most."] * (count > 1)
-    sentences.append(f"The line has the other inputs at face value, and runs {_course(sweep)}.")
+    """Which assumption is drawn, and how that bears on the row's verdict and support, as HTML."""
+    count, assumed = len(sweep.reading.assumptions), sweep.assumption.printed
+    id = escape(sweep.assumption.id)
+    link = f'<a href="assumptions.ipynb#{id}">{id}</a>'
+    opening = f"The only assumption is {link}."
+    if count > 1:
+        opening = f"Of the {count} assumptions, {link} moves the result most."
+    sentences = []
     if not sweep.reading.figure.printed.is_plain_count:  # which only face values may meet
-        sentences.append(_where_it_holds(sweep))
+        where = "across the whole range"
+        if sweep.meeting != assumed.interval:
+            where = f"only from {show_range(*sweep.meeting, assumed.unit.text, 3)}"
+        sentences.append(f"The figure can hold where blue meets green, which it does {where}.")
     if count > 1 and support < 1:
         sentences.append(
             f"Support is {support_text(support)}, since it draws every assumption at random."
         )
-    return " ".join(sentences)
+    return " ".join([opening, *map(escape, sentences)])
 
 
 def assumption_plot(check: Check) -> str:
@@ -160,4 +158,4 @@ def assumption_plot(check: Check) -> str:
     allowed = interval_text(reading, reading.target)
     alt_text = f"A line runs {_course(sweep)}. A band marks the {allowed} that the figure allows."
     picture, caption = _drawing(sweep).svg(alt_text), _caption(sweep, check.support or 0)
-    return f'<div class="pm-plot">{picture}<p>{escape(caption)}</p></div>'
+    return f'<div class="pm-plot">{picture}<p>{caption}</p></div>'

@@ -126,7 +126,7 @@ def verdicts(*ids: str, in_full: bool = False) -> Output:
     *ids : str
         Ids of figures published on Prometheus.
     in_full : bool
-        Add each row's working, with a plot if it is plausible, and an anchor to link to.
+        Add each row's working, an anchor to link to, and a plot if it is plausible.
 
     Returns
     -------
@@ -177,10 +177,10 @@ def assumptions(*, with_verdicts: bool) -> Output:
             if any(figure in attempt.formula.inputs for attempt in check.attempts)
         ]
         if bool(resting) == with_verdicts:
-            what = f"{escape(figure.statement)}<small><code>{figure.id}</code></small>"
+            what = f"{escape(figure.statement)}<div><code>{figure.id}</code></div>"
             cells = [what, escape(figure.printed.text)]
             if with_verdicts:
                 cells.append("<br>".join(resting))
             rows.append(row(cells).replace("<tr>", f'<tr id="{figure.id}">'))
     header = ["Assumption", "Range", "Verdicts that rest on it"]
-    return _table(header if with_verdicts else header[:2], rows)
+    return _table(header if with_verdicts else header[:2], rows, "pm-stated pm-assumed")

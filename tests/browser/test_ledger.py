@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from hosting import PHONE, ROOT
-from prometheus_model import verify
+from hosting import DESKTOP, PHONE, ROOT
+from prometheus_model import figures, verify
 
 LEDGER = "book/ledger.html"
 ROWS = ".pm-ledger tbody[id]:visible"
@@ -91,7 +91,7 @@ def test_back_and_forward_keep_the_address_the_form_and_the_rows_together(
         chosen = {"subject": "power", "verdict": "plausible"}
         assert_filtered(page, words="clemente", **chosen)
         page.click("#clemente_power summary")
-        page.locator("#clemente_power").get_by_role("link", name="assumed").click()
+        page.locator("#clemente_power details").get_by_role("link", name="assumed").click()
         expect(page.locator("tr#host_power")).to_be_in_viewport()
         for filters in ({"words": "clemente"} | chosen, chosen, {"subject": "power"}, {}):
             page.go_back()
@@ -126,9 +126,46 @@ def test_a_link_to_a_hidden_row_lands_on_it_with_its_source_open(page, site):
     assert_filtered(page)
 
 
+def assert_landed(row):
+    """The row is marked, and its top is on the screen and clear of the theme's header."""
+    expect(row).to_be_in_viewport()
+    expect(row).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    row.page.wait_for_function(
+        """row => {
+            const { x, y } = row.getBoundingClientRect();
+            return y < innerHeight / 2 && row.contains(document.elementFromPoint(x + 9, y + 3));
+        }""",
+        arg=row.element_handle(),
+    )
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize(
+    "link",
+    [
+        "ledger.html#clemente_power",
+        "ledger.html?verdict=plausible#clemente_power",
+        "ledger.html?words=nothing+has+this#clemente_power",
+        "assumptions.html#hub_taper",
+        "assumptions.html#recovery_time_factor",
+    ],
+)
+def test_a_link_lands_on_its_row(page, site, link, screen):
+    page.set_viewport_size(screen)
+    page.goto(f"{site}book/{link}")
+    assert_landed(page.locator(link[link.index("#") :]))
+    assert ("?" in page.url) == ("plausible" in link)  # only a filter that hides it is cleared
+
+
+def test_every_assumption_has_a_row_to_link_to(page, site):
+    page.goto(site + "book/assumptions.html")
+    ids = page.locator("article tr[id]").evaluate_all("rows => rows.map(row => row.id)")
+    assert sorted(ids) == sorted(id for id, figure in figures.items() if figure.kind == "assumed")
+
+
 def test_back_from_a_hidden_section_restores_the_filters(page, site):
     page.goto(site + LEDGER + "?subject=racks")
-    page.click(".bd-toc-nav a[href='#power']")
+    page.click(".page-toc a[href='#power']")
     expect(page.locator("#catalina_power")).to_be_in_viewport()
     assert_filtered(page)
     page.go_back()
@@ -137,7 +174,6 @@ def test_back_from_a_hidden_section_restores_the_filters(page, site):
 
 def test_a_plots_text_stays_inside_it_and_follows_the_theme(page, site):
     page.goto(site + LEDGER)
-    page.evaluate("document.querySelectorAll('.pm-ledger details').forEach(d => d.open = true)")
     labels = page.locator(".pm-plot text")
     is_cut = """text => {
         const [inner, outer] = [text, text.ownerSVGElement].map(e => e.getBoundingClientRect());
@@ -161,7 +197,7 @@ def test_no_table_of_verdicts_or_assumptions_is_wider_than_a_phone(page, site):
     for name in names:
         page.goto(f"{site}book/{name}.html")
         page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
-        is_reference = name in ("ledger", "assumptions")
+        is_reference = name in ("ledger", "assumptions", "method")
         boxes = page.locator(".pm-scroll" if is_reference else ".pm-scroll:has(.pm-ledger)")
         excess = boxes.evaluate_all("all => all.map(box => box.scrollWidth - box.clientWidth)")
         cells = boxes.locator("td").evaluate_all(

@@ -73,17 +73,20 @@ def test_a_plot_read_against_its_own_axes_gives_the_result_and_the_band(ledger):
 
 def test_a_plots_caption_says_where_the_figure_holds(ledger):
     caption = ledger.select_one("#catalina_power .pm-plot p").text
-    assert all(words in caption for words in ("3 assumptions", "only at 467 to 504 W", "is 33%"))
+    assert all(words in caption for words in ("3 assumptions", "only from 467 to 504 W", "is 33%"))
+    assert ledger.select_one("#catalina_power .pm-plot a")["href"] == "assumptions.ipynb#host_power"
     assert "across the whole range" in ledger.select_one("#clemente_power .pm-plot p").text
 
 
-@pytest.mark.parametrize(("value", "plots"), [("400 to 600 W", 1), ("490 W", 1), ("over 400 W", 0)])
-def test_a_plot_follows_a_changed_assumption(change, value, plots):
+@pytest.mark.parametrize(
+    ("value", "span"),
+    [("400 to 600 W", "400 to 600 W"), ("490 W", "489.5 to 490.5 W"), ("over 400 W", None)],
+)
+def test_a_plot_follows_a_changed_assumption(change, value, span):
     change(host_power=value)
     assert verify().clemente_power.verdict == "plausible"
-    captions = [caption.text for caption in rows("clemente_power").select(".pm-plot p")]
-    assert len(captions) == plots
-    assert not any("467" in caption for caption in captions)
+    alt_texts = [svg["aria-label"] for svg in rows("clemente_power").select("svg")]
+    assert [f"host_power goes from {span}" in text for text in alt_texts] == [True] * bool(span)
 
 
 def test_a_plots_words_stay_text(write):
