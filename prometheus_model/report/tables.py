@@ -183,4 +183,6 @@ def assumptions(*, with_verdicts: bool) -> Output:
                 cells.append("<br>".join(resting))
             rows.append(row(cells).replace("<tr>", f'<tr id="{figure.id}">'))
     header = ["Assumption", "Range", "Verdicts that rest on it"]
-    return _table(header if with_verdicts else header[:2], rows, "pm-stated pm-assumed")
+    if with_verdicts:
+        return _table(header, rows, "pm-stated pm-resting")
+    return _table(header[:2], rows)
