@@ -45,7 +45,7 @@ class Sweep:
     def values(self) -> Floats:
         """Even steps across the range, less any at which the inputs are impossible."""
         steps = np.linspace(*self.assumption.printed.interval, _STEPS)
-        return steps[np.isfinite(self._results(self._face[None], steps)[0])]
+        return np.compress(np.isfinite(self._results(self._face[None], steps)[0]), steps)
 
     @cached_property
     def at_face(self) -> Floats:

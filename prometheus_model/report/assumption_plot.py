@@ -52,7 +52,8 @@ def _round_numbers(low: float, high: float) -> Floats:
     """At most seven evenly spaced round numbers within a span."""
     power = 10.0 ** math.floor(math.log10(high - low) - 1)
     step = next(n * power for n in (2, 5, 10, 20) if (high - low) / (n * power) < 6.001)
-    return np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    return np.array([multiple * step for multiple in range(first, last + 1)])
 
 
 def _title(figure: Figure) -> str:

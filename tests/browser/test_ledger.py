@@ -172,6 +172,18 @@ def test_back_from_a_hidden_section_restores_the_filters(page, site):
     assert_filtered(page, subject="racks")
 
 
+@pytest.mark.parametrize("id", ["catalina_hbm_total", "san_miguel_hbm_bandwidth"])
+def test_a_phones_first_screen_leads_to_a_failing_figure_with_its_source(page, site, id):
+    page.set_viewport_size(PHONE)
+    page.goto(site + "book/index.html")
+    number = figures[id].printed.text.split()[-2]
+    link = page.get_by_role("link", name=number).first
+    expect(link).to_be_in_viewport()
+    link.click()
+    opening = page.locator(":target p", has_text=number).first
+    expect(opening.locator("a[href^=https]").first).to_be_in_viewport()
+
+
 def test_a_plots_text_stays_inside_it_and_follows_the_theme(page, site):
     page.goto(site + LEDGER)
     labels = page.locator(".pm-plot text")

@@ -41,6 +41,11 @@ def test_each_row_names_and_links_the_source_of_its_figure_and_of_each_input(led
                 assert links[label(figure.source)] == address
 
 
+def test_a_working_opens_from_words_that_promise_only_what_is_there(ledger):
+    assert ledger.select_one("#catalina_hbm_total summary").text == "Working and sources"
+    assert ledger.select_one("#domain_gpus summary").text == "Source"
+
+
 def test_a_name_keeps_its_capital_after_a_statements_colon():
     statements = "\n".join(figure.statement for figure in figures.values())
     names = {name.lower() for name in re.findall(r"(?<=[a-z] )[A-Z]\w+", statements)}
