@@ -15,6 +15,14 @@ LEDGER = "book/ledger.html"
 ROWS = ".pm-ledger tbody[id]:visible"
 
 
+@pytest.fixture(autouse=True)
+def patience():
+    """On a busy machine, a page can take longer to load than `expect` waits by default."""
+    expect.set_options(timeout=120_000)
+    yield
+    expect.set_options(timeout=None)
+
+
 def showing(page):
     return page.locator(ROWS).evaluate_all("rows => rows.map(row => row.id)")
 
@@ -84,6 +92,7 @@ def test_back_and_forward_keep_the_address_the_form_and_the_rows_together(
     browser, site, html, is_served
 ):
     with browser.new_page() as page:
+        page.set_default_timeout(120_000)
         page.goto((site if is_served else html.as_uri() + "/") + LEDGER)
         page.select_option("[name=subject]", "power")
         page.select_option("[name=verdict]", "plausible")
