@@ -14,6 +14,9 @@ from pypdf import PdfReader
 import chromium
 from one_page import one_page
 
+# A chart that is far from the screen is drawn only if it gets the focus.
+CHARTS_ARE_LIVE = """[...document.querySelectorAll(".pm-chart")].every(
+    chart => chart.dispatchEvent(new Event("focusin")) && chart.view)"""
 _NUMBER_CONTENTS = """numbers => document.querySelectorAll(".pm-contents a").forEach(
     link => link.dataset.page = numbers[decodeURIComponent(link.hash.slice(1))])"""
 
@@ -40,7 +43,7 @@ def make_pdf(site: Path) -> bytes:
         page.emulate_media(media="print")
         page.goto(source.as_uri())
         page.evaluate("MathJax.startup.promise")
-        page.wait_for_function("[...document.querySelectorAll('.pm-chart')].every(c => c.view)")
+        page.wait_for_function(CHARTS_ARE_LIVE)
         page.evaluate(Path(__file__).with_name("print.js").read_text("utf-8"))
         page.evaluate(_NUMBER_CONTENTS, _page_numbers(_print(page)))
         return _print(page, final=True)

@@ -6,5 +6,5 @@ async () => {
   boxes.forEach((box, index) => {
     if (scales[index] < 1) box.lastElementChild.style.zoom = 0.98 * scales[index];
   });
-  for (const box of document.querySelectorAll("output input")) box.replaceWith(box.value);
+  for (const box of document.querySelectorAll(".pm-control :is([type=text], select)")) box.replaceWith(box.value);
 }

@@ -7,8 +7,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from ..charts.numbers import vega_text
 from ..charts.page import page, picture
 from ..charts.style import INK, VERDICT_COLOURS, WIDTH
+from ..core.text.printing import attach
 from ..data.citing import sources
 from .checks import Check
 from .display import citation, html_table, ledger_table, row, summary_table
@@ -20,7 +22,8 @@ CAPTION = (
     "weak check. The scale is stretched near zero and cut off at 100%."
 )
 _MOST_DRAWN = 100
-_LABELS = ("id", "verdict", "weak", "published", "computed", "unit")
+_LABELS = ("id", "verdict", "weak", "published", "computed")
+_TOOLTIP = {"id": "Row", "published": "Published", "text": "Computed", "verdict": "Verdict"}
 _MEANINGS = {
     "reproduced": "It follows from the other figures, within their printed precision.",
     "plausible": "It holds on assumed values, or with an open-ended input moved up to twofold.",
@@ -54,7 +57,7 @@ def _differences(checks: Iterable[Check]) -> Iterator[dict[str, object]]:
         values = np.array([*printed.interval, *worded.reach.interval, worded.value])
         percents = np.clip(100 * (values - printed.face) / abs(printed.face), -100, 100).round(4)
         fields = check.to_dict()
-        labels = {name: fields[name] for name in _LABELS}
+        labels = {name: fields[name] for name in _LABELS} | {"unit": attach("", printed.unit.text)}
         yield dict(zip(("low", "high", "from", "to", "difference"), percents, strict=True)) | labels
 
 
@@ -72,8 +75,9 @@ def plot_checks(checks: Iterable[Check]) -> alt.LayerChart:
         alt.Stroke("verdict:N", scale=colours),
         alt.Shape("verdict:N").scale(domain=kinds),
         fillOpacity=alt.condition("datum.weak", alt.value(0), alt.value(1)),
-        tooltip=["id", "published", alt.Tooltip("computed", format=",.4~r"), "unit", "verdict"],
+        tooltip=[alt.Tooltip(f"{field}:N", title=title) for field, title in _TOOLTIP.items()],
     )
+    marks = marks.transform_calculate(text=f"{vega_text('datum.computed', digits=4)} + datum.unit")
     allowed = base.mark_bar(color=INK, opacity=0.25, size=12).encode(x="low:Q", x2="high:Q")
     reached = base.mark_rule(size=1.5).encode(x="from:Q", x2="to:Q")
     chart: alt.LayerChart = allowed + reached + marks

@@ -31,6 +31,7 @@ CONFIG: dict[str, Any] = {
     "axis": _TEXT
     | {"gridColor": "#888888", "gridOpacity": 0.2, "domainColor": INK, "tickColor": INK}
     | {"titleFontWeight": "normal", "labelLimit": 260},
+    "axisX": {"labelSeparation": 6},
     "legend": _TEXT | {"orient": "top", "title": None, "labelLimit": 260, "symbolOpacity": 1},
     "title": {"color": INK, "anchor": "start", "fontSize": 14, "lineHeight": 19, "offset": 12},
     "mark": {"color": BLUE},

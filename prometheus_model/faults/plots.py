@@ -22,7 +22,10 @@ def _chart(curves: dict[str, Floats], x: alt.X, y_title: str, floor: float) -> a
     legend = alt.Legend() if len(curves) > 1 else None
     colour = alt.Color("Curve:N", legend=legend).scale(domain=list(curves))
     dashes = alt.StrokeDash("Curve:N", legend=legend).scale(domain=list(curves))
-    numbers = alt.Tooltip("x", format=".3~r"), alt.Tooltip("share", format=".2~%")
+    numbers = (
+        alt.Tooltip("x", title=x["title"], format=",.3~r"),
+        alt.Tooltip("share", title=y_title, format=".2~%"),
+    )
     lines: alt.Chart = alt.Chart(points[points["share"] >= decades[-1]]).mark_line()
     return lines.encode(x, y, colour, dashes, tooltip=["Curve", *numbers])
 

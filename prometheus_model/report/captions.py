@@ -28,7 +28,7 @@ def specification(chart: alt.TopLevelMixin, alt_text: str) -> dict[str, Any]:
     """A chart as Vega-Lite JSON in the book's style and size, the same on every machine."""
     spec: dict[str, Any] = {"width": WIDTH, "height": HEIGHT} | chart.to_dict()
     spec |= {"config": CONFIG, "description": alt_text}
-    spec["autosize"] = {"type": "fit-x", "contains": "padding"}
+    spec["autosize"] = {"type": "fit-x", "contains": "padding", "resize": True}
     text = json.dumps(_rounded(spec))
     # Altair names a data set by a hash of its unrounded numbers.
     for number, name in enumerate(sorted(spec.get("datasets", ()), key=text.index)):

@@ -1,6 +1,5 @@
 """The few kinds of chart that the chapters draw. Each takes values in base units."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..charts.controls import titled
+from ..charts.numbers import number_axis, vega_text
 from ..charts.style import INK, PALETTE
 from ..core.intervals import Floats
 from ..core.text.units import read_unit
@@ -17,7 +18,7 @@ from ..core.text.units import read_unit
 Channel = type[alt.X | alt.Y]
 
 _ROW_HEIGHT = 28
-_ROW, _SERIES = alt.Tooltip("place:N", title="Row"), alt.Tooltip("series:N", title="Series")
+_ROW, _SERIES = {"Row": "datum.place"}, {"Series": "datum.series"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Axis:
 
     @property
     def label(self) -> str:
-        return f"{self.title} ({self.unit})" if self.unit else self.title
+        return titled(self.title, self.unit)
 
     def shown(self, values: ArrayLike) -> Floats:
         """Values in base units as numbers in this axis's unit."""
@@ -42,26 +43,25 @@ class Axis:
     def encoding(self, channel: Channel, field: str, shown: ArrayLike) -> alt.X | alt.Y:
         """`alt.X` or `alt.Y` for a field, with ticks that suit the numbers `shown` on it."""
         low, high = self.shown(self.ends) if self.ends else (np.nanmin(shown), np.nanmax(shown))
-        scale: dict[str, Any] = {"type": "log"} if self.log else {"zero": self.zero}
+        scale: dict[str, Any] = (
+            {"type": "log"} if self.log else {"zero": self.zero and not self.ends}
+        )
         if self.ends or self.log:
-            scale |= {"domain": [float(low), float(high)], "nice": False, "zero": False}
-        ticks = {"values": _log_ticks(low, high)} if self.log else {"tickCount": 5}
-        short = "abs(datum.value) >= 1e4 ? replace(format(datum.value, '~s'), 'G', 'B')"
-        labels = f"{short} : format(datum.value, ',~r')"
-        axis = alt.Axis(labelExpr=labels, **ticks)
+            scale |= {"domain": [float(low), float(high)], "nice": False}
+        axis = number_axis((low, high) if self.log else None)
         return channel(f"{field}:Q", title=self.label, scale=alt.Scale(**scale), axis=axis)
 
-    def tooltip(self, field: str) -> alt.Tooltip:
-        return alt.Tooltip(f"{field}:Q", title=self.label, format=",.4~r")
+    def text(self, field: str) -> str:
+        """A Vega expression for a field's number with this axis's unit."""
+        return vega_text(f"datum.{field}", self.unit, 4)
 
 
-def _log_ticks(low: float, high: float) -> list[float]:
-    """Round values for a logarithmic axis, with fewer to a decade the more decades it spans."""
-    decades = math.log10(high / low)
-    steps = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.9 else (1, 1.5, 2, 3, 5, 7)
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    ticks = (float(f"{step}e{power}") for power in powers for step in steps)
-    return [tick for tick in ticks if 0.999 * low <= tick <= 1.001 * high]
+def _with_tooltip(chart: alt.Chart, rows: Mapping[str, str]) -> alt.Chart:
+    """Give a chart's marks a tooltip, from the title and the Vega expression of each row."""
+    texts = {f"text_{index}": text for index, text in enumerate(rows.values())}
+    tooltip = [alt.Tooltip(f"{n}:N", title=title) for n, title in zip(texts, rows, strict=True)]
+    described: alt.Chart = chart.transform_calculate(**texts).encode(tooltip=tooltip)
+    return described
 
 
 def _colour(names: Sequence[str]) -> alt.Color:
@@ -128,17 +128,20 @@ def lines(
     series = list(everything["series"].unique())
     across = x.encoding(alt.X, "place", everything["place"])
     encodings = across, y.encoding(alt.Y, "value", everything["value"]), _colour(series)
-    tooltip = [_SERIES, x.tooltip("place"), y.tooltip("value")]
-    drawn = [alt.Chart(part).encode(*encodings, tooltip=tooltip) for part in parts]
+    tooltip = _SERIES | {x.title: x.text("place"), y.title: y.text("value")}
+    drawn = [_with_tooltip(alt.Chart(part).encode(*encodings), tooltip) for part in parts]
     layers = [drawn[0].mark_line(clip=True, interpolate="step-after" if stepped else "linear")]
     if dots is not None:
         layers.append(drawn[1].mark_point(size=60))
     if points:
         xs, ys = zip(*points.values(), strict=True)
         frame = pd.DataFrame({"place": x.shown(xs), "value": y.shown(ys), "series": list(points)})
-        marked = alt.Chart(frame).encode(x="place:Q", y="value:Q", tooltip=tooltip)
+        marked = alt.Chart(frame).encode(x="place:Q", y="value:Q")
         beside = marked.mark_text(dy=-12, **_towards_the_middle("place"))
-        layers += [marked.mark_point(color=INK), beside.encode(text="series:N")]
+        layers += [
+            _with_tooltip(marked.mark_point(color=INK), tooltip),
+            beside.encode(text="series:N"),
+        ]
     return alt.LayerChart(layer=[*layers, *_rules(x_marks, x, alt.X), *_rules(y_marks, y, alt.Y)])
 
 
@@ -153,8 +156,10 @@ def bars(
     cells, series = _long(parts, x), list(map(str, parts.columns))
     base = alt.Chart(cells.assign(order=cells["series"].map(series.index))).mark_bar()
     across = x.encoding(alt.X, "value", cells["value"])
-    tooltip = [_ROW, _SERIES, x.tooltip("value")]
-    drawn = base.encode(across, _rows(parts), _colour(series), order="order:Q", tooltip=tooltip)
+    drawn = base.encode(across, _rows(parts), _colour(series), order="order:Q")
+    drawn = _with_tooltip(
+        drawn, _ROW | (_SERIES if len(series) > 1 else {}) | {x.title: x.text("value")}
+    )
     if not stacked:
         drawn = drawn.encode(alt.YOffset("series:N", sort=series))
     row = _ROW_HEIGHT if stacked else 14 * (len(series) + 1)
@@ -174,10 +179,13 @@ def dots(
     shape = alt.Shape("series:N", scale=alt.Scale(domain=series))
     if len(series) <= 1:
         shape = shape.legend(None)
-    tooltip = [_ROW, x.tooltip("value")]
-    marks = base.mark_point().encode(across, _rows(rows), _colour(series), shape, tooltip=tooltip)
-    layers = [marks]
+    tooltip = _ROW | (_SERIES if len(series) > 1 else {}) | {x.title: x.text("value")}
+    layers = []
     if "low" in rows:
-        layers.insert(0, base.mark_rule(size=2).encode(_rows(rows), x="low:Q", x2="high:Q"))
+        span = f"{vega_text('datum.low', digits=4)} + ' to ' + {x.text('high')}"
+        tooltip["Range"] = f"datum.low < datum.high ? {span} : ''"
+        layers.append(base.mark_rule(size=2).encode(_rows(rows), x="low:Q", x2="high:Q"))
+    marks = base.mark_point().encode(across, _rows(rows), _colour(series), shape)
+    layers.append(_with_tooltip(marks, tooltip))
     height = _ROW_HEIGHT * len(rows)
     return alt.LayerChart(layer=[*layers, *_rules(x_marks, x, alt.X)], height=height)

@@ -13,6 +13,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from bs4 import BeautifulSoup
 
 from hosting import DESKTOP, PHONE
+from make_pdf import CHARTS_ARE_LIVE
 
 CONTENT = "article.bd-article, .bd-search-container, .bd-footer-content"
 # A script, and what a page must hold to need it.
@@ -23,10 +24,11 @@ OPTIONAL_SCRIPTS = {
     "togglebutton": ".toggle, .admonition.dropdown",
     "design-tabs": ".sd-tab-set",
     "ledger.js": ".pm-filter",
+    "planner.js": ".pm-planner",
+    "search.js": "#search-results",
     "searchtools|searchindex|language_data": "#search-results",
 }
 THEME_SCRIPTS = "documentation_options|doctools|sphinx_highlight|bootstrap|-theme.js"
-CHARTS_ARE_LIVE = "[...document.querySelectorAll('.pm-chart')].every(chart => chart.view)"
 _SETTLE = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 # The theme makes what scrolls focusable, 300 ms after the page last changed.
 _THEME_MARKS_SCROLLERS = """new Promise(done => {
@@ -44,6 +46,27 @@ _DROP_REPEATS = """() => {
         else e.remove();
     }
     document.querySelectorAll("pre").forEach(e => { e.normalize(); e.tabIndex = 0; });
+}"""
+_MISPLACED_TEXT = """chart => {
+    const svg = chart.querySelector("svg"), frame = svg.getBoundingClientRect(), found = [];
+    const texts = [...svg.querySelectorAll("text")]
+        .filter(text => text.textContent && text.getAttribute("opacity") !== "0")
+        .map(text => [text.textContent, text.getBoundingClientRect()]);
+    if (svg.width.baseVal.value > frame.width + 1) found.push("shrunk chart: too wide");
+    texts.forEach(([words, box], index) => {
+        const beyond = Math.max(frame.left - box.left, box.right - frame.right,
+            frame.top - box.top, box.bottom - frame.bottom);
+        if (beyond > 1 || words.endsWith("…")) found.push(`cut text: ${words}`);
+        for (const [others, other] of texts.slice(0, index)) {
+            const across = Math.min(box.right, other.right) - Math.max(box.left, other.left);
+            const down = Math.min(box.bottom, other.bottom) - Math.max(box.top, other.top);
+            if (across > 0 && down > 2) found.push(`colliding text: ${others} and ${words}`);
+        }
+    });
+    const named = [...svg.querySelectorAll(".role-legend-label")].map(label => label.textContent);
+    const series = named.length ? chart.view.scale("color").domain() : [];
+    found.push(...series.filter(s => !named.includes(s)).map(s => `not in the legend: ${s}`));
+    return found.map(finding => `${finding}, in “${chart.ariaLabel.slice(0, 40)}”`);
 }"""
 _COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
@@ -65,6 +88,7 @@ def visit(page, site, path):
         _show(page, size, theme)
         seen = [*sideways_scroll(page), *(clipped_code(page) if size is DESKTOP else [])]
         if theme == "light":
+            seen += misplaced_text(page)
             page.evaluate(_THEME_MARKS_SCROLLERS)
             seen += inaccessible(page, ["scrollable-region-focusable"])
         found += [f"{finding} ({theme}, {size['width']} px)" for finding in seen]
@@ -217,9 +241,15 @@ def dead_sliders(page):
             for key in ("Home", "End"):
                 slider.press(key)
                 page.evaluate(_SETTLE)
-                shown.add(chart.locator(".role-title-text").text_content())
+                shown.add(chart.locator(".pm-readout").text_content())
             if len(shown) == 1:
                 yield f"dead slider: {meta['sliders'][0]['label']} leaves {shown}"
+
+
+def misplaced_text(page):
+    """Text of a chart that is cut, shrunk or overprinted, and series that a legend lacks."""
+    page.wait_for_function(CHARTS_ARE_LIVE)
+    return page.eval_on_selector_all(".pm-chart", f"charts => charts.flatMap({_MISPLACED_TEXT})")
 
 
 def charts_without_pictures(markup):

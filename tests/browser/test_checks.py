@@ -77,6 +77,21 @@ def test_a_calculator_cannot_pass_unchecked(page, site, html, pattern, replaceme
     assert list(checks.wrong_results(page))
 
 
+def test_misplaced_text_is_found(page, site):
+    page.goto(site + PAGE)
+    assert checks.misplaced_text(page) == []
+    page.evaluate("""() => {
+        const svg = document.querySelector(".pm-chart svg");
+        svg.querySelector(".role-axis-title text").textContent = "long ".repeat(200);
+        const label = svg.querySelector(".role-axis-label text");
+        label.after(label.cloneNode(true));
+        svg.querySelector(".role-legend-label").remove();
+        svg.style.maxWidth = "90%";
+    }""")
+    faults = ["cut text: long", "colliding text", "not in the legend", "shrunk chart"]
+    assert not missed(faults, checks.misplaced_text(page))
+
+
 def test_a_chart_with_no_picture_is_found(html):
     soup = BeautifulSoup((html / PAGE).read_bytes(), "html.parser")
     soup.select_one(".pm-static svg").clear()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...charts.controls import Choice
 from ...core.errors import ValidityWarning
 from ...core.solving import last_true
 from ...data import figures, values
@@ -34,6 +35,16 @@ def edge_lane(edge: str = "shortest") -> dict[str, float]:
     lane = values(wavelength=f"cwdm_{edge}", symbol_rate="pam4_symbol_rate")
     fibre = values(zero_wavelength=far_zero, dispersion_slope="g652_slope")
     return lane | {"dispersion": laws.dispersion.apply(lane | fibre)}
+
+
+def optic_menu() -> Choice:
+    """A calculator's menu of the optics on FR4's wavelengths, each of which sets the budget."""
+    options = {}
+    for optic, prefix in {"LR4-6": "lr4", "FR4": "fr4", "FR4 LITE": "fr4_lite"}.items():
+        budget, rating = figures[f"{prefix}_channel_loss"], figures[f"{prefix}_reach"]
+        name = f"{optic}: {budget.printed.text}, rated for {rating.printed.text}"
+        options[name] = {"channel_loss": budget.value}
+    return Choice("optic", "Optic", options)
 
 
 def noise_shares(given: Any) -> dict[str, Any]:
