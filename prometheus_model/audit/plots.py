@@ -68,9 +68,9 @@ def plot_checks(checks: Iterable[Check]) -> alt.LayerChart:
     colours = alt.Scale(domain=kinds, range=[VERDICT_COLOURS[kind] for kind in kinds])
     base = alt.Chart(rows).encode(alt.Y("id:N", title=None, sort=None).axis(grid=True))
     marks = base.mark_point(size=70, strokeWidth=2).encode(
-        alt.X("difference:Q", title="Computed less published (%)")
+        alt.X("difference:Q", title=["Computed less", "published (%)"])
         .scale(type="symlog", constant=3, domain=[-100, 100])
-        .axis(values=[-50, -10, 0, 10, 50], orient="top"),
+        .axis(values=[-50, -10, 0, 10, 50], orient="top", labelSeparation=0),
         alt.Color("verdict:N", scale=colours),
         alt.Stroke("verdict:N", scale=colours),
         alt.Shape("verdict:N").scale(domain=kinds),

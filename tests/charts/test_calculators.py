@@ -1,9 +1,10 @@
 """Calculators, as Vega draws them."""
 
+import pytest
 import vega
 import vl_convert
 
-from prometheus_model import laws, show, symbols
+from prometheus_model import InputError, laws, show, symbols
 from prometheus_model.report import (
     Slider,
     calculator,
@@ -25,3 +26,41 @@ def test_a_calculator_reads_out_what_python_computes():
     chart = calculator({"Reach": (laws.noise_limited_reach, "km")}, sliders, fixed=fixed)
     reach = laws.noise_limited_reach(**fixed, **{s.variable.name: s.start for s in sliders})
     assert f"Reach: {show(reach, 'km')}" in drawn_texts(chart)
+
+
+def racks(slice_gpus):
+    results = {
+        "Working": (laws.working_domains, ""),
+        "GPUs": (laws.provisioned_gpus, ""),
+        "Largest slice": (laws.largest_slice, ""),
+    }
+    sliders = [Slider(symbols.slice_gpus, "Slice", 8, 144, slice_gpus, step=4)]
+    fixed = {"active_gpus": 640, "domain_gpus": 72, "reserve": 0}
+    return drawn_texts(calculator(results, sliders, fixed=fixed))
+
+
+def test_an_impossible_setting_says_why_and_withholds_the_steps_towards_it():
+    assert racks(64)[-3:] == ["Working: 10", "GPUs: 720", "Largest slice: 64"]
+    assert racks(80)[-4:] == [
+        "Working: not possible",
+        "GPUs: not possible",
+        "Largest slice: 64",
+        "Why: a slice cannot be larger than its domain",
+    ]
+
+
+def test_a_start_beyond_the_ends_is_not_clamped():
+    assert "Working: 160" in racks(4)
+
+
+def test_a_result_of_zero_does_not_blank_a_logarithmic_axis():
+    sliders = [Slider(symbols.connector_loss, "Connectors", 0, 4, 2, step=1)]
+    fixed = {"channel_loss": 4, "attenuation": "0.4 dB/km"}
+    reach = {"Reach": (laws.loss_limited_reach, "km")}
+    assert "0.1" in drawn_texts(calculator(reach, sliders, fixed=fixed, y_scale={"type": "log"}))
+
+
+def test_a_slider_must_run_upwards():
+    slider = Slider(symbols.slice_gpus, "Slice", 64, 8, 16)
+    with pytest.raises(InputError, match="Slice: a slider must run from low to high"):
+        calculator({"Racks": (laws.working_domains, "")}, [slider], fixed={"active_gpus": 640})

@@ -10,9 +10,10 @@ function element(tag, properties, ...children) {
 }
 
 // A slider, and a box that takes any value that the command line would.
+// `autocomplete` is off, or Back would restore the inputs and not the results.
 function sliderRow({ label, field, start, ends: [low, high], track, log }, set) {
   const id = `pm-control-${++inputsMade}`;
-  const range = element("input", { type: "range", ariaLabel: label, ...track });
+  const range = element("input", { type: "range", autocomplete: "off", ariaLabel: label, ...track });
   const box = element("input", { id, type: "text", autocomplete: "off", autocapitalize: "off", spellcheck: false, enterKeyHint: "done" });
   const message = element("p", { id: `${id}-message`, role: "status" });
   box.setAttribute("aria-describedby", message.id);
@@ -68,7 +69,7 @@ function sliderRow({ label, field, start, ends: [low, high], track, log }, set) 
 
 function menuRow({ label, options }, set) {
   const id = `pm-control-${++inputsMade}`;
-  const menu = element("select", { id }, ...options.map((option) => new Option(option)));
+  const menu = element("select", { id, autocomplete: "off" }, ...options.map((option) => new Option(option)));
   menu.addEventListener("change", () => set(menu.value));
   return element("div", { className: "pm-control" }, element("label", { htmlFor: id }, label), menu);
 }

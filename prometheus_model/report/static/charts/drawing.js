@@ -8,7 +8,7 @@ function sized(original, width) {
   spec.params = [...(spec.params ?? []), { name: "legend_columns", value: ONE_ROW }];
   spec.config.legend.columns = { expr: "legend_columns" };
   if (width < NARROW) {
-    Object.assign(spec.config.axis, { labelFontSize: 10, labelLimit: 0.55 * width, titleFontSize: 11 });
+    Object.assign(spec.config.axis, { labelFontSize: 10, labelLimit: 0.6 * width, titleFontSize: 11 });
     spec.config.legend.labelFontSize = 11;
     spec.config.text.fontSize = 10;
   }
