@@ -210,7 +210,7 @@ def test_a_value_beyond_the_slider_is_used_and_says_so(page, site):
     page.goto(f"{site}book/mtbi.html")
     box = enter(page, "Active GPUs", "47")
     expect(results(page)).to_contain_text("Time between interruptions: 60,000 min")
-    expect(box).to_have_accessible_description(re.compile("Using 47, which is beyond"))
+    expect(box).to_have_accessible_description(re.compile("Using 47, beyond the slider"))
 
 
 def test_a_logarithmic_slider_reaches_both_ends(page, site):

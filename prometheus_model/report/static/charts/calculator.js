@@ -36,7 +36,7 @@ function sliderRow({ label, field, start, ends: [low, high], track, log }, set) 
     const shown = Number(fromBase(value, field.unit).toPrecision(10));
     const within = Math.min(high, Math.max(low, shown));
     range.value = log ? Math.log10(within) : within;
-    if (shown !== within) say(`Using ${text(value, 10)}, which is beyond the end of the slider.`);
+    if (shown !== within) say(`Using ${text(value, 10)}, beyond the slider’s end.`);
   }
 
   // Rounded, so that the box shows the very value that is used.
