@@ -31,6 +31,9 @@ sphinx:
   config:
     html_use_index: false  # the theme links to neither index
     html_domain_indices: false
+    mathjax3_config:
+      options:
+        skipHtmlTags: {"[+]": [details]}  # report/static/folded_maths typesets a fold as it opens
     myst_heading_anchors: 3
     nb_output_stderr: error
     nb_render_markdown_format: myst

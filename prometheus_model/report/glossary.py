@@ -1,9 +1,13 @@
 """The glossary of symbols and the reference of laws, generated from the laws."""
 
 from collections.abc import Mapping
+from html import escape
 
+from ..audit.display import html_table, row
+from ..core.law import Law
 from ..core.variable import Constant, Variable
 from ..models import SUBJECTS, planning, symbols, variables_of
+from .lettering import as_html
 from .output import Output
 
 
@@ -12,12 +16,19 @@ def symbols_of(subject: str) -> list[Variable]:
     return sorted(used, key=lambda v: (v.tex.lstrip("\\").lower(), v.tex))
 
 
+def _letter(variable: Variable) -> str:
+    """A variable's symbol. The reference pages hold over a thousand, too many to typeset."""
+    return f'<span class="pm-letter">{as_html(variable.tex) or escape(variable.tex)}</span>'
+
+
 def glossary(subject: str) -> Output:
-    lines = ["| Symbol | Name and meaning | Shown in | Allowed |", "|---|---|---|---|"]
+    rows = []
     for v in symbols_of(subject):
         allowed = f"exactly {v.text}" if isinstance(v, Constant) else v.allowed
-        lines.append(f"| ${v.tex}$ | `{v.name}`: {v.meaning} | {v.unit.text} | {allowed} |")
-    return Output({"text/markdown": "\n".join(lines), "text/plain": f"Symbols: {subject}"})
+        meaning = f"<code>{v.name}</code>: {escape(v.meaning)}"
+        rows.append(row([_letter(v), meaning, escape(v.unit.text), escape(allowed)]))
+    table = html_table(["Symbol", "Name and meaning", "Shown in", "Allowed"], rows, "pm-symbols")
+    return Output({"text/html": table, "text/plain": f"Symbols: {subject}"})
 
 
 def fitted(constants: Mapping[str, float]) -> Output:
@@ -28,22 +39,29 @@ def fitted(constants: Mapping[str, float]) -> Output:
     return Output({"text/markdown": "\n".join(lines), "text/plain": "Fitted constants"})
 
 
+def _entry(law: Law) -> str:
+    """A law as Markdown, folded under its name and meaning."""
+    inputs = ", ".join(
+        f"{_letter(v)}\N{NO-BREAK SPACE}`{v.name}`"
+        + (f" ({v.show(law.defaults[v.name], 3)})" if v.name in law.defaults else "")
+        for v in law.inputs
+    ).replace("<sup>*", "<sup>&ast;")  # two would start emphasis
+    source = "" if law.source.startswith("Derived") else f" Source: {law.source}."
+    summary = f"<summary><code>{law.name}</code>: {escape(law.output.meaning)}</summary>"
+    link = f'<a class="pm-link" href="#law-{law.name}">Link to this law</a>'
+    parts = [
+        f'<details class="pm-law" id="law-{law.name}">{summary}',
+        f"$${law.latex}$$",
+        f"{law.holds}{source}",
+        f"Inputs: {inputs}.",
+        f"Kind: {law.kind}. Evidence: {law.evidence}. {link}",
+        f"```pycon\n{law.example}\n```",
+        "</details>",
+    ]
+    return "\n\n".join(parts)
+
+
 def reference(subject: str) -> Output:
     """Every law of a subject, or with "planner" the private ones that join a plan."""
-    entries = []
-    for law in (SUBJECTS | {"planner": planning.LAWS})[subject]:
-        inputs = ", ".join(
-            f"${v.tex}$ `{v.name}`"
-            + (f" ({v.show(law.defaults[v.name], 3)})" if v.name in law.defaults else "")
-            for v in law.inputs
-        )
-        source = "" if law.source.startswith("Derived") else f" Source: {law.source}."
-        anchor = f'<span class="pm-law" id="law-{law.name}"></span>'
-        entries += [
-            f"{anchor}**`{law.name}`**: {law.output.meaning}. {law.holds}{source}",
-            f"$${law.latex}$$",
-            f"Inputs: {inputs}.",
-            f"Kind: {law.kind}. Evidence: {law.evidence}.",
-            f"```pycon\n{law.example}\n```",
-        ]
+    entries = map(_entry, (SUBJECTS | {"planner": planning.LAWS})[subject])
     return Output({"text/markdown": "\n\n".join(entries), "text/plain": f"Laws: {subject}"})

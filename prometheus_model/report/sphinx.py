@@ -9,7 +9,18 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from .captions import MIME_TYPE, SVG
-from .publishing import assets, downloads, execution, launch, line_breaks, links, moved, scripts
+from .publishing import (
+    assets,
+    downloads,
+    equations,
+    execution,
+    launch,
+    line_breaks,
+    links,
+    moved,
+    scripts,
+    search,
+)
 from .reference import configure_api
 
 
@@ -55,11 +66,14 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", execution.take_over)
     app.connect("config-inited", scripts.add_templates)
     app.connect("builder-inited", assets.write)
+    app.connect("builder-inited", search.take_over)
     app.connect("doctree-read", links.link_to_rows)
+    app.connect("doctree-read", equations.link_to_laws)
     app.connect("doctree-resolved", line_breaks.bind_units)
     app.connect("html-page-context", _finish_page)
     app.connect("html-page-context", launch.add_buttons, priority=600)
     app.connect("html-page-context", scripts.prune, priority=900)
+    app.connect("html-collect-pages", search.write_page)
     app.connect("build-finished", downloads.write_downloads, priority=600)  # after `execution`
     app.connect("build-finished", moved.write_old_addresses, priority=700)
     return {"parallel_read_safe": False}

@@ -18,6 +18,8 @@ _NEEDED_BY = {
     "ledger.js": '<form class="pm-filter"',
     "planner.js": '<div class="pm-planner"',
 }
+# Folders whose few lines go into the page itself, and the markup that needs each.
+_INLINE = {"navigation": "", "folded_maths": 'class="math '}
 
 
 def _joined(folder: str) -> str:
@@ -32,6 +34,12 @@ def _script(*parts: str) -> str:
 def value_reader() -> str:
     """The JavaScript that reads and shows values, with the library's own tables of units."""
     return f"const UNIT_TABLES = {json.dumps(unit_tables())};\n{_joined('values')}"
+
+
+def search_script(index: object) -> str:
+    """The search page's script. It holds the index, since a page on disk cannot fetch a file."""
+    text = json.dumps(index, ensure_ascii=False, separators=(",", ":"))
+    return _script(f"const PAGES = {text};", _joined("words"), _joined("search"))
 
 
 def _style_sheet() -> str:
@@ -64,3 +72,6 @@ def add_scripts(app: Sphinx, body: str) -> None:
     for script, markup in _NEEDED_BY.items():
         if markup in body:
             app.add_js_file(script, loading_method="defer")
+    for folder, markup in _INLINE.items():
+        if markup in body:
+            app.add_js_file(None, body=_script(_joined(folder)))

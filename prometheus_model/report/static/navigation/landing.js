@@ -1,0 +1,21 @@
+// Open the folds around the place that the address names, and keep that place in view.
+
+function unfoldTarget() {
+  const target = document.querySelector(":target") ?? document.getElementById(location.hash.slice(1));
+  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  return target;
+}
+
+addEventListener("hashchange", () => unfoldTarget()?.scrollIntoView());
+addEventListener("DOMContentLoaded", () => {
+  const target = unfoldTarget();
+  // After Back or a reload, the browser returns to where the reader was.
+  if (!target || performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
+  // Equations and charts change the page's height as they are drawn, until the reader takes over.
+  const follower = new ResizeObserver(() => target.scrollIntoView({ behavior: "instant" }));
+  follower.observe(document.querySelector("main"));
+  const stop = () => follower.disconnect();
+  for (const type of ["wheel", "pointerdown", "keydown", "hashchange"]) addEventListener(type, stop, { passive: true });
+  // Dragging a scroll bar sends none of those.
+  addEventListener("load", () => setTimeout(stop, 2000));
+});
