@@ -21,7 +21,7 @@ lint: $(READY)  ## Check style, types and the direction of imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY)  ## Time the library against plain baselines
+bench: $(READY)  ## Time the library and the site's pages against plain baselines
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(VENV)/peer
 	$(BIN)/uv pip install --quiet --python $(VENV)/peer/bin/python mlsysim==0.3.0
 	$(BIN)/python benchmarks/run.py $(VENV)/peer/bin/python

@@ -126,7 +126,12 @@ def build_the_book(folder: str) -> None:
         lambda: subprocess.run([*build, "--path-output", folder], check=True, capture_output=True),
         number=1,
     )
-    print(f"| Build the book, running every chapter | {taken:.0f} | | | |")
+    print(f"| Build the book, running every chapter | {taken:.0f} | | | |", flush=True)
+
+
+def open_the_pages(folder: str) -> None:
+    html = Path(folder) / "_build" / "html"
+    subprocess.run([sys.executable, Path(__file__).with_name("site.py"), html], check=True)
 
 
 if __name__ == "__main__":
@@ -138,5 +143,6 @@ if __name__ == "__main__":
                 print(row(case), flush=True)
         print(*library.searches(Path(folder)), sep="\n")
         build_the_book(folder)
+        open_the_pages(folder)
     if len(sys.argv) > 1:
         against_mlsysim()

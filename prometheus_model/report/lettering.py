@@ -9,29 +9,27 @@ _LETTERS |= {name.title(): letter.upper() for name, letter in _LETTERS.items()}
 _LETTERS |= {"lambda": "λ", "varepsilon": "ε", "epsilon": "ϵ", "varphi": "φ", "phi": "ϕ"}
 _LETTERS |= {"Lambda": "Λ", "Phi": "Φ", "ell": "ℓ"}
 _ACCENTS = {"hat": "\N{COMBINING CIRCUMFLEX ACCENT}", "bar": "\N{COMBINING MACRON}"}
-_SCRIPT = re.compile(r"([_^])(?:\\mathrm\{([^{}]*)\}|\{([^{}]*)\}|([^\\{]))")
+_UPRIGHT = r"\\mathrm\{[^{}]*\}"
+_SCRIPT = re.compile(rf"([_^])(?:\{{((?:{_UPRIGHT}|[^{{}}])*)\}}|({_UPRIGHT}|[^\\{{]))")
+# TeX slants letters, but not digits or Greek capitals.
+_RUN = re.compile(rf"({_UPRIGHT})|((?:[A-Za-zα-ϵℓ][\u0300-\u036f]?)+)|</?su[bp]>")
 
 
 def _script(match: re.Match[str]) -> str:
-    mark, upright, *slanted = match.groups()
-    tag = "sub" if mark == "_" else "sup"
-    return f"<{tag}>{upright or _slanted(''.join(filter(None, slanted)))}</{tag}>"
+    tag = "sub" if match[1] == "_" else "sup"
+    return f"<{tag}>{match[2] or match[3] or ''}</{tag}>"
 
 
-def _slanted(text: str) -> str:
-    """TeX slants letters, but not digits or Greek capitals."""
-    return re.sub(r"(?:[A-Za-zα-ϵℓ][\u0300-\u036f]?)+", r"<i>\g<0></i>", text)
+def _run(match: re.Match[str]) -> str:
+    upright, slanted = match.groups()
+    if upright:
+        return upright.removeprefix(r"\mathrm{").removesuffix("}")
+    return f"<i>{slanted}</i>" if slanted else match[0]
 
 
 def as_html(tex: str) -> str | None:
     """Letters with their accents and scripts, and the signs between them. None for harder TeX."""
-    if re.search(r"[<>&]", tex):
-        return None
     text = re.sub(r"\\([A-Za-z]+)( (?=[A-Za-z]))?", lambda m: _LETTERS.get(m[1], m[0]), tex)
     text = re.sub(r"\\(hat|bar)\{(.)\}", lambda m: m[2] + _ACCENTS[m[1]], text)
-    html, start = "", 0
-    for script in _SCRIPT.finditer(text):
-        html += _slanted(text[start : script.start()]) + _script(script)
-        start = script.end()
-    html += _slanted(text[start:])
-    return None if re.search(r"[\\{}_^]", html) else html
+    html = _RUN.sub(_run, _SCRIPT.sub(_script, text))
+    return None if re.search(r"[<>&]", tex) or re.search(r"[\\{}_^]", html) else html

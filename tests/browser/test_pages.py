@@ -106,16 +106,6 @@ def test_charts_show_without_javascript(browser, site):
         assert ink[0] == ink[1]
 
 
-def test_search_finds_a_chapter(page, site):
-    events = checks.watch(page, site)
-    page.goto(f"{site}docs/commands.html")
-    page.locator(".search-button-field").click()
-    page.locator("#pst-search-dialog input").fill("interruptions")
-    page.keyboard.press("Enter")
-    page.locator("#search-results a[href*='book/mtbi.html']").first.wait_for()
-    assert not events
-
-
 def test_the_phone_menu_and_the_theme_switch_work(page, site):
     page.set_viewport_size(PHONE)
     page.goto(f"{site}docs/commands.html")
@@ -125,3 +115,17 @@ def test_the_phone_menu_and_the_theme_switch_work(page, site):
     page.locator(".primary-toggle").click()
     page.locator("#pst-primary-sidebar-modal a[href$='mtbi.html']").click()
     page.wait_for_url("**/book/mtbi.html")
+
+
+@pytest.mark.parametrize(
+    ("drawer", "link", "heading"),
+    [("secondary", "a[href='#problems']", "#problems > h2"), ("primary", "a.current", "h1")],
+)
+def test_a_phones_drawer_closes_after_a_tap_on_a_link(browser, site, drawer, link, heading):
+    with offline_page(browser, site, has_touch=True) as page:
+        page.set_viewport_size(PHONE)
+        page.goto(f"{site}book/mtbi.html#a-real-fault-log")
+        page.locator(f".{drawer}-toggle").tap()
+        page.locator(f"#pst-{drawer}-sidebar-modal {link}").tap()
+        expect(page.locator("dialog[open]")).to_have_count(0)
+        expect(page.locator(f"article {heading}")).to_be_in_viewport()

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from bs4 import BeautifulSoup, SoupStrainer, Tag
+from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
+from bs4.filter import SoupStrainer
 
 from ..lettering import as_html
 
@@ -15,6 +16,8 @@ _BLOCKS = _HEADINGS | {"p", "li", "dt", "dd", "tr", "td", "th", "pre", "div", "s
 _APART = _BLOCKS | {"br", "small"}  # their text does not run on from the text before
 _UNREAD_TAGS = {"script", "style", "svg", "form", "thead", "noscript"}
 _UNREAD_CLASSES = {"hide", "headerlink", "toctree-wrapper", "pm-launch", "pm-link", "pm-law-link"}
+_END_OF_TITLE = re.compile(r"\.? · |\. (?=[A-Z])")
+_ADDED_ID = re.compile(r' id="passage-\d+"')
 
 
 class Passage(NamedTuple):
@@ -77,22 +80,23 @@ def _passages_in(parent: Tag) -> Iterator[Tag]:
 
 
 def _own_anchor(tag: Tag) -> str:
-    """The id that already leads to an element: its own, its section's, or one that it opens with."""
+    """The id that leads to an element: its own, its section's, or one that it opens with."""
     holder = tag.parent if tag.name in _HEADINGS else next(iter(tag.children), None)
     return str(tag.get("id") or (holder.get("id", "") if isinstance(holder, Tag) else ""))
 
 
 def _describe(tag: Tag, anchor: str, section: str) -> Passage:
+    if tag.name == "details" and tag.pre:
+        tag.pre.decompose()  # a law's example, whose numbers are made up
     text, first = _text(tag), next(iter(tag.children), None)
     if tag.name in _HEADINGS:
-        return Passage(anchor, "heading", text, text, _text(tag.find_next("p", class_=False)))
+        return Passage(anchor, "heading", text, text, "")
     if tag.name == "dt" and tag.has_attr("id"):
         name = anchor.rpartition(".")[2]
         return Passage(anchor, "entry", name, name, text)
-    if tag.name in ("details", "tbody", "tr") and not anchor.startswith("passage-"):
-        name = anchor.removeprefix("law-")
-        title, _, rest = text.partition(" · ")
-        return Passage(anchor, "entry", name, title, rest)
+    if tag.name in ("details", "tbody", "tr") and tag.has_attr("id"):
+        title, *rest = _END_OF_TITLE.split(text, maxsplit=1)
+        return Passage(anchor, "entry", anchor.removeprefix("law-"), title, "".join(rest))
     if isinstance(first, Tag) and first.name == "strong" and text.startswith(f"{_text(first)}:"):
         term, _, meaning = text.partition(": ")
         return Passage(anchor, "entry", term, term, meaning)
@@ -101,6 +105,7 @@ def _describe(tag: Tag, anchor: str, section: str) -> Passage:
 
 def with_anchors(html: str) -> tuple[str, list[Passage]]:
     """A page with an id on each passage that had none, and no other change, and its passages."""
+    html = _ADDED_ID.sub("", html)  # a build leaves a page as it is if its source has not changed
     article = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
     line_starts = [0, *accumulate(len(line) + 1 for line in html.split("\n"))]
     passages, pieces, copied, section = [], [], 0, ""

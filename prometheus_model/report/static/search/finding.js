@@ -4,21 +4,24 @@ const WEIGHT_OF_KIND = { entry: 2, heading: 2, text: 1, code: 0 };
 let passages;
 
 function readPassages() {
-  return PAGES.flatMap((page) =>
-    page.passages.map(([anchor, kind, name, title, text]) => {
-      // A paragraph's title is its section's, and a heading's text is its first paragraph's.
-      const [ownTitle, ownText] = [name ? title : "", kind === "heading" ? "" : text];
-      const words = plainWords(`${ownTitle} ${ownText} ${name}`);
-      return { page, anchor, kind, title, text, words, nameWords: plainWords(name), titleWords: plainWords(ownTitle) };
+  const all = PAGES.flatMap((page) =>
+    page.passages.map(([anchor, kind, name, title, text], index) => {
+      // A paragraph is shown under its section's title, and a heading over the text that follows it.
+      const ownTitle = name && title;
+      const excerpt = kind === "heading" ? (page.passages[index + 1]?.at(-1) ?? "") : text;
+      const [words, nameWords, titleWords] = [`${ownTitle} ${text} ${name}`, name, ownTitle].map(plainWords);
+      return { page, anchor, kind, title, excerpt, words, nameWords, titleWords };
     }),
   );
+  // Of a row that two pages show, keep the later, since the reference pages follow the chapters.
+  return [...new Map(all.map((passage) => [passage.words + passage.excerpt, passage])).values()];
 }
 
 // A name beats a title, words side by side beat scattered ones, and an early match beats a late one.
 function relevance({ kind, words, nameWords, titleWords }, patterns, phrase) {
   const isNamed = nameWords.replace(phrase, "") === " ";
   const inTitle = patterns.every((pattern) => pattern.test(titleWords));
-  const last = Math.max(words.search(phrase), 0) || Math.max(...patterns.map((pattern) => words.search(pattern)));
+  const last = Math.max(...patterns.map((pattern) => words.search(pattern)));
   return 20 * isNamed + 2 * inTitle + 3 * phrase.test(words) + WEIGHT_OF_KIND[kind] + 3 / (1 + last / 100);
 }
 

@@ -1,7 +1,7 @@
 // The search page: it answers the query in its address, and again as the reader types.
 
 const MOST_SHOWN = 50;
-const [TITLE_WORDS, EXCERPT_WORDS] = [16, 36];
+const EXCERPT_WORDS = 36;
 const box = document.querySelector(".bd-search-container input");
 
 function element(name, properties, ...children) {
@@ -10,13 +10,13 @@ function element(name, properties, ...children) {
   return made;
 }
 
-function result({ page, anchor, title, text }, patterns) {
+function result({ page, anchor, title, excerpt }, patterns) {
   return element(
     "li",
     {},
-    element("a", { href: `${page.address}#${anchor}` }, ...marked(title, patterns, TITLE_WORDS)),
+    element("a", { href: `${page.address}#${anchor}` }, ...marked(title, patterns, Infinity)),
     element("small", {}, title === page.title ? "" : page.title),
-    element("p", {}, ...marked(text, patterns, EXCERPT_WORDS)),
+    element("p", {}, ...marked(excerpt, patterns, EXCERPT_WORDS)),
   );
 }
 

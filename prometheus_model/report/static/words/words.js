@@ -10,6 +10,7 @@ const SPELLINGS = [
   [/licence/g, "license"],
   [/ageing/g, "aging"],
   [/\bgrey/g, "gray"],
+  [/\bpercent\b/g, "%"],
 ];
 
 // A text's words and numbers, each with a space on both sides: "1,500TB/s" gives " 1500 tb s ".

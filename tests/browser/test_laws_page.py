@@ -1,0 +1,88 @@
+"""The pages of laws and symbols, and the links to a law from a chapter's equations."""
+
+import re
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+from hosting import DESKTOP, PHONE, ROOT
+from one_page import one_page
+from prometheus_model import laws
+from prometheus_model.models import SUBJECTS, planning
+from prometheus_model.report.glossary import symbols_of
+
+ANCHORS = sorted(f"law-{law.name}" for law in (*laws.values(), *planning.LAWS))
+# Their chapters display only a part of each, or put it in other letters.
+PROVED_BUT_NOT_DISPLAYED = {"busiest_path_bound", "clos_switches", "gradient_wire_time"}
+
+
+def test_a_law_is_typeset_only_when_it_is_opened(page, site):
+    page.goto(f"{site}book/laws.html")
+    page.evaluate("MathJax.startup.promise")
+    assert page.eval_on_selector_all(".pm-law", "all => all.map(e => e.id).sort()") == ANCHORS
+    assert page.locator("mjx-container").count() == 0
+    for _ in range(3):
+        page.click("#law-job_mtbi summary")
+    expect(page.locator("#law-job_mtbi mjx-container")).to_be_visible()
+    assert page.locator("mjx-container").count() == 1
+
+
+@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_an_address_opens_its_law(page, site, size):
+    page.set_viewport_size(size)
+    # The first arrives at the page, and the others move within it.
+    for anchor in ("law-line_gsnr", "law-working_domains", "law-headroom"):
+        page.goto(f"{site}book/laws.html#{anchor}")
+        expect(page.locator(f"#{anchor} > summary")).to_be_in_viewport(ratio=1)
+        expect(page.locator(f"#{anchor} mjx-container")).to_be_in_viewport()
+
+
+def test_a_reload_stays_where_the_reader_had_scrolled_to(page, site):
+    page.goto(f"{site}book/laws.html#law-job_mtbi")
+    page.click("#law-water_use summary")
+    page.reload()
+    page.evaluate("MathJax.startup.promise")
+    expect(page.locator("#law-water_use")).to_be_in_viewport()
+
+
+def test_an_equation_leads_to_its_law_and_back_returns_to_it(page, site):
+    page.goto(f"{site}book/goodput.html")
+    page.evaluate("MathJax.startup.promise")
+    link = page.locator("div.math + p").get_by_role("link", name="Law: replica_goodput")
+    link.click()
+    expect(page.locator("#law-replica_goodput mjx-container")).to_be_in_viewport()
+    page.go_back()
+    expect(link).to_be_in_viewport()
+
+
+def test_a_chapter_links_to_every_law_that_it_displays_or_proves(html):
+    unlinked, count = set(), 0
+    for path in (ROOT / "book").glob("*.ipynb"):
+        source = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+        stated = re.findall(r"\$\$\s*\{\{ laws\.(\w+)", source)
+        stated += re.findall(r"laws\.(\w+),\s*quiet=True", source)
+        built = (html / f"book/{path.stem}.html").read_text("utf-8")
+        unlinked |= set(stated) - set(re.findall(r'href="laws.html#law-(\w+)"', built))
+        count += len(stated)
+    assert count > 40
+    assert unlinked <= PROVED_BUT_NOT_DISPLAYED
+
+
+def test_the_printed_book_has_every_law_unfolded(html):
+    book = BeautifulSoup(one_page(html), "html.parser")
+    printed = [law["id"] for law in book.select("details.pm-law[open]:has(div.math)")]
+    assert sorted(printed) == [f"book-laws--{anchor}" for anchor in ANCHORS]
+    assert "#book-laws--law-job_mtbi" in [a["href"] for a in book.select(".pm-law-link a")]
+
+
+def test_the_symbols_fit_a_phone(page, site):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site}book/symbols.html")
+    assert page.locator("tbody .pm-letter").count() == sum(len(symbols_of(s)) for s in SUBJECTS)
+    too_wide = page.eval_on_selector_all(
+        ".pm-scroll, th, td",
+        "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)",
+    )
+    assert too_wide == []
