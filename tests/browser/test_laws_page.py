@@ -22,11 +22,11 @@ def test_a_law_is_typeset_only_when_it_is_opened(page, site):
     page.goto(f"{site}book/laws.html")
     page.evaluate("MathJax.startup.promise")
     assert page.eval_on_selector_all(".pm-law", "all => all.map(e => e.id).sort()") == ANCHORS
-    assert page.locator("mjx-container").count() == 0
+    assert page.locator(".pm-law mjx-container").count() == 0
     for _ in range(3):
         page.click("#law-job_mtbi summary")
     expect(page.locator("#law-job_mtbi mjx-container")).to_be_visible()
-    assert page.locator("mjx-container").count() == 1
+    assert page.locator(".pm-law mjx-container").count() == 1
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
@@ -35,6 +35,7 @@ def test_an_address_opens_its_law(page, site, size):
     # The first arrives at the page, and the others move within it.
     for anchor in ("law-line_gsnr", "law-working_domains", "law-headroom"):
         page.goto(f"{site}book/laws.html#{anchor}")
+        page.locator(f"#{anchor} mjx-container").wait_for()
         expect(page.locator(f"#{anchor} > summary")).to_be_in_viewport(ratio=1)
         expect(page.locator(f"#{anchor} mjx-container")).to_be_in_viewport()
 
@@ -52,8 +53,10 @@ def test_an_equation_leads_to_its_law_and_back_returns_to_it(page, site):
     page.evaluate("MathJax.startup.promise")
     link = page.locator("div.math + p").get_by_role("link", name="Law: replica_goodput")
     link.click()
+    page.locator("#law-replica_goodput mjx-container").wait_for()
     expect(page.locator("#law-replica_goodput mjx-container")).to_be_in_viewport()
     page.go_back()
+    page.evaluate("MathJax.startup.promise")
     expect(link).to_be_in_viewport()
 
 

@@ -1,14 +1,20 @@
 // Open the folds around the place that the address names, and keep that place in view.
 
-function unfoldTarget() {
-  const target = document.querySelector(":target") ?? document.getElementById(location.hash.slice(1));
-  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
-  return target;
+const findTarget = () => document.getElementById(location.hash.slice(1));
+
+// Whether any fold had to be opened.
+function unfold(target) {
+  const fold = target?.closest("details:not([open])");
+  if (!fold) return false;
+  fold.open = true;
+  unfold(target);
+  return true;
 }
 
-addEventListener("hashchange", () => unfoldTarget()?.scrollIntoView());
+addEventListener("hashchange", () => unfold(findTarget()) && findTarget().scrollIntoView());
 addEventListener("DOMContentLoaded", () => {
-  const target = unfoldTarget();
+  const target = findTarget();
+  unfold(target);
   // After Back or a reload, the browser returns to where the reader was.
   if (!target || performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
   // Equations and charts change the page's height as they are drawn, until the reader takes over.
