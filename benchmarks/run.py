@@ -131,7 +131,7 @@ def build_the_book(folder: str) -> None:
 
 def open_the_pages(folder: str) -> None:
     html = Path(folder) / "_build" / "html"
-    subprocess.run([sys.executable, Path(__file__).with_name("site.py"), html], check=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("pages.py"), html], check=True)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from ..core.variable import Variable
 def page_unit(unit: Unit) -> dict[str, Any]:
     """A unit as JSON. Its size is a fraction, so that 2% is exactly the 0.02 of Python."""
     size = [float(unit.scale.numerator), float(unit.scale.denominator)]
-    powers = {name.strip("[]"): int(power) for name, power in sorted(unit.dimension.items())}
+    powers = {name.strip("[]"): int(power.real) for name, power in sorted(unit.dimension.items())}
     return {"text": unit.text, "size": size, "powers": powers, "logarithmic": unit.logarithmic}
 
 

@@ -247,7 +247,9 @@ class Reach:
             here, lines = scores[-1], scores[:-1].reshape(places.shape)
             helps = lines.min(axis=1) < here
             if not helps.any():
-                if is_zoomed or not (lines > here + abs(here) / 1000).all(axis=1).any():
+                if is_zoomed or np.isinf(here):
+                    break
+                if not (lines > here + abs(here) / 1000).all(axis=1).any():
                     break
                 # Even the least stride matters, as it does beside a zero divisor.
                 strides, is_zoomed = strides * _STRIDES[-1], True

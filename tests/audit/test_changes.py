@@ -159,3 +159,9 @@ def test_inputs_that_are_impossible_only_at_face_value_can_still_give_the_figure
 
 def test_both_sides_are_given_where_an_assumption_can_fail_on_both():
     assert re.search("as low as .*% or as high as", verify().rack_reserve.explanation)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_range_that_reaches_a_zero_divisor_is_searched_without_a_warning():
+    checks = verify(changes={"firmware_offline_share": "0 to 50%"}).values()
+    assert any(a.reach.interval[1] == float("inf") for check in checks for a in check.attempts)

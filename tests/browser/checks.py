@@ -25,8 +25,7 @@ OPTIONAL_SCRIPTS = {
     "design-tabs": ".sd-tab-set",
     "ledger.js": ".pm-filter",
     "planner.js": ".pm-planner",
-    "search.js": "#search-results",
-    "searchtools|searchindex|language_data": "#search-results",
+    "search.js|searchtools|searchindex|language_data": "#search-results",
 }
 THEME_SCRIPTS = "documentation_options|doctools|sphinx_highlight|bootstrap|-theme.js"
 _SETTLE = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"

@@ -3,9 +3,13 @@ import os
 import pytest
 import yaml
 from filelock import FileLock
+from playwright.sync_api import expect
 
 import chromium
 from hosting import ROOT, build, offline_page, serve
+
+# On a busy machine, a page can take longer to load than `expect` waits by default.
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")

@@ -15,14 +15,6 @@ LEDGER = "book/ledger.html"
 ROWS = ".pm-ledger tbody[id]:visible"
 
 
-@pytest.fixture(autouse=True)
-def patience():
-    """On a busy machine, a page can take longer to load than `expect` waits by default."""
-    expect.set_options(timeout=120_000)
-    yield
-    expect.set_options(timeout=None)
-
-
 def showing(page):
     return page.locator(ROWS).evaluate_all("rows => rows.map(row => row.id)")
 

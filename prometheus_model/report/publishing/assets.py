@@ -22,8 +22,9 @@ _NEEDED_BY = {
 _INLINE = {"navigation": "", "folded_maths": 'class="math '}
 
 
-def _joined(folder: str) -> str:
-    return "\n".join(path.read_text("utf-8") for path in sorted((_STATIC / folder).iterdir()))
+def _joined(*folders: str) -> str:
+    paths = (path for folder in folders for path in sorted((_STATIC / folder).iterdir()))
+    return "\n".join(path.read_text("utf-8") for path in paths)
 
 
 def _script(*parts: str) -> str:
@@ -39,7 +40,7 @@ def value_reader() -> str:
 def search_script(index: object) -> str:
     """The search page's script. It holds the index, since a page on disk cannot fetch a file."""
     text = json.dumps(index, ensure_ascii=False, separators=(",", ":"))
-    return _script(f"const PAGES = {text};", _joined("words"), _joined("search"))
+    return _script(f"const PAGES = {text};", _joined("elements", "words", "search"))
 
 
 def _style_sheet() -> str:
@@ -57,9 +58,9 @@ def write(app: Sphinx) -> None:
     vega = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     files = {
         "book.css": _style_sheet(),
-        "charts.js": _script(vega) + _script(value_reader(), _joined("charts")),
-        "ledger.js": _script(_joined("words"), _joined("ledger")),
-        "planner.js": _script(value_reader(), planner_data(), _joined("planner")),
+        "charts.js": _script(vega) + _script(value_reader(), _joined("elements", "charts")),
+        "ledger.js": _script(_joined("words", "ledger")),
+        "planner.js": _script(value_reader(), planner_data(), _joined("elements", "planner")),
     }
     static = Path(app.outdir) / "_static"
     static.mkdir(parents=True, exist_ok=True)

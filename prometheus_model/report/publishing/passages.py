@@ -15,7 +15,8 @@ _HEADINGS = {"h1", "h2", "h3", "h4"}
 _BLOCKS = _HEADINGS | {"p", "li", "dt", "dd", "tr", "td", "th", "pre", "div", "summary"}
 _APART = _BLOCKS | {"br", "small"}  # their text does not run on from the text before
 _UNREAD_TAGS = {"script", "style", "svg", "form", "thead", "noscript"}
-_UNREAD_CLASSES = {"hide", "headerlink", "toctree-wrapper", "pm-launch", "pm-link", "pm-law-link"}
+_UNREAD_CLASSES = {"hide", "headerlink", "toctree-wrapper"}
+_UNREAD_CLASSES |= {"pm-launch", "pm-link", "pm-law-link", "pm-plot"}
 _END_OF_TITLE = re.compile(r"\.? · |\. (?=[A-Z])")
 _ADDED_ID = re.compile(r' id="passage-\d+"')
 
@@ -35,6 +36,8 @@ def _classes(tag: Tag) -> set[str]:
 
 
 def _is_unread(tag: Tag) -> bool:
+    if tag.name == "summary" and tag.find_parent("tbody"):  # the same words in every row
+        return True
     return tag.name in _UNREAD_TAGS or bool(_UNREAD_CLASSES & _classes(tag))
 
 

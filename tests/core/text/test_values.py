@@ -49,3 +49,22 @@ def test_a_hedge_excuses_no_mistake(text, cause):
 def test_things_other_than_gpus_are_not_counted_as_gpus_in_silence():
     with pytest.warns(ValidityWarning, match="'servers' is taken as a label"):
         assert symbols.active_gpus.read("500 servers") == 500
+
+
+@pytest.mark.parametrize(
+    ("variable", "text", "value"),
+    [
+        (symbols.active_gpus, "1m", 1e6),
+        (symbols.total_parameters, "405b", 405e9),
+        (symbols.total_parameters, "1.5t", 1.5e12),
+        (symbols.distance, "1m", 1),
+    ],
+)
+def test_a_small_letter_multiplies_only_a_count(variable, text, value):
+    assert variable.read(text) == value
+
+
+def test_a_range_may_be_in_capitals():
+    assert read_span(symbols.active_gpus, "10K TO 20K") == read_span(
+        symbols.active_gpus, "10k to 20k"
+    )

@@ -3,12 +3,6 @@
 const BOX_DIGITS = 4;
 let inputsMade = 0;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
 // A slider, and a box that takes any value that the command line would.
 // `autocomplete` is off, or Back would restore the inputs and not the results.
 function sliderRow({ label, field, start, ends: [low, high], track, log }, set) {
@@ -58,8 +52,7 @@ function sliderRow({ label, field, start, ends: [low, high], track, log }, set) 
       set(used);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const sentence = error.message.replace(/^./, (first) => first.toUpperCase()).replace(/[^?]$/, "$&.");
-      say(`${sentence} Still using ${text(used)}.`, true);
+      say(`${sentence(error.message)} Still using ${text(used)}.`, true);
     }
   });
   moveTo(start);

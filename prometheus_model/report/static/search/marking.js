@@ -30,7 +30,7 @@ function marked(text, patterns, length) {
   const start = bestStart(parts, length);
   const nodes = parts.slice(start, start + length).flatMap(({ shown, matches }) => [
     " ",
-    matches.length ? Object.assign(document.createElement("mark"), { textContent: shown }) : shown,
+    matches.length ? element("mark", {}, shown) : shown,
   ]);
   return [start ? "… " : "", ...nodes.slice(1), start + length < parts.length ? " …" : ""];
 }

@@ -4,12 +4,6 @@ const MOST_SHOWN = 50;
 const EXCERPT_WORDS = 36;
 const box = document.querySelector(".bd-search-container input");
 
-function element(name, properties, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children);
-  return made;
-}
-
 function result({ page, anchor, title, excerpt }, patterns) {
   return element(
     "li",

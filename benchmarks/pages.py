@@ -1,10 +1,9 @@
-"""How long each page takes to be ready, against the method page. `ready.js` says what ready means.
+"""How long each page takes to be ready, as `ready.js` defines it, and the planner to redraw.
 
-Usage: python benchmarks/site.py _build/html [PAGE]...
-
-Run it as a script: `import site` gives the standard library's module of that name.
+Usage: python benchmarks/pages.py _build/html [PAGE]...
 """
 
+import statistics
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +19,10 @@ import chromium  # noqa: E402
 BASELINE = "book/method.html"
 DESKTOP = {"width": 1280, "height": 900}
 ROUNDS = 3
+PLANS = {
+    "A change in the planner": "?",
+    "The same with a target and a pinned plan": "?target=site_power=1GW&against=scenario=million",
+}
 
 
 def every_page() -> list[str]:
@@ -39,16 +42,32 @@ def seconds_to_ready(browser: Browser, address: str) -> float:
         return page.evaluate("window.ready")
 
 
-def page_rows(browser: Browser, site: str, pages: list[str]) -> Iterator[str]:
-    """The best time of each page, slowest first. They take turns, as in `timing.seconds`."""
+def seconds_to_redraw(browser: Browser, address: str) -> list[float]:
+    """Each of forty changes of the MFU, with the headline results' formulas open."""
+    with browser.new_context(viewport=DESKTOP) as context:
+        page = context.new_page()
+        page.goto(address)
+        for headline in page.locator(".pm-headlines button").all():
+            headline.click()
+        script = Path(__file__).with_name("redraw.js").read_text("utf-8")
+        return page.evaluate(script, ["mfu", [f"{percent}%" for percent in range(10, 50)]])
+
+
+def rows(browser: Browser, site: str, pages: list[str]) -> Iterator[str]:
+    """Each page's best time, slowest first, and then the planner's median and slowest change."""
     times: dict[str, list[float]] = {page: [] for page in (BASELINE, *pages)}
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS):  # they take turns, as in `timing.seconds`
         for page, taken in times.items():
             taken.append(seconds_to_ready(browser, site + page))
     best = {page: min(taken) for page, taken in times.items()}
     for page in sorted(best, key=best.__getitem__, reverse=True):
         ratio = best[page] / best[BASELINE]
-        yield f"| `{page}` is ready | {best[page]:.2g} | the method page | {ratio:.2g} | |"
+        yield f"| `{page}` is ready | {best[page]:.2g} | the method page | {ratio:.2g} | 3 |"
+    for work, query in PLANS.items():
+        taken = seconds_to_redraw(browser, f"{site}book/calculator.html{query}")
+        median = statistics.median(taken)
+        spread, ratio = f"{median:.2g} (slowest {max(taken):.2g})", median / best[BASELINE]
+        yield f"| {work} | {spread} | the method page | {ratio:.2g} | 0.05 s |"
 
 
 if __name__ == "__main__":
@@ -60,4 +79,4 @@ if __name__ == "__main__":
     if not chromium.find():
         sys.exit(chromium.MISSING)
     with chromium.launch() as browser:
-        print(*page_rows(browser, f"{html.as_uri()}/", sys.argv[2:] or every_page()), sep="\n")
+        print(*rows(browser, f"{html.as_uri()}/", sys.argv[2:] or every_page()), sep="\n")

@@ -1,16 +1,5 @@
 // Small parts of the page, and values as text.
 
-// Children that are text stay text. Those that are false or missing are left out.
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
-const ended = (clause) => (/[?.]$/.test(clause) ? clause : `${clause}.`);
-// A name, such as `job_mtbi`, keeps its case.
-const sentence = (clause) => ended(/^\w*_/.test(clause) ? clause : clause[0].toUpperCase() + clause.slice(1));
-
 const knownUnits = new Map();
 
 // A value in a unit that is given by its text. A large count is as the field writes it, such as 405B.
