@@ -14,8 +14,6 @@ from prometheus_model.models import SUBJECTS, planning
 from prometheus_model.report.glossary import symbols_of
 
 ANCHORS = sorted(f"law-{law.name}" for law in (*laws.values(), *planning.LAWS))
-# Their chapters display only a part of each, or put it in other letters.
-PROVED_BUT_NOT_DISPLAYED = {"busiest_path_bound", "clos_switches", "gradient_wire_time"}
 
 
 def test_a_law_is_typeset_only_when_it_is_opened(page, site):
@@ -70,7 +68,7 @@ def test_a_chapter_links_to_every_law_that_it_displays_or_proves(html):
         unlinked |= set(stated) - set(re.findall(r'href="laws.html#law-(\w+)"', built))
         count += len(stated)
     assert count > 40
-    assert unlinked <= PROVED_BUT_NOT_DISPLAYED
+    assert unlinked == set()
 
 
 def test_the_printed_book_has_every_law_unfolded(html):
