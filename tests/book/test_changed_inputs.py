@@ -34,6 +34,12 @@ def test_another_overhead_rewrites_one_sentence_and_flags_another():
     assert len(notices) == 3
 
 
+def test_a_rack_with_no_spare_gpus_flags_what_the_chapter_says_of_them():
+    text, notices = rerun("racks", slice_gpus=72)
+    assert "33,552" in text  # 456 working racks and 10 in reserve, of 72 GPUs each
+    assert notices
+
+
 @pytest.mark.parametrize(
     ("name", "follows", "is_flagged"),
     [
