@@ -76,6 +76,15 @@ def test_a_pointer_anywhere_along_a_line_reads_its_series_and_values(page, site)
         assert rate == pytest.approx(min(5, 0.008 * intensity), rel=0.02)  # 8 TB/s to 5 PFLOPS
 
 
+def test_a_pointer_on_a_point_reads_its_values(page, site):
+    page.goto(f"{site}book/mtbi.html")
+    page.wait_for_function(checks.CHARTS_ARE_LIVE)
+    point = page.locator(".pm-chart .mark-symbol.role-mark path:visible").first
+    point.evaluate("point => point.scrollIntoView({block: 'center', behavior: 'instant'})")
+    point.hover(force=True)
+    expect(tooltip(page)).to_have_text(re.compile(r": \d"))
+
+
 def test_a_calculators_tooltip_gives_the_series_and_the_units(page, site):
     line = chart_with(page, site, "power", "Change in load").locator(".mark-line path").nth(1)
     page.mouse.move(*line.evaluate(_ALONG, 0.8))

@@ -81,12 +81,6 @@ def test_every_diagram_follows_the_theme_and_keeps_its_text_inside(browser, site
             assert page.eval_on_selector_all(".pm-diagram text", cut) == [], name
 
 
-def test_a_tooltip_appears(page, site):
-    page.goto(f"{site}book/mtbi.html")
-    page.locator(".vega-embed .mark-symbol.role-mark path").first.hover()
-    assert any(map(str.isdigit, page.locator("#vg-tooltip-element.visible").inner_text()))
-
-
 def test_a_page_follows_a_dark_system(browser, site):
     with offline_page(browser, site, color_scheme="dark") as page:
         page.goto(f"{site}docs/commands.html")

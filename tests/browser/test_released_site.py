@@ -9,8 +9,7 @@ from playwright.sync_api import expect
 from surface import released
 
 from hosting import MOVED, ROOT
-from planner_page import read_out, results_of
-from prometheus_model import plan_cluster
+from planner_page import quiet_plan, read_out, results_of
 
 SITE = released("site")
 
@@ -50,5 +49,5 @@ def test_a_shared_address_sets_the_calculator_as_it_did(page, site):
         gpu_mtbi="30k GPU-hours",
         restart_time="90 s",
         stall_time="20 s",
-        mfu=plan_cluster()["mfu"],
+        mfu=quiet_plan()["mfu"],
     )
