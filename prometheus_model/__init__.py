@@ -24,7 +24,7 @@ _HOMES = {
     "plot_tornado": "planner.plots",
     "plan_report": "planner.plots",
     "calculator": "charts.calculators",
-    "Slider": "charts.calculators",
+    "Slider": "charts.controls",
     "law": "core.declaring",
     "Law": "core.law",
     "Variable": "core.variable",
@@ -40,8 +40,8 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from .audit import verify as verify
-    from .charts.calculators import Slider as Slider
     from .charts.calculators import calculator as calculator
+    from .charts.controls import Slider as Slider
     from .core.declaring import law as law
     from .core.errors import InputError as InputError
     from .core.errors import UnreachableError as UnreachableError

@@ -61,6 +61,11 @@ class Sweep:
         results = self._results(others, values)
         return np.fmin.reduce(results), np.fmax.reduce(results)
 
+    @cached_property
+    def extremes(self) -> tuple[Floats, Floats]:
+        """The spread at each of `values`."""
+        return self.spread(self.values)
+
     def _meets(self, values: Numbers) -> Bools:
         least, greatest = beyond(self.spread(values), *self.reading.target)
         return np.asarray((least <= 0) & (greatest >= 0))

@@ -17,9 +17,7 @@ from ..core.emit import as_vega, source
 from ..core.errors import InputError
 from ..core.law import Law
 from ..core.text.units import read_unit
-from .controls import Choice as Choice
-from .controls import Slider as Slider
-from .controls import titled, vega_from_base, vega_to_base
+from .controls import Choice, Slider, titled, vega_from_base, vega_to_base
 from .numbers import number_axis, vega_text
 
 _POINTS = 240

@@ -5,7 +5,8 @@ book and may change with it.
 """
 
 from ..audit import plots as audits  # noqa: F401
-from ..charts.calculators import Slider, calculator
+from ..charts.calculators import calculator
+from ..charts.controls import Slider
 from .captions import figure
 from .derivations import agrees
 from .pasting import formulas, glue

@@ -66,7 +66,7 @@ def _title(figure: Figure) -> str:
 def _results_shown(sweep: Sweep) -> tuple[float, float]:
     """Every result, and each edge of the band that is near enough not to flatten them."""
     target, unit = sweep.reading.target, sweep.reading.figure.printed.unit
-    least, greatest = sweep.spread(sweep.values)
+    least, greatest = sweep.extremes
     low, high = least.min(), greatest.max()
     edges = [edge for edge in target if abs(edge - (low + high) / 2) < 3 * (high - low)]
     low, high = unit.from_base(min([low, *edges])), unit.from_base(max([high, *edges]))
@@ -94,7 +94,7 @@ def _draw_results(canvas: Canvas, x: _Axis, y: _Axis, sweep: Sweep) -> None:
     for edge in (floor, ceiling):
         if y.end < edge < y.start:  # a side with no line goes on beyond the plot
             canvas.line((x.start, edge), (x.end, edge), colour=GREEN, dashed=True)
-    least, greatest = sweep.spread(sweep.values)
+    least, greatest = sweep.extremes
     canvas.area(*curve(greatest), *reversed(curve(least)), colour=BLUE, tint=_SHADING)
     canvas.line(*curve(sweep.at_face), colour=BLUE, width=2)
 

@@ -18,7 +18,7 @@ from ..core.text.units import read_unit
 Channel = type[alt.X | alt.Y]
 
 _ROW_HEIGHT = 28
-_ROW, _SERIES = {"Row": "datum.place"}, {"Series": "datum.series"}
+_SERIES = {"Series": "datum.series"}
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,12 @@ def _with_tooltip(chart: alt.Chart, rows: Mapping[str, str]) -> alt.Chart:
     tooltip = [alt.Tooltip(f"{n}:N", title=title) for n, title in zip(texts, rows, strict=True)]
     described: alt.Chart = chart.transform_calculate(**texts).encode(tooltip=tooltip)
     return described
+
+
+def _row_tooltip(x: Axis, series: Sequence[str]) -> dict[str, str]:
+    """A mark's row, its series if there are several, and its value."""
+    named = {"Row": "datum.place"} | (_SERIES if len(series) > 1 else {})
+    return named | {x.title: x.text("value")}
 
 
 def _colour(names: Sequence[str]) -> alt.Color:
@@ -157,9 +163,7 @@ def bars(
     base = alt.Chart(cells.assign(order=cells["series"].map(series.index))).mark_bar()
     across = x.encoding(alt.X, "value", cells["value"])
     drawn = base.encode(across, _rows(parts), _colour(series), order="order:Q")
-    drawn = _with_tooltip(
-        drawn, _ROW | (_SERIES if len(series) > 1 else {}) | {x.title: x.text("value")}
-    )
+    drawn = _with_tooltip(drawn, _row_tooltip(x, series))
     if not stacked:
         drawn = drawn.encode(alt.YOffset("series:N", sort=series))
     row = _ROW_HEIGHT if stacked else 14 * (len(series) + 1)
@@ -179,7 +183,7 @@ def dots(
     shape = alt.Shape("series:N", scale=alt.Scale(domain=series))
     if len(series) <= 1:
         shape = shape.legend(None)
-    tooltip = _ROW | (_SERIES if len(series) > 1 else {}) | {x.title: x.text("value")}
+    tooltip = _row_tooltip(x, series)
     layers = []
     if "low" in rows:
         span = f"{vega_text('datum.low', digits=4)} + ' to ' + {x.text('high')}"

@@ -3,7 +3,9 @@
 const BOX_DIGITS = 4;
 let inputsMade = 0;
 
-// A slider, and a box that takes any value that the command line would.
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+
+// A slider, and a box that takes a value in digits with its unit.
 // `autocomplete` is off, or Back would restore the inputs and not the results.
 function sliderRow({ label, field, start, ends: [low, high], track, log }, set) {
   const id = `pm-control-${++inputsMade}`;
@@ -28,7 +30,7 @@ function sliderRow({ label, field, start, ends: [low, high], track, log }, set) 
   function moveTo(value) {
     use(value);
     const shown = Number(fromBase(value, field.unit).toPrecision(10));
-    const within = Math.min(high, Math.max(low, shown));
+    const within = clamp(shown, low, high);
     range.value = log ? Math.log10(within) : within;
     if (shown !== within) say(`Using ${text(value, 10)}, beyond the slider’s end.`);
   }
@@ -38,7 +40,7 @@ function sliderRow({ label, field, start, ends: [low, high], track, log }, set) 
     if (range.valueAsNumber >= track.max) return high;
     if (range.valueAsNumber <= track.min) return low;
     const shown = log ? Number((10 ** range.valueAsNumber).toPrecision(3)) : range.valueAsNumber;
-    return Math.min(high, Math.max(low, field.range.whole ? Math.round(shown) : shown));
+    return clamp(field.range.whole ? Math.round(shown) : shown, low, high);
   }
 
   range.addEventListener("input", () => {

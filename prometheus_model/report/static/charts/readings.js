@@ -8,7 +8,6 @@ const LEADING_NUMBER = /^[-−]?[\d.,]+(e[-+−]\d+)?/;
 
 const distance = (one, other) => Math.hypot(one.x - other.x, one.y - other.y);
 const least = (items, size) => items.reduce((best, item) => (size(item) < size(best) ? item : best), items[0]);
-const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const isInPlot = (view, { x, y }) => x > -1 && x < view.width() + 1 && y > -1 && y < view.height() + 1;
 
 function marksWithTooltips(mark) {
