@@ -39,6 +39,7 @@ _FUNCTIONS = {
     f.__name__.lower(): rule for f, rule in FUNCTIONS.items() if not issubclass(f, Special)
 }
 _FUNCTIONS |= {"ceil": _FUNCTIONS["ceiling"], "ln": _FUNCTIONS["log"]}
+_OPERATORS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide}
 _NO_COMMAS = "write a formula's numbers with a decimal dot and no commas"
 _QUOTE = re.compile("['\"‘’“”]")
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**"})
@@ -136,17 +137,23 @@ def _power(base: _Term, exponent: _Term) -> _Term:
     return _apply(np.power, base.dimension**fraction if power else DIMENSIONLESS, [base, exponent])
 
 
-def _binary(operator: ast.operator, left: _Term, right: _Term) -> _Term:
-    """Two terms joined by one of + - * / ^."""
-    match operator:
-        case ast.Pow():
-            return _power(left, right)
-        case ast.Mult():
-            return _apply(np.multiply, left.dimension * right.dimension, [left, right])
-        case ast.Div():
-            return _apply(np.divide, left.dimension / right.dimension, [left, right])
-    function = np.add if isinstance(operator, ast.Add) else np.subtract
-    return _apply(function, common([left.dimension, right.dimension], "a sum"), [left, right])
+def _chain(first: _Term, later: list[tuple[np.ufunc, _Term]]) -> _Term:
+    """Terms joined from left to right by + - * and /."""
+    dimension = first.dimension
+    for operator, term in later:
+        if operator is np.multiply:
+            dimension *= term.dimension
+        elif operator is np.divide:
+            dimension /= term.dimension
+        else:
+            dimension = common([dimension, term.dimension], "a sum")
+
+    def fold(result: Numbers, *values: Numbers) -> Numbers:
+        for (operator, _), value in zip(later, values, strict=True):
+            result = operator(result, value)
+        return result
+
+    return _apply(fold, dimension, [first, *(term for _, term in later)])
 
 
 def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
@@ -197,8 +204,15 @@ class _Parser:
             case ast.UnaryOp(op=ast.USub()):
                 operand = inner(node.operand)
                 return _apply(np.negative, operand.dimension, [operand])
-            case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div() | ast.Pow()):
-                return _binary(node.op, inner(node.left), inner(node.right))
+            case ast.BinOp(op=ast.Pow()):
+                return _power(inner(node.left), inner(node.right))
+            case ast.BinOp() if type(node.op) in _OPERATORS:
+                # Python nests a + b + c to the left, but its writer nested nothing.
+                later = []
+                while isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
+                    later.append((_OPERATORS[type(node.op)], node.right))
+                    node = node.left
+                return _chain(inner(node), [(f, inner(right)) for f, right in reversed(later)])
             case ast.Call(func=ast.Name(id=name)) if all(word.arg for word in node.keywords):
                 terms = [inner(argument) for argument in node.args]
                 named = [(str(word.arg)[1:], inner(word.value)) for word in node.keywords]

@@ -46,6 +46,8 @@ class Ledger(Catalogue[Check]):
     ['id', 'published', 'verdict']
     """
 
+    _account: tuple[str, ...] = ()  # of how its file was read
+
     def _repr_html_(self) -> str:
         return summary_table(self.values()) + ledger_table(mismatches_first(self.values()))
 
@@ -194,4 +196,7 @@ def verify(
 
         return _audit_claims(claims_in(table_from(claims)), list(laws), changes)
     with blame(str(claims)):
-        return _audit_claims(read_claims(Path(claims), sheet), list(laws), changes)
+        figures, account = read_claims(Path(claims), sheet)
+        ledger = _audit_claims(figures, list(laws), changes)
+    ledger._account = account
+    return ledger

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 import warnings
 
@@ -57,6 +58,10 @@ def main(arguments: list[str] | None = None) -> None:
         except (InputError, UnreachableError) as error:
             say("Error", str(error))
             sys.exit(2 if isinstance(error, InputError) else 1)
+        except OSError as error:  # files have their own messages, so this is standard output
+            say("Error", f"cannot write the result: {error.strerror}")
+            sys.stdout = open(os.devnull, "w")  # noqa: SIM115  (or Python tries again as it exits)
+            sys.exit(2)
         finally:
             for message in dict.fromkeys(str(warning.message) for warning in caught):
                 say("Warning", message)

@@ -12,6 +12,7 @@ import click
 from .laws import read_assignments
 from .output import (
     format_option,
+    print_read,
     print_result,
     print_table,
     printable,
@@ -111,7 +112,8 @@ def verify(
     if claims and "=" in claims and not os.path.exists(claims):
         changes, claims = (claims, *changes), None
     values = read_assignments(changes, _FORM, "changed", may_be_empty=False)
-    checks = verify(claims, sheet=sheet, changes=values).values()
+    ledger = verify(claims, sheet=sheet, changes=values)
+    checks = ledger.values()
     if report:
         from ..audit.plots import audit_report
         from ..tables.writing import write_whole
@@ -120,6 +122,7 @@ def verify(
         html = audit_report(checks, title).encode(errors="replace")
         write_whole(report, html, [Path(claims)] if claims else [])
     if style == "table":
+        print_read(ledger._account)
         _print_ledger(checks, bool(changes))
     else:
         print_result([check.to_dict() for check in checks], style)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from .options import plot_option, save_plot, time_options
+from .options import plot_option, reading_options, save_plot
 from .output import format_option, print_result, sheet_option
 
 _ROWS = {
@@ -57,7 +57,7 @@ def _column_options(command: Any) -> Any:
 @click.option("--gpus-per-node", required=True, metavar="G", help="GPUs in each node.")
 @click.option("--span", required=True, metavar="TIME", help='Time watched, such as "348 d".')
 @plot_option
-@time_options
+@reading_options
 @_column_options
 @sheet_option
 @format_option
@@ -65,10 +65,10 @@ def failures(log: Path, plot: Path | None, style: str, **options: Any) -> None:
     """Find the MTBI, repair times and spares in a fault log.
 
     LOG is CSV, JSON, JSON Lines or xlsx. It has a row for each fault (node, start, end), or a row
-    for each start and each end (node, time, event).
+    for each start and each end (node, time, event). It may be the output of sacctmgr or sacct.
     """
     from ..faults.analysis import analyse_faults
-    from ..faults.logs import ROLES
+    from ..faults.roles import ROLES
 
     columns = {role: name for role in ROLES if (name := options.pop(role)) is not None}
     report = analyse_faults(log, columns=columns, **options)
@@ -76,4 +76,5 @@ def failures(log: Path, plot: Path | None, style: str, **options: Any) -> None:
         from ..faults.plots import plot_faults
 
         save_plot(plot_faults(report), plot, log)
-    print_result(report.to_dict(), style, ["", ""], _summary(report.to_dict()))
+    rows = [("Read", "\n".join(report.read)), *_summary(report.to_dict())]
+    print_result(report.to_dict(), style, ["", ""], rows)

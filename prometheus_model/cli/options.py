@@ -25,6 +25,8 @@ def with_flags(message: str, command: click.Command) -> str:
         flag, value = flags[found["name"]], found["value"]
         if value is None:
             return flag
+        if re.search("[!*]", value):  # which a shell would expand, the first even in double quotes
+            return f"{flag} '{value}'"
         return f'{flag} "{value}"' if " " in value else f"{flag} {value}"
 
     return re.sub(f"{_QUOTED}|{_PARAMETER}", as_typed, message)
@@ -51,11 +53,17 @@ _date_order = click.option(
 _timezone = click.option(
     "--timezone", metavar="ZONE", help="The zone of times that state none, such as Europe/Oslo."
 )
+_where = click.option(
+    "--where",
+    metavar="COLUMN=VALUES",
+    multiple=True,
+    help="Keep only some rows, as in 'state=DOWN*,DRAIN' or 'reason!=*upgrade*'.",
+)
 
 
-def time_options(command: Any) -> Any:
-    """Add the options that say how to read times."""
-    return _time_unit(_date_order(_timezone(command)))
+def reading_options(command: Any) -> Any:
+    """Add the options that say which rows to read, and how to read their times."""
+    return _where(_time_unit(_date_order(_timezone(command))))
 
 
 def save_plot(chart: Any, path: Path, *sources: Path) -> None:

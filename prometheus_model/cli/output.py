@@ -1,10 +1,12 @@
 """Results on standard output, as a table, JSON or CSV. Users' text stays text in each."""
 
 import json
+import re
 import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from io import TextIOWrapper
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +23,8 @@ _CHUNK = 5000
 _GUTTER = "  "
 _PIPED_WIDTH = 200
 _NARROWEST = 8
+_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff"
+_REARRANGING = "\t\u2028-\u202e\u2066-\u2069"  # these would shift a table's columns
 
 format_option = click.option(
     "--format",
@@ -35,14 +39,31 @@ sheet_option = click.option(
 )
 
 
+def _escaped(text: str, characters: str) -> str:
+    return re.sub(f"[{characters}]", lambda found: ascii(found[0])[1:-1], text)
+
+
 def printable(text: str) -> str:
     """Show control characters as escapes, so that no file can steer the terminal."""
-    if not text.replace("\n", "").isprintable():
-        text = "".join(
-            c if c.isprintable() or c in "\n\u00a0\u202f" else ascii(c)[1:-1] for c in text
-        )
     encoding = sys.stdout.encoding or "utf-8"
+    text = _escaped(text, f"{_CONTROLS}{_REARRANGING}")
     return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def print_data(text: str) -> None:
+    """Print CSV, which is UTF-8 in any locale."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def print_read(account: Sequence[str]) -> None:
+    """Begin a report with how its file was read, if it had one."""
+    if account:
+        click.echo(
+            printable(textwrap.fill(" ".join(account), terminal_width() or _PIPED_WIDTH)) + "\n"
+        )
 
 
 def print_json(result: object) -> None:
@@ -50,7 +71,7 @@ def print_json(result: object) -> None:
 
 
 def print_csv(records: Sequence[Mapping[str, object]]) -> None:
-    click.echo(printable(csv_text(records)), nl=False)
+    print_data(_escaped(csv_text(records), _CONTROLS))
 
 
 def print_result(result: Any, style: str, header: Row = (), rows: Iterable[Row] = ()) -> None:
@@ -72,10 +93,11 @@ def records_of(frame: "pd.DataFrame") -> list[dict[str, Any]]:
 def csv_chunks(frame: "pd.DataFrame", advance: Callable[[float], None]) -> Iterator[str]:
     """A long table as CSV, a piece at a time."""
     texts = frame.select_dtypes(exclude="number")
-    frame = frame.assign(**{str(name): texts[name].map(as_cell).map(printable) for name in texts})
+    frame = frame.assign(**{str(name): texts[name].map(as_cell) for name in texts})
     for start in range(0, len(frame), _CHUNK):
         part = frame[start : start + _CHUNK]
-        yield part.to_csv(index=False, header=not start, float_format="%.12g", lineterminator="\n")
+        text = part.to_csv(index=False, header=not start, float_format="%.12g", lineterminator="\n")
+        yield _escaped(text, _CONTROLS)
         advance(len(part) / len(frame))
 
 

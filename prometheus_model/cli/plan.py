@@ -37,7 +37,7 @@ def _sweep(
 ) -> None:
     from ..tables.writing import write_whole
     from . import plan_views as views
-    from .output import csv_chunks
+    from .output import csv_chunks, print_data
     from .sweeps import progress, read_values
 
     lists = {name: read_values(name, text) for name, text in read_assignments(words).items()}
@@ -49,7 +49,7 @@ def _sweep(
         if output:
             write_whole(output, text.encode(), kept)
         else:
-            click.echo(text, nl=False)
+            print_data(text)
     elif style == "json":
         print_json(records_of(frame))
     elif len(frame) > 1000:

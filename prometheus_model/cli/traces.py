@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import plot_option, save_plot, time_options
+from .options import plot_option, reading_options, save_plot
 from .output import format_option, print_result, sheet_option
 
 if TYPE_CHECKING:
@@ -33,9 +33,7 @@ def _summary(r: "TraceReport") -> Iterator[tuple[str, str]]:
         more = f", or {show(share, '%')} more" if share else ""
         return [(label, storage), ("", f"or {floor} wastes {energy(wasted)}{more}")]
 
-    columns = r.power_columns if len(r.power_columns) < 5 else [*r.power_columns[:2], "..."]
-    summed = f", summed over {r.devices:,} devices" if r.devices > 1 else ""
-    yield "Read", ", ".join(columns) + summed
+    yield "Read", "\n".join(r.read)
     duration = show_scaled(r.duration_s, "s")
     yield "Samples", f"{r.samples:,} in {duration}, {show_scaled(r.interval_s, 's')} apart"
     yield "Gaps", f"{r.gaps:,}, of {show_scaled(r.gap_s, 's')} in all" if r.gaps else "none"
@@ -67,14 +65,14 @@ def _summary(r: "TraceReport") -> Iterator[tuple[str, str]]:
 @plot_option
 @click.option("--unit", metavar="UNIT", help="The unit of power, if the file states none.")
 @click.option("--interval", metavar="TIME", help="The time between samples, in place of stamps.")
-@time_options
+@reading_options
 @click.option("--time-column", metavar="NAME", help="The time column, if its name is unusual.")
 @click.option(
     "--power-column",
     "power_columns",
     metavar="NAME",
     multiple=True,
-    help="A power column. Repeat it to sum several.",
+    help="A power column. Repeat it, or use *, to sum several.",
 )
 @click.option("--gpu-column", metavar="NAME", help="The column that says which GPU a row is for.")
 @sheet_option
@@ -83,7 +81,8 @@ def power_trace(trace: Path, plot: Path | None, style: str, **options: Any) -> N
     """Find a power trace's swing, ramps and spectrum, and what would meet a limit.
 
     TRACE is CSV, JSON, JSON Lines or xlsx. It has a row for each GPU at each time, as nvidia-smi
-    writes, or a column for each GPU, or one column from a meter. GPUs are summed.
+    and dcgmi write, or a column for each GPU, as Grafana does, or one column from a meter. It may
+    be Prometheus's answer to a range query. GPUs are summed.
     """
     from ..traces.analysis import analyse_trace
 

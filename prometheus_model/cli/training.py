@@ -7,7 +7,7 @@ import click
 
 from ..core.errors import InputError
 from .laws import read_assignments
-from .output import format_option, print_result, records_of, sheet_option
+from .output import format_option, print_read, print_result, records_of, sheet_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,10 @@ def predict(
     """
     from ..training.prediction import predict
 
-    _print(predict(runs, gpu_file=gpu_file, sheet=sheet, calibrate=calibrate), ["id"], style)
+    frame = predict(runs, gpu_file=gpu_file, sheet=sheet, calibrate=calibrate)
+    if style == "table":
+        print_read(frame.attrs["read"])
+    _print(frame, ["id"], style)
 
 
 @click.command()
@@ -71,7 +74,7 @@ def layout(
     \b
     prometheus-model layout model=Llama-3.1-70B gpu=GB200 gpus=512 seq=8192 global_batch=1024
     """
-    from ..tables.table import key
+    from ..tables.headings import key
     from ..training.search import best_layouts
 
     given: dict[str, Any] = read_assignments(fields)

@@ -10,7 +10,7 @@ import numpy as np
 
 PIECE = 2**17
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-_THREADS = min(4, _CORES or 1)
+THREADS = min(4, _CORES or 1)
 
 Evaluate = Callable[..., tuple[Any, ...]]  # each result is a number or an array, of any dtype
 
@@ -38,14 +38,14 @@ def in_pieces(function: Evaluate) -> Evaluate:
         filled = {i: x.ravel() for i, x in enumerate(results) if np.ndim(x)}
 
         def fill(thread: int) -> None:
-            for where in pieces(math.prod(shape))[thread::_THREADS]:
+            for where in pieces(math.prod(shape))[thread::THREADS]:
                 parts = at(where)
                 for i, result in filled.items():
                     result[where] = parts[i]
 
         # Threads help because NumPy releases the interpreter's lock.
-        with ThreadPoolExecutor(_THREADS) as pool:
-            others = pool.map(fill, range(1, _THREADS))
+        with ThreadPoolExecutor(THREADS) as pool:
+            others = pool.map(fill, range(1, THREADS))
             fill(0)
             list(others)  # raises any error from the other threads
         return tuple(results)

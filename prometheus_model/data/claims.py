@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from ..core.errors import InputError, blame, unknown, warn
 from ..core.figure import Evidence, Figure, Kind
 from ..core.text.hedges import Printed
 from ..core.text.press import as_amount, read_claim
-from ..tables.files import check_format_version, decode, parse_toml, read_bytes
-from ..tables.table import Limits, Table, check_columns, key, read_table, uses_decimal_commas
+from ..core.text.quantities import DECIMAL_COMMA, DECIMAL_DOT
+from ..tables.files import Limits, check_format_version, decode, parse_toml, read_bytes
+from ..tables.headings import key
 from ..tables.writing import from_cell
+
+if TYPE_CHECKING:
+    from ..tables.table import Table
 
 FORMAT_VERSION = 1
 LIMITS = Limits(rows=5000, bytes=10**7)
@@ -98,8 +101,9 @@ def _figure(place: str, fields: Mapping[str, Any], decimal_comma: bool) -> Figur
 
 def figures_from(records: list[Record], may_use_decimal_commas: bool = True) -> list[Figure]:
     """A file's figures. They are read together, since one may show that commas are decimal."""
-    values = (str(fields.get("published")) for _, fields in records)
-    decimal_comma = may_use_decimal_commas and uses_decimal_commas(values)
+    values = "\n".join(str(fields.get("published")) for _, fields in records)
+    shown = [bool(re.search(mark, values)) for mark in (DECIMAL_COMMA, DECIMAL_DOT)]
+    decimal_comma = may_use_decimal_commas and shown == [True, False]
     return [_figure(place, fields, decimal_comma) for place, fields in records]
 
 
@@ -120,36 +124,29 @@ def toml_records(text: str) -> list[Record]:
     ]
 
 
-def read_claims(path: Path, sheet: str | None = None) -> list[Figure]:
-    """The figures in a TOML file, or in a table of any format."""
+def read_claims(path: Path, sheet: str | None = None) -> tuple[list[Figure], tuple[str, ...]]:
+    """The figures in a TOML file or in a table of any format, and how a table was read."""
     if path.suffix.lower() == ".toml":
-        return figures_from(toml_records(decode(read_bytes(path, LIMITS.bytes))))
+        return figures_from(toml_records(decode(read_bytes(path, LIMITS.bytes)))), ()
+    from ..tables.reading import read_table  # pyarrow is slow to load
+
     wanted = "the columns id and published"
-    return claims_in(read_table(path, {"id", "published"}.issubset, wanted, LIMITS, sheet))
+    table = read_table(path, [{"id", "published"}.issubset], wanted, LIMITS, sheet)
+    return claims_in(table), table.account(_FIELDS)
 
 
-def _without_results(table: Table) -> Table:
-    """The claims in a table that `verify` wrote. Its results are computed afresh."""
-    if any(table.columns.get("reading", ())) and "readings" not in table.columns:
-        warn("the table names other readings but lacks their formulas, so none is tried")
-    columns = {
-        name: [from_cell(cell) for cell in cells]
-        for name, cells in table.columns.items()
-        if name not in _RESULTS
-    }
-    return replace(table, columns=columns)
-
-
-def claims_in(table: Table) -> list[Figure]:
-    """The figures in a table, which may be one that `verify` wrote."""
-    if len(table) > LIMITS.rows:
-        raise LIMITS.too_many_rows()
-    if table.columns.keys() >= {"verdict", "computed", "published_low"}:
-        table = _without_results(table)
-    check_columns(table, _FIELDS)
-    columns = {name: cells for name, cells in table.columns.items() if name in _FIELDS}
+def claims_in(table: "Table") -> list[Figure]:
+    """The figures in a table. If `verify` wrote it, its results are computed afresh."""
+    LIMITS.check(len(table))
+    columns = table.texts()
+    has_results = columns.keys() >= {"verdict", "computed", "published_low"}
+    table.check_columns(_FIELDS | _RESULTS & columns.keys() if has_results else _FIELDS)
+    if has_results:
+        if any(columns.get("reading", ())) and "readings" not in columns:
+            warn("the table names other readings but lacks their formulas, so none is tried")
+        columns = {n: list(map(from_cell, x)) for n, x in columns.items() if n not in _RESULTS}
     records: list[Record] = [
-        (table.place(row), {name: cells[row] for name, cells in columns.items()})
+        (table.place(row), {name: cells[row] for name, cells in columns.items() if name in _FIELDS})
         for row in range(len(table))
     ]
     return figures_from(records, not table.numbers_are_typed)

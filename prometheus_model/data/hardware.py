@@ -13,8 +13,8 @@ from ..core.errors import InputError, blame
 from ..core.graph import Given
 from ..core.variable import read_setting, renamed
 from ..models import planning, symbols
-from ..tables.files import check_format_version
-from ..tables.table import Limits, Table, check_columns, key, read_table
+from ..tables.files import Limits, check_format_version
+from ..tables.headings import key
 from . import figures, read_text
 from .given import read_given
 from .names import ALIASES, by_proper_name
@@ -81,9 +81,9 @@ def _built_in() -> dict[str, Hardware]:
     return known
 
 
-def _read_row(rows: Table, row: int, columns: Mapping[str, str]) -> dict[str, Given]:
+def _read_row(cells: Mapping[str, str], columns: Mapping[str, str]) -> dict[str, Given]:
     """The fields in one row of a GPU file, which must be enough to time a run."""
-    cells, fields = {name: column[row] for name, column in rows.columns.items()}, {}
+    fields = {}
     check_format_version(cells.get("format_version", ""), _FORMAT_VERSION)
     for field, column in columns.items():
         if cells.get(column):
@@ -96,18 +96,19 @@ def _read_row(rows: Table, row: int, columns: Mapping[str, str]) -> dict[str, Gi
 
 def _read_file(path: Path, known: dict[str, Hardware]) -> None:
     """Add the GPUs of a GPU file to those that are known."""
+    from ..tables.reading import read_table  # pyarrow is slow to load
+
     wanted = "the column name"
-    rows = read_table(path, lambda names: "name" in names and len(names) > 1, wanted, _LIMITS)
+    rows = read_table(path, [lambda names: "name" in names and len(names) > 1], wanted, _LIMITS)
     # A field's short name wins, since a file may have notes under its long one.
     short = {field: alias for alias, field in reversed(ALIASES.items())}
     columns = {field: short.get(field, field) for field in FIELDS}
-    columns |= {
-        f: f for f, name in columns.items() if f in rows.columns and name not in rows.columns
-    }
-    check_columns(rows, [*columns.values(), "name", "source", "format_version"])
-    for row, name in enumerate(rows.columns["name"]):
+    columns |= {f: f for f, name in columns.items() if f in rows and name not in rows}
+    rows.check_columns([*columns.values(), "name", "source", "format_version"])
+    texts = rows.texts()
+    for row, name in enumerate(texts["name"]):
         with blame(rows.place(row)):
-            _add(known, name, _read_row(rows, row, columns))
+            _add(known, name, _read_row({n: cells[row] for n, cells in texts.items()}, columns))
 
 
 def _read_table(table: object, known: Mapping[str, Hardware]) -> dict[str, Given]:

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.errors import InputError, unknown
 from ..core.text.units import read_unit
 from ..core.text.values import read_ends
-from ..tables.table import key
+from ..tables.headings import key
 
 ALIASES = {
     "gpu": "platform",

@@ -1,7 +1,7 @@
 """What a fault log says about MTBI, bursts, repairs and spares."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from os import PathLike
@@ -18,10 +18,9 @@ from ..core.text.printing import show
 from ..core.text.units import read_unit
 from ..core.variable import COUNT, Variable
 from ..models import laws, symbols
-from ..tables.frames import table_from
 from ..tables.times import TimeOptions
 from . import survival
-from .logs import FaultLog, open_log, read_faults
+from .logs import FaultLog, read_faults
 
 Curves = dict[str, list[list[float]]]
 
@@ -68,6 +67,8 @@ class FaultReport:
         The spare nodes that would have covered 99% of the time, and all of it.
     independent_p99 : int or None
         The spares that cover 99% of the time, if nodes are down as much but independently.
+    read : tuple of str
+        Sentences on how the file was read: its columns, their units, and the rows left out.
 
     Examples
     --------
@@ -103,6 +104,7 @@ class FaultReport:
     down_at_once_p99: int | None = None
     down_at_once_max: int | None = None
     independent_p99: int | None = None
+    read: tuple[str, ...] = field(default=(), compare=False)
     # For drawing: by name, points (x, share above x).
     curves: Curves = field(default_factory=dict, repr=False)
 
@@ -112,7 +114,7 @@ class FaultReport:
         Returns
         -------
         dict
-            Each attribute by its name.
+            Each attribute by its name, with `read` as one text.
 
         Examples
         --------
@@ -120,7 +122,8 @@ class FaultReport:
         >>> analyse_faults(log, nodes=10, gpus_per_node=8, span="2 days").to_dict()["faults"]
         2
         """
-        return {name: value for name, value in vars(self).items() if name != "curves"}
+        values = {name: value for name, value in vars(self).items() if name != "curves"}
+        return values | {"read": " ".join(self.read)}
 
 
 def _in_hours(seconds: Floats) -> Floats:
@@ -224,6 +227,7 @@ def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> Fa
         mtbi_high_gpu_hours=laws.mtbi_upper_bound(**count, confidence=_CONFIDENCE) / _HOUR,
         faults_per_1000_node_days=1000 * len(faults) / nodes / days,
         simultaneous_faults=int((gaps == 0).sum()),
+        read=log.account,
         curves=curves,
         **found,
     )
@@ -240,6 +244,7 @@ def analyse_faults(
     date_order: str | None = None,
     timezone: str | None = None,
     sheet: str | None = None,
+    where: str | Sequence[str] = (),
 ) -> FaultReport:
     """Find the MTBI, the repair times and the spares that a fault log implies.
 
@@ -268,6 +273,9 @@ def analyse_faults(
         The zone of times that state none, such as `"Europe/Oslo"`.
     sheet : str, optional
         The sheet to read, if a workbook has several that fit.
+    where : str or sequence of str, optional
+        Conditions that a row must meet, such as `"state=DOWN*,DRAIN"` or `"reason!=*upgrade*"`.
+        A column that is named here is not questioned further.
 
     Returns
     -------
@@ -287,6 +295,5 @@ def analyse_faults(
     span_unit = read_claim(span).unit if isinstance(span, str) else read_unit("s")
     chosen, options = columns or {}, TimeOptions(time_unit, date_order, timezone)
     with nullcontext() if isinstance(log, pd.DataFrame) else blame(str(log)):
-        table = table_from(log) if isinstance(log, pd.DataFrame) else open_log(log, chosen, sheet)
-        faults = read_faults(table, chosen, options, seconds, span_unit)
+        faults = read_faults(log, chosen, options, (seconds, span_unit), sheet, where)
         return _summarise(faults, fleet, per_node, seconds)

@@ -1,54 +1,42 @@
-"""A fault log, with a row a fault or a row an event, as arrays of starts and ends."""
+"""A fault log, with a row a fault, an event or a job, as arrays of starts and ends."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from ..core.errors import InputError, unknown, warn
-from ..core.intervals import Bools, Floats, Ints
+from ..core.errors import InputError, warn
+from ..core.intervals import Floats, Ints
+from ..core.text.printing import show
 from ..core.text.units import Unit
-from ..tables.columns import blank_missing, choose, first_filled, matching, refuse
-from ..tables.table import Limits, Table, key, read_table
-from ..tables.times import UNIT_SUFFIX, TimeOptions, read_durations, read_times
+from ..tables.cells import Column, refuse
+from ..tables.dates import read_dates
+from ..tables.files import Limits
+from ..tables.frames import table_from
+from ..tables.headings import matching
+from ..tables.numbers import has_decimal_commas
+from ..tables.reading import read_table
+from ..tables.rows import check_one_table, select, without_totals
+from ..tables.table import Table
+from ..tables.times import DAY, TimeOptions, are_numbers, read_durations, read_times, with_date
+from . import slurm
+from .events import pair_events
+from .roles import date_beside, find_roles, is_header, parameter
+from .screening import only_faults
 
 LIMITS = Limits(rows=3_000_000, bytes=400 * 10**6)
 
-_STARTS = "start|started|begin|began|down|fail|failed|failure|fault|open|opened|onset|detected|from"
-_ENDS = "end|ended|stop|up|repair|repaired|resolved|restored|recovered|recovery|fixed|close|closed"
-_ENDS += "|cleared|finish|finished|to|until"
-_WHEN = r"(_?(time|at|on|ts|date|datetime|timestamp|offset))*"
-_UNIT = rf"({UNIT_SUFFIX})?(_utc|_local)?"
-_OF_FAULT = r"((fault|failure|outage|incident|repair|event|down|downtime|time|t|date)_?)?"
-_NODE = r"(node|host|server|machine)_?(id|name|number|no)?"
-# For each role, patterns from the surest to the least sure.
-_PATTERNS = {
-    "node": [_NODE, r"(instance|device|asset|serial|unit|rack|gpu)_?(id|name|number)?"],
-    "start": [
-        f"{_OF_FAULT}(start|started|begin){_WHEN}{_UNIT}",
-        f"({_STARTS}|created)_(time|at|on|ts|date){_UNIT}",
-        f"(began|down|failed|opened|onset|detected|from){_UNIT}",
-    ],
-    "end": [
-        f"{_OF_FAULT}(end|ended){_WHEN}{_UNIT}",
-        f"(?!(repair|recovery|up)_?time|repair{UNIT_SUFFIX})({_ENDS}){_WHEN}{_UNIT}",
-    ],
-    "duration": [
-        f"({_OF_FAULT}duration|downtime|(repair|recovery)(_?time|(?={UNIT_SUFFIX}))|time_to_repair|m?ttr){_UNIT}"
-    ],
-    "time": [f"(event_?)?(time|timestamp|datetime|date_time|ts|date|t|when|offset){_UNIT}"],
-    "event": ["event(_?(type|kind|name))?", "state|status|action|transition|type|kind"],
-}
-ROLES = tuple(_PATTERNS)
-_DESCRIBES_FAULT = (
-    r".*(type|class|desc|description|cause|category|reason|component|ticket|fault_id|incident_id)"
-)
-_STILL_OPEN = ("open", "ongoing", "pending", "unresolved", "still open")
+Span = tuple[float, Unit]  # in seconds, and the unit that it was given in
+
+_STILL_OPEN = r"open|ongoing|pending|unresolved|still open|unknown|0000-00-00.*|-1(\.0*)?"
+_NINES = r"9{3,}(\.[09]*)?"
+_PLACES = r"(cluster|site|data_?cent(er|re)|dc|region)(_?(id|name))?"
+_FAR = 10  # spans
 
 
 @dataclass(frozen=True)
@@ -58,138 +46,220 @@ class FaultLog:
     nodes: Ints  # whole numbers from 0
     starts: Floats
     ends: Floats | None  # None if the log records no repairs
+    account: tuple[str, ...] = ()  # of how the file was read
 
 
-def _parameter(role: str) -> str:
-    """How a caller names the column that plays a role, for a message."""
-    return f'`columns={{"{role}": ...}}`'
-
-
-def open_log(path: str | PathLike[str], chosen: Mapping[str, str], sheet: str | None) -> Table:
-    """Read a file's table, whose header is the first row that names columns for two roles."""
-
-    def has(names: list[str], role: str) -> bool:
-        is_chosen = role in chosen and key(chosen[role]) in names
-        return is_chosen or bool(matching(names, _PATTERNS[role]))
-
-    def is_header(names: list[str]) -> bool:
-        return sum(has(names, role) for role in ROLES) > 1 and len({*names} - {""}) > 1
-
-    advice = f"name them with {_parameter('node')} and {_parameter('start')}"
+def _open(
+    log: pd.DataFrame | str | PathLike[str], chosen: Mapping[str, str], sheet: str | None
+) -> Table:
+    if isinstance(log, pd.DataFrame):
+        return table_from(log)
+    advice = f"name them with {parameter('node')} and {parameter('start')}"
     wanted = f"a node column and a start or time column ({advice})"
-    return read_table(Path(path), is_header, wanted, LIMITS, sheet)
+    return read_table(Path(log), [partial(is_header, chosen=chosen)], wanted, LIMITS, sheet)
 
 
-def _join_dates_and_times(columns: dict[str, list[str]]) -> dict[str, list[str]]:
-    """Join each pair such as `start date` and `start time`, which spreadsheets often keep apart."""
-    joined = dict(columns)
-    for name in columns:
-        clock = name.removesuffix("date") + "time"
-        times = columns.get(clock, [])
-        if name.endswith("date") and re.match(r"\d{1,2}:\d\d", first_filled(times)):
-            days = (day.removesuffix(" 00:00:00") for day in joined.pop(name))
-            joined[clock] = [f"{day} {time}".strip() for day, time in zip(days, times, strict=True)]
-    return joined
+def _filled(table: Table, name: str) -> Column:
+    """A column whose cells must all have a value."""
+    refuse(table[name].without_missing().fits(""), table.place, f"the column {name!r} is empty")
+    return table[name]
 
 
-def _filled(table: Table, column: str, cells: list[str]) -> list[str]:
-    """The cells of a column, which must all have a value."""
-    cells = blank_missing(cells)
-    if "" in cells:
-        raise InputError(f"{table.place(cells.index(''))}: the column {column!r} is empty")
-    return cells
+def _read_nodes(table: Table, name: str, of_jobs: bool) -> tuple[Ints, Ints, list[str]]:
+    """The row of each fault and its node's number, and any other columns that tell nodes apart.
+
+    A row has a fault for each node in its host list. A job has one, on its first node unless
+    Slurm names another.
+    """
+    names, used = _filled(table, name), []
+    if of_jobs and (used := matching(table.headings, ["failed_no(de)?"])):
+        failed = table[used[0]]
+        names = replace(names, values=pc.if_else(failed.fits(""), names.cells, failed.cells))
+    codes, labels = names.distinct()
+    if cut := labels.find(r".{7,}\+"):
+        raise InputError(f"Slurm cut the name {cut!r} short; export the log in its parsable form")
+    lists = [[text] for text in labels.texts()]
+    if labels.find(r".*[,\[].*"):
+        lists = labels.each(lambda text: slurm.hosts_in(text)[: 1 if of_jobs else None])
+    sizes = np.array(list(map(len, lists)))
+    LIMITS.check(int(sizes[codes].sum()))
+    hosts, _ = pd.factorize(np.array([host.casefold() for each in lists for host in each], object))
+    rows = np.repeat(np.arange(len(table)), sizes[codes])
+    within = np.arange(len(rows)) - (np.cumsum(sizes[codes]) - sizes[codes])[rows]
+    nodes = hosts[(np.cumsum(sizes) - sizes)[codes[rows]] + within]
+    # Each cluster may have a node of one name, and each rack a node of one number.
+    places = f"{_PLACES}|rack(_?id)?|chassis" if labels.fits(r"\d{1,2}").all() else _PLACES
+    for place in matching([n for n in table if n != name], [places]):
+        split, kinds = pd.factorize(nodes * len(table) + table[place].distinct()[0][rows])
+        if len(kinds) > nodes.max() + 1 and not table[place].fits("").any():
+            nodes, used = split, [*used, place]
+    return rows, nodes, used
 
 
-def _event_kind(word: str) -> bool | None:
-    """True for a start and False for an end. In `fault_end`, the last word decides."""
-    last = key(word).rpartition("_")[2]
-    if re.fullmatch(f"{_STARTS}|offline|error|unhealthy|drain|drained|raised", last):
-        return True
-    if re.fullmatch(f"{_ENDS}|online|ok|healthy|resume|resumed|recover|clear", last):
-        return False
-    return None
+def _with_dates(table: Table, name: str, column: Column) -> Column:
+    date = date_beside(table, name)
+    return with_date(table[date], column) if date else column
 
 
-def _pair(groups: Ints, times: Floats, is_start: Bools) -> tuple[Floats, Ints]:
-    """Pair each group's events in order. Gives each start's end, and the rows of stray ends."""
-    events = pd.DataFrame({"group": groups, "start": is_start, "time": times})
-    events = events.sort_values("time", kind="stable").reset_index(names="row")
-    events["nth"] = events.groupby(["group", "start"]).cumcount()
-    starts, ends = events[events["start"]], events[~events["start"]]
-    pairs = starts.merge(ends, on=["group", "nth"], how="outer", suffixes=("", "_end"))
-    early = pairs[pairs["row_end"].notna() & ~(pairs["time"] <= pairs["time_end"])]
-    closed = pairs.dropna(subset="row").sort_values("row")["time_end"].to_numpy()
-    return closed, early.sort_values("time_end")["row_end"].to_numpy(int)
+def _read_ends(
+    table: Table, roles: Mapping[str, str], options: TimeOptions, span: Span
+) -> tuple[Floats, Floats | None, str]:
+    """The start and any end of each row, and what the times were read as."""
+    columns = [_with_dates(table, roles["start"], _filled(table, roles["start"]))]
+    last = roles.get("end") or roles.get("duration")
+    if last:
+        column = table[last].without_missing(_STILL_OPEN)
+        is_nines = column.fits(_NINES)
+        if is_nines.any() and not columns[0].find(
+            rf"\d{{{len(column.find(_NINES).split('.')[0])},}}(\..*)?"
+        ):
+            column = column.blanked(is_nines)  # longer than any start, so it is no time
+        columns.append(_with_dates(table, last, column) if "end" in roles else column)
+    commas = has_decimal_commas(table, [c for c in columns if are_numbers([c], options)])
+    (starts, *ends), kind = read_times(columns[: 1 + ("end" in roles)], options, commas, span)
+    if "duration" in roles:
+        return starts, starts + read_durations(columns[1], options, commas), kind
+    if not last:
+        return starts, None, kind
+    end = ends[0]
+    if (date := date_beside(table, last)) and date == date_beside(table, roles["start"]):
+        end = np.where(end < starts, end + DAY, end)  # past midnight
+    if np.median(starts) > 9e8 and kind.startswith(("dates", "Unix")):
+        # Databases mark no end with their first or last date, or the last of 32-bit time.
+        end = np.where((end < DAY) | (end >= 4.07e9) | (np.abs(end - 2**31) < DAY), np.nan, end)
+    return starts, end, kind
 
 
-def _from_events(table: Table, column: str, nodes: Ints, times: Floats) -> FaultLog:
-    """The faults in a log that has a row for each start and each end."""
-    words = table.columns[column]
-    kinds = {word: _event_kind(word) for word in dict.fromkeys(words)}
-    for word, kind in kinds.items():
-        if kind is None:
-            raise InputError(
-                f"{table.place(words.index(word))}: {word!r} in {column!r} is neither a start nor "
-                "an end; use words such as start and end, or pick the column with "
-                f"{_parameter('event')}"
-            )
-    is_start = np.array([kinds[word] for word in words])
-    describing = matching(table.columns, [_DESCRIBES_FAULT])
-    labels = {name: table.columns[name] for name in describing if name != column}
-    # Where faults overlap on a node, their descriptions say which end belongs to which start.
-    described = pd.DataFrame(labels | {"": nodes}).groupby([*labels, ""], sort=False).ngroup()
-    ends, early = _pair(described.to_numpy(), times, is_start)
-    if len(early):
-        ends, early = _pair(nodes, times, is_start)
-    if len(early):
-        raise InputError(f"{table.place(early[0])}: this end comes before any start on its node")
-    return FaultLog(nodes[is_start], times[is_start], ends)
+def _refuse_far(table: Table, name: str, distances: Floats, reach: float) -> None:
+    """Stop at a time that is too far from the others to be meant."""
+    if (is_far := distances > _FAR * reach).any():
+        row = int(is_far.argmax())
+        raise InputError(
+            f"{table[name].place(row)}: {table[name].text(row)!r} is {show(distances[row], 'days')} "
+            f"from the other times, over {_FAR} times the span; correct it or `span`, or keep it "
+            f'with `where="{name}=*"`'
+        )
 
 
-def _find_column(names: list[str], chosen: Mapping[str, str], role: str) -> str | None:
-    """The column that plays a role, among those that the user has not chosen for another."""
-    taken = {key(name) for other, name in chosen.items() if other != role}
-    free = [name for name in names if name not in taken]
-    return choose(free, role, _PATTERNS[role], chosen.get(role), _parameter(role))
+def _check_times(
+    table: Table, roles: Mapping[str, str], log: FaultLog, span: float, settled: Collection[str]
+) -> None:
+    """Refuse times that cannot be, and warn of repairs that outlast the span."""
+    low, middle, high = np.quantile(log.starts, [0.25, 0.5, 0.75], method="lower")
+    reach = max(span, high - low)
+    if roles["start"] not in settled:
+        _refuse_far(table, roles["start"], np.abs(log.starts - middle), reach)
+    if log.ends is not None:
+        refuse(log.ends < log.starts, table.place, "the fault ends before it starts")
+        if (last := roles.get("end") or roles["duration"]) not in settled:
+            _refuse_far(table, last, log.ends - log.starts, reach)
+        if (late := log.ends - log.starts > reach).any():
+            first = table.place(int(late.argmax()))
+            warn(f"repairs that outlast the span: {late.sum():,}, as on {first}; all are counted")
+
+
+def _is_lifetime(
+    table: Table, roles: Mapping[str, str], log: FaultLog, options: TimeOptions
+) -> bool:
+    """Whether the durations lead up to the faults, from the dates in a column with no role."""
+    assert log.ends is not None
+    earlier = 2 * log.starts[:100] - log.ends[:100]
+    for name in {*table} - {*roles.values()}:
+        try:
+            column = table[name].at(range(len(earlier)))
+            if not are_numbers([column], options):
+                times = read_dates(column, options.date_order, options.timezone, False)
+                if (
+                    np.allclose(times, earlier, rtol=0, atol=DAY)
+                    and (log.starts[:100] - times > 2 * DAY).any()
+                ):
+                    return True
+        except InputError:
+            continue
+    return False
+
+
+def _joined(log: FaultLog, states: Ints | None) -> FaultLog:
+    """Join rows of which one starts on a node as another ends, if any `states` differ."""
+    assert log.ends is not None
+    order = np.lexsort((np.nan_to_num(log.ends, nan=np.inf), log.starts, log.nodes))
+    nodes, starts, ends = log.nodes[order], log.starts[order], log.ends[order]
+    goes_on = (nodes[1:] == nodes[:-1]) & (np.abs(starts[1:] - ends[:-1]) <= 1)
+    if states is not None:
+        goes_on &= np.diff(states[order]) != 0
+    first, last = np.r_[True, ~goes_on], np.r_[~goes_on, True]
+    return FaultLog(nodes[first], starts[first], ends[last])
 
 
 def read_faults(
-    table: Table, chosen: Mapping[str, str], options: TimeOptions, span: float, span_unit: Unit
+    source: pd.DataFrame | str | PathLike[str],
+    chosen: Mapping[str, str],
+    options: TimeOptions,
+    span: Span,
+    sheet: str | None,
+    where: str | Sequence[str],
 ) -> FaultLog:
-    """The faults in a table. The span, in seconds, and its unit help to read bare times."""
-    for role in chosen:
-        if role not in ROLES:
-            raise unknown("column role", role, ROLES)
-    columns = _join_dates_and_times(table.columns)
-    find = partial(_find_column, list(columns), chosen)
-    node = find("node")
-    told_of_events = "start" not in chosen and ("time" in chosen or "event" in chosen)
-    start = None if told_of_events else find("start")
-    first = start or find("time")
-    if not node or not first:
-        role = "start" if node else "node"
-        raise InputError(
-            f"found no {role} column among {', '.join(columns)}; name it with {_parameter(role)}"
-        )
-    names = _filled(table, node, columns[node])
-    nodes, _ = pd.factorize(np.array([name.casefold() for name in names], object))
-    times = {first: _filled(table, first, columns[first])}
-    end = None if "duration" in chosen else find("end")
-    if end:
-        times[end] = blank_missing(columns[end], _STILL_OPEN)
-    starts, *rest = read_times(table, times, options, span, span_unit)
-    if end:
-        ends = rest[0]
-    elif duration := find("duration"):
-        lengths = blank_missing(columns[duration], _STILL_OPEN)
-        ends = starts + read_durations(table, duration, lengths, options)
-    elif not start and (event := find("event")):
-        return _from_events(table, event, nodes, starts)
+    """The faults in a file or a frame. The span helps to read bare times, and to doubt far ones."""
+    table = _open(source, chosen, sheet)
+    table.check_unique()
+    job_state = slurm.job_states(table)
+    table, settled = select(table, where)
+    roles = find_roles(table, chosen, bool(job_state))
+    if not chosen.keys() & {"node", "start", "time"}:
+        advice = f"put its rows under the first's, or name one with {parameter('node')}"
+        check_one_table(table, [roles["node"], roles["start"]], advice)
+    table = without_totals(table, [next(iter(table)), roles["node"], roles["start"]])
+    node_state = None if job_state or "event" in roles else slurm.node_states(table)
+    if job_state:
+        table = slurm.failed_jobs(table, job_state, job_state in settled)
     else:
+        table = slurm.outages(table, roles["node"], None if node_state in settled else node_state)
+    used = {*roles.values(), *settled, job_state, node_state}
+    used |= {date_beside(table, name) for name in roles.values()}
+    table, marks = only_faults(table, [name for name in table if name not in used])
+    rows, nodes, places = _read_nodes(table, roles["node"], bool(job_state))
+    starts, ends, kind = _read_ends(table, roles, options, span)
+    by_row = FaultLog(np.arange(len(table)), starts, ends)
+    notes = []
+    if (
+        "duration" in roles
+        and "duration" not in chosen
+        and _is_lifetime(table, roles, by_row, options)
+    ):
+        notes.append(f"{table.headings[roles.pop('duration')]!r} is the time before each fault")
+        by_row = replace(by_row, ends=None)
+    _check_times(table, roles, by_row, span[0], settled)
+    log = FaultLog(nodes, starts[rows], None if by_row.ends is None else by_row.ends[rows])
+    if len(rows) > len(table):
+        notes.append("Each node in a host list counts as a fault")
+    if "event" in roles:
+        each = table if len(rows) == len(table) else table.at(rows)
+        table, firsts, closing, paired_by = pair_events(each, roles["event"], nodes, log.starts)
+        log, marks = FaultLog(nodes[firsts], log.starts[firsts], closing), marks + paired_by
+    elif job_state:
+        unique = ~pd.DataFrame({"node": nodes, "start": log.starts}).duplicated().to_numpy()
+        log = FaultLog(
+            nodes[unique], log.starts[unique], None if log.ends is None else log.ends[unique]
+        )
+        notes.append("These are jobs: those that end at once on a node count as one fault")
+    elif log.ends is not None and (node_state or "time_start" in table):
+        states = (
+            table[node_state].distinct()[0][rows]
+            if node_state and "time_start" not in table
+            else None
+        )
+        log = _joined(log, states)
+        if joined := len(rows) - len(log.starts):
+            notes.append(
+                f"Rows that carry on an outage in another state, and are joined to it: {joined:,}"
+            )
+    if log.ends is None and not job_state:
         warn(
             "found no end times, so every row is taken as a fault and repairs are left out; "
-            f"name them with {_parameter('end')}, {_parameter('duration')} or {_parameter('event')}"
+            f"name them with {parameter('end')}, {parameter('duration')} or {parameter('event')}"
         )
-        return FaultLog(nodes, starts, None)
-    refuse(ends < starts, table.place, "the fault ends before it starts")
-    return FaultLog(nodes, starts, ends)
+    columns = ", ".join(f"{role} {table.headings[name]!r}" for role, name in roles.items())
+    account = table.account(
+        {*used, *marks, *places}, f"Columns: {columns}", f"Times: {kind}", *notes
+    )
+    return replace(log, account=account)

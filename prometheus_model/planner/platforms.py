@@ -12,7 +12,7 @@ from ..core.graph import Given
 from ..data.given import read_given
 from ..data.hardware import Hardware
 from ..models import planning
-from ..tables.table import key
+from ..tables.headings import key
 
 MAX_MIX = 8
 Mix = list[tuple[Given, Hardware]]

@@ -8,7 +8,7 @@ from ..core.errors import unknown
 from ..core.graph import Values
 from ..core.intervals import Floats
 from ..core.text.values import convert
-from ..tables.table import key
+from ..tables.headings import key
 
 _ENDINGS = {"": "", "W": "_w", "J": "_j", "s": "_s", "B": "_bytes"}
 _ENDINGS |= {"m^3/s": "_m3_per_s", "/day": "_per_day"}

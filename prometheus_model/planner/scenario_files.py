@@ -12,7 +12,7 @@ from ..core.errors import InputError, blame, unknown
 from ..core.graph import Graph
 from ..data.names import by_proper_name
 from ..tables.files import check_format_version, decode, parse_toml, read_bytes
-from ..tables.table import key
+from ..tables.headings import key
 from .inputs import GROUPS, INPUTS, SIZES, TABLES, WORDS, input_name
 
 FORMAT_VERSION = 1

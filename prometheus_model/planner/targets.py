@@ -16,7 +16,7 @@ from ..core.text.units import read_unit
 from ..core.variable import Variable
 from ..data.given import read_given
 from ..data.names import with_unit
-from ..tables.table import key
+from ..tables.headings import key
 from .explanations import shown_unit
 from .inputs import INPUTS
 from .results import Result, result_named

@@ -1,73 +1,75 @@
 """Dates in their usual spellings, as seconds since 1970 in UTC."""
 
 import re
-from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
-from itertools import chain
-from typing import Any
+from functools import partial
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from dateutil import parser
 
-from ..core.errors import InputError, blame, unknown
-from ..core.intervals import Floats
+from ..core.errors import InputError, unknown
+from ..core.intervals import Bools, Floats
+from .cells import Cells, Column, mapped, refuse
 
-_CLOCK = re.compile(
-    r"(?:(?<=\d{4}:)|(?<![\d:+]))T?(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(?: ?([AP])\.?M\b\.?)?"
-    r"(?: ?(Z\b|[A-Z]{3,4}\b)? ?(?:([-+])(\d{1,2}):?(\d\d)?\b)?)",
-    re.IGNORECASE,
+_CLOCK = (
+    r"(?s)^(?P<before>(?:.*?(?:\d{4}:|[^\d:+]))??)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?(?P<after>.*)$"
 )
+_AFTER_CLOCK = re.compile(
+    r"(?: ?([AP])\.?M\b\.?)? ?(Z\b|[A-Z]{3,4}\b)? ?(?:([-+])(\d{1,2}):?(\d\d)?\b)?(.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_COMPACT = r"^(\d{8})T?(\d\d)(\d\d)(\d\d)"
 _NUMERIC_DATE = re.compile(r"(?:[A-Za-z]+,? )?(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
 # CST, IST and BST each stand for several zones, so they are not here.
 _ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _EPOCH = datetime(1970, 1, 1)
+_BETWEEN = "\x1f"  # stands where the time of day was
 
-Place = Callable[[int], str]
 
-
-@lru_cache(maxsize=2**17)  # a day has only so many seconds
-def _read_clock(parts: tuple[Any, ...]) -> tuple[float, float]:
-    """The seconds into the day, and the zone's offset or NaN."""
-    hour, minute, second, half, zone, sign, zone_hours, zone_minutes = parts
-    hours, seconds = int(hour), float(second.replace(",", ".")) if second else 0
-    if hours > (12 if half else 24) or int(minute) > 59 or seconds >= 61:
-        raise InputError(f"{hour}:{minute}: there is no such time of day")
-    if half:
-        hours = hours % 12 + (12 if half in "Pp" else 0)
+def _around_clock(text: str) -> tuple[str, float, float]:
+    """The date, the hours that AM or PM adds, and the zone's offset. Either number may be NaN."""
+    before, _, after = text.partition(_BETWEEN)
+    half, zone, sign, hours, minutes, rest = _AFTER_CLOCK.findall(after)[0]
     offset = np.nan
     if sign:
-        offset = int(sign + "1") * (int(zone_hours) * 3600 + int(zone_minutes or 0) * 60)
+        if int(hours) > 14 or int(minutes or 0) > 59:
+            raise InputError(f"there is no time zone at {sign}{hours}:{minutes or '00'}")
+        offset = int(sign + "1") * (int(hours) * 3600 + int(minutes or 0) * 60)
     elif zone:
         if zone.upper() not in _ZONE_HOURS:
             raise InputError(
                 f"the zone {zone!r} is unknown or ambiguous; write an offset such as +08:00"
             )
         offset = _ZONE_HOURS[zone.upper()] * 3600
-    return hours * 3600 + int(minute) * 60 + seconds, offset
+    date = f"{re.sub(r'(?<=[0-9 ])[Tt]$', '', before)} {rest}".strip(" ,:")
+    return date, {"a": 0, "p": 12}.get(half.lower(), np.nan), offset
 
 
-def _day_comes_first(dates: dict[str, int], order: str | None, place: Place) -> bool:
+def _day_comes_first(dates: list[str], order: str | None, column: Column) -> bool:
     """Settle 01/02/2026 by the option, by another date in the file, or by its dots."""
     if order is not None:
         return order == "dmy"
-    matches = ((_NUMERIC_DATE.fullmatch(date), row) for date, row in dates.items())
+    matches = ((_NUMERIC_DATE.fullmatch(date), row) for row, date in enumerate(dates))
     numeric = [(found, row) for found, row in matches if found]
     day_first = [row for found, row in numeric if int(found[1]) > 12]
     month_first = [row for found, row in numeric if int(found[3]) > 12]
     if day_first and month_first:
-        raise InputError(
-            f"{place(day_first[0])} puts the day first, but {place(month_first[0])} the month"
-        )
-    if day_first or month_first:
-        return bool(day_first)
+        first, other = column.place(day_first[0]), column.place(month_first[0])
+        raise InputError(f"{first} puts the day first, but {other} the month")
+    if day_first or month_first or len({*dates} - {""}) < 2:  # within one day, either will do
+        return not month_first
     for found, row in numeric:
         if found[2] != "." and found[1].lstrip("0") != found[3].lstrip("0"):
             raise InputError(
-                f"{place(row)}: {found[0]!r} could have the day or the month first; "
+                f"{column.place(row)}: {found[0]!r} could have the day or the month first; "
                 'give `date_order="dmy"` or `date_order="mdy"`'
             )
     return True
@@ -84,76 +86,109 @@ def _midnight(date: str, day_first: bool) -> float:
             midnight = parser.parse(date[:80], default=datetime(2000, 1, 1), ignoretz=True)
             other = parser.parse(date[:80], default=datetime(2004, 3, 3), ignoretz=True)
             swapped = re.match(r"\d{4}[-/.](1[3-9]|[2-9]\d)", date)
-            if midnight != other or swapped or not 1900 < midnight.year < 2200:
+            if midnight != other or swapped or len(date) > 80:
                 raise ValueError
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise InputError(
             f"cannot read {date[:80]!r} as a date with a day, a month and a year"
         ) from None
     return (midnight - _EPOCH).total_seconds()
 
 
-def _read_any(cells: Sequence[str], order: str | None, place: Place) -> tuple[Floats, Floats]:
-    """Local times and their offsets. A log has few distinct days, and each is parsed once."""
-    first_rows: dict[str, int] = {}
-    days, clocks, row = [], [], 0
-    try:
-        for row, cell in enumerate(cells):
-            if clock := _CLOCK.search(cell):
-                cell = f"{cell[: clock.start()]} {cell[clock.end() :]}".strip(" ,:")
-            clocks.append(_read_clock(clock.groups()) if clock else (0, np.nan))
-            days.append(first_rows.setdefault(cell, row))
-    except InputError as error:
-        raise InputError(f"{place(row)}: {error}") from None
-    day_first, midnights = _day_comes_first(first_rows, order, place), np.zeros(len(cells))
-    for date, row in first_rows.items():
-        with blame(place(row)):
-            midnights[row] = _midnight(date, day_first) if cells[row] else np.nan
-    seconds, offsets = np.fromiter(chain.from_iterable(clocks), float).reshape(-1, 2).T
-    return midnights[days] + seconds, offsets
+def number_in(parts: Cells, name: str, before: str = "0") -> Floats:
+    """The digits that a pattern's group matched, or zero."""
+    digits = pc.binary_join_element_wise(before, pc.struct_field(parts, name).fill_null(""), "")
+    return np.asarray(digits.cast(pa.float64()).to_numpy())
 
 
-def _seconds(times: pd.DatetimeIndex) -> Floats:
-    naive = times.tz_convert(None) if times.tz else times
-    return ((naive - _EPOCH) / pd.Timedelta(seconds=1)).to_numpy()
+def _read_any(column: Column, order: str | None) -> tuple[Floats, Floats]:
+    """Local times and their offsets. A file has few distinct days, and each is parsed once."""
+    cells = column.cells
+    if re.match(_COMPACT, column.first()):
+        cells = pc.replace_substring_regex(cells, _COMPACT, r"\1 \2:\3:\4")
+    parts = mapped(partial(pc.extract_regex, pattern=_CLOCK), cells)
+    around = pc.binary_join_element_wise(
+        *(pc.struct_field(parts, n) for n in ("before", "after")), _BETWEEN
+    )
+    codes, days = replace(column, values=pc.coalesce(around, cells)).distinct()
+    dates, halves, offsets = zip(*days.each(_around_clock), strict=True)
+    hours, minutes, seconds = (number_in(parts, name) for name in ("hour", "minute", "second"))
+    half = np.array(halves)[codes]
+    is_wrong = (hours > np.where(np.isnan(half), 24, 12)) | (minutes > 59) | (seconds > 60)
+    refuse(is_wrong, column.place, "there is no such time of day")
+    hours = np.where(np.isnan(half), hours, hours % 12 + half)
+    day_first = _day_comes_first(list(dates), order, days)
+    midnights = days.each(
+        lambda day: _midnight(_around_clock(day)[0], day_first) if day else np.nan
+    )
+    clock = hours * 3600 + minutes * 60 + seconds + number_in(parts, "fraction", "0.")
+    return np.array(midnights)[codes] + clock, np.array(offsets)[codes]
 
 
-def _read_iso(cells: Sequence[str]) -> tuple[Floats, Floats]:
-    """The quick way, for ISO 8601 with one offset or none. Anything else is a ValueError."""
-    if not all(cell[4:5] == cell[7:8] == "-" for cell in cells if cell):
-        raise ValueError
-    times = pd.to_datetime(list(cells), format="ISO8601")
-    if not isinstance(times, pd.DatetimeIndex):
-        raise ValueError
-    return _seconds(times), np.full(len(cells), 0 if times.tz else np.nan)
+def _read_iso(column: Column) -> tuple[Floats, Floats] | None:
+    """The quick way, for ISO 8601 or its form with slashes, with all in a zone or none."""
+    first = column.first()
+    zone = "UTC" if re.search(r":.*[-+Z]", first) else None
+    kind = pa.timestamp("ns" if re.search(r"\.\d{7}", first) else "us", zone)
+
+    def seconds(cells: Cells) -> Cells:
+        cells = pc.replace_substring(cells, "/", "-") if "/" in first else cells
+        if pc.any(is_empty := pc.equal(cells, "")).as_py():
+            cells = pc.if_else(is_empty, None, cells)
+        ticks = cells.cast(kind).cast(pa.int64()).cast(pa.float64(), safe=False)
+        return pc.divide(ticks, 1e9 if kind.unit == "ns" else 1e6)
+
+    with suppress(pa.ArrowInvalid):
+        if re.match(r"\d{4}[-/]\d\d[-/]\d\d", first):
+            local = mapped(seconds, column.cells).to_numpy()
+            return local, np.broadcast_to(0.0 if zone else np.nan, len(local))
+    return None
 
 
-def read_dates(
-    cells: Sequence[str], place: Place, order: str | None, timezone: str | None
-) -> Floats:
-    """Seconds since 1970, or NaN for an empty cell. `timezone` is for times that state none."""
+def _second_time_round(local: Floats, repeats: Bools) -> Floats:
+    """For rows in order, whether each is in the repeat of the hour that the clocks go back.
+
+    That is 1 or 0, or NaN where the order does not tell.
+    """
+    again, rows = np.full(len(local), np.nan), np.flatnonzero(repeats)
+    for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
+        steps = np.diff(local[run])
+        back = np.flatnonzero(steps < -60 if steps.any() else steps == 0)  # hourly rows just repeat
+        if len(back) == 1:
+            again[run] = np.arange(len(run)) > back[0]
+    return again
+
+
+def _in_zone(local: Floats, zone: str, in_order: bool) -> Floats:
+    """Local times as UTC, or NaN where the clocks change and nothing settles a time."""
+    # A placeholder such as the year 9999 needs no zone, and pandas cannot give it one.
+    near = np.clip(local, 0, 2**32)
+    naive = pd.DatetimeIndex(np.floor(near).astype("int64").astype("M8[s]"))
+
+    def offsets(is_summer: bool) -> Floats:
+        zoned = naive.tz_localize(ZoneInfo(zone), np.full(len(naive), is_summer), "NaT")
+        return np.asarray((naive - zoned.tz_convert(None)).total_seconds())
+
+    first, second = offsets(True), offsets(False)
+    again = _second_time_round(local, first > second) if in_order else np.nan
+    return local - np.where(first == second, first, first + again * (second - first))
+
+
+def read_dates(column: Column, order: str | None, zone: str | None, in_order: bool) -> Floats:
+    """Seconds since 1970, or NaN for an empty cell. `zone` is for times that state none."""
     if order not in (None, "dmy", "mdy"):
         raise unknown("date order", str(order), ["dmy", "mdy"])
-    if timezone is not None and timezone not in available_timezones():
-        raise unknown("time zone", timezone, sorted(available_timezones()))
-    try:
-        local, offsets = _read_iso(cells)
-    except ValueError:
-        local, offsets = _read_any(cells, order, place)
-    unzoned = np.flatnonzero(np.isnan(offsets) & ~np.isnan(local))
-    seconds = local - np.nan_to_num(offsets)
-    if timezone is not None:
-        naive = pd.to_datetime(np.round(local[unzoned] * 1e6).astype("int64"), unit="us")
-        seconds[unzoned] = _seconds(naive.tz_localize(ZoneInfo(timezone), "NaT", "NaT"))
-        unclear = unzoned[np.isnan(seconds[unzoned])]
-        if len(unclear):
-            raise InputError(
-                f"{place(unclear[0])}: {cells[unclear[0]]!r} falls where the clocks change in "
-                f"{timezone}; write its offset, such as +01:00"
-            )
-    elif len(unzoned) and not np.isnan(offsets).all():
-        raise InputError(
-            f"{place(unzoned[0])}: {cells[unzoned[0]]!r} has no time zone, but other times do; "
-            "say which it is in with `timezone`"
-        )
+    if zone is not None and zone not in available_timezones():
+        raise unknown("time zone", zone, sorted(available_timezones()))
+    local, offsets = _read_iso(column) or _read_any(column, order)
+    if zone is None and np.isnan(offsets).all():
+        return local
+    seconds, unzoned = local - offsets, np.flatnonzero(np.isnan(offsets) & ~np.isnan(local))
+    if zone is not None:
+        seconds[unzoned] = _in_zone(local[unzoned], zone, in_order)
+    for row in unzoned[np.isnan(seconds[unzoned])][:1]:
+        reason = "has no time zone, but other times do; say which it is in with `timezone`"
+        if zone is not None:
+            reason = f"falls where the clocks change in {zone}; write its offset, such as +01:00"
+        raise InputError(f"{column.place(row)}: {column.text(row)!r} {reason}")
     return seconds

@@ -1,11 +1,34 @@
-"""A file's bytes and text, within a size limit."""
+"""A file's bytes and text, within limits."""
 
-import codecs
+import json
+import re
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
+
+MAX_DEPTH = 20
+# tomllib takes time and memory that grow as the square of a dotted key's length.
+_LONG_KEY = re.compile(
+    rf"""(?<![\w-])(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_DEPTH}}}"""
+)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that a kind of table may hold."""
+
+    rows: int
+    bytes: int
+
+    def check(self, rows: int, cells: int = 0) -> None:
+        """Refuse too many rows, or more cells than a file within the limit could fill."""
+        if rows > self.rows:
+            raise InputError(f"the table has more than the limit of {self.rows:,} rows")
+        if cells > self.bytes:
+            raise InputError(f"the table has more than the limit of {self.bytes:,} cells")
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -23,33 +46,26 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with Unix line ends."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32"]
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            if "\r" in text:  # far quicker than a search for two characters
-                text = text.replace("\r\n", "\n").replace("\r", "\n")
-            return text.rstrip("\x1a")
-    raise InputError("this is not a text file; save it as CSV (UTF-8) or .xlsx")
+    """A file's text, with Unix line ends."""
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(data, [json.detect_encoding(data), "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError("this is not a text file; save it as CSV (UTF-8) or .xlsx")
+    if "\r" in text:  # far quicker than a search for two characters
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.rstrip("\x1a")
 
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Parse TOML. Floats stay text, because the digits printed say how precise a figure is."""
+    too_deep = InputError("the TOML is nested too deeply")
+    if _LONG_KEY.search(text):
+        raise too_deep
     try:
         return tomllib.loads(text, parse_float=str)
     except RecursionError:
-        raise InputError("the TOML is nested too deeply") from None
+        raise too_deep from None
     except ValueError as error:
         raise InputError(f"this is not valid TOML: {error}") from None
 

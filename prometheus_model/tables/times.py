@@ -1,27 +1,39 @@
-"""Columns of times, as dates or as offsets, in seconds."""
+"""Columns of times and of durations, in seconds."""
 
 import re
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..core.errors import InputError, blame, warn
-from ..core.intervals import Floats
+from ..core.intervals import Bools, Floats
+from ..core.text.printing import show
+from ..core.text.quantities import read_quantity
 from ..core.text.units import Unit, read_unit
-from .columns import first_filled, has_decimal_commas, read_numbers
-from .dates import Place, read_dates
-from .table import Table
+from .cells import Column, as_cells, mapped, refuse
+from .dates import number_in, read_dates
+from .headings import TIME_UNIT, scale_of, split_unit
+from .numbers import read_numbers
 
-UNIT_SUFFIX = r"(?:_in)?_(ms|milliseconds|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?)"
+DAY = 86400
+TIME_OF_DAY = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\.?)?"
 _SECOND = read_unit("s")
-_DAY = 86400
-_CANDIDATES = ("milliseconds", "seconds", "minutes", "hours", "days")
-OFFSET = re.compile(
-    r"[-+]?(\d[\d,' \u00a0\u202f]*\.?\d*|\.\d+|\d{1,3}(\.\d{3})+,\d+)([eE][-+]?\d+)? ?[A-Za-z]*"
+_NUMBER = (
+    r"[-+]?(\d[\d,' \u00a0\u202f]*\.?\d*|\.\d+|\d{1,3}(\.\d{3})+,\d+)([eE][-+]?\d+)? ?[A-Za-zµμ]*"
 )
-COMPACT_DATE = re.compile(r"(20\d\d[01]\d[0-3]\d(\d{6})?)?")
-STOPWATCH = re.compile(r"(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)")
+_COMPACT_DATE = r"20\d\d[01]\d[0-3]\d(\d{6})?"
+# As Slurm (1-06:00:00), pandas (1 days 06:00:00) and spreadsheets (30:00) write a duration.
+_STOPWATCH = (
+    r"^(?:(?P<days>\d{1,9})(?:-| days?,? |d ?))?(?P<first>\d{1,9}):(?P<second>[0-5]\d)"
+    r"(?::(?P<third>[0-5]\d|60))?(?:[.,](?P<fraction>\d+))?$"
+)
+_PART = r"(\d+(?:\.\d+)?) ?([dhmswDHMSW][a-zA-Z]*)"
+_IN_PARTS = rf"(?:P|PT)?(?:{_PART},? ?(?:and )?){{2,9}}|PT?{_PART}|[\d.]+ ?m"  # 1h 30m, or PT90M
 
 
 @dataclass(frozen=True)
@@ -32,102 +44,196 @@ class TimeOptions:
     date_order: str | None = None
     timezone: str | None = None
 
-    def unit(self) -> Unit | None:
-        """The unit that `time_unit` names, if it was given."""
-        if self.time_unit is None:
-            return None
-        with blame("`time_unit`"):
-            unit = read_unit(self.time_unit)
-            if unit.dimension != _SECOND.dimension:
-                raise InputError(f"{self.time_unit!r} is not a unit of time")
-        return unit
+    def unit_of(self, column: Column) -> Unit | None:
+        """The unit in a column's heading, or else the one that `time_unit` names."""
+        if self.time_unit is not None:
+            with blame("`time_unit`"):
+                if read_unit(self.time_unit).dimension != _SECOND.dimension:
+                    raise InputError(f"{self.time_unit!r} is not a unit of time")
+        text = split_unit(column.heading, TIME_UNIT)[1]
+        text = text.lower() if text else self.time_unit
+        return None if text is None else read_unit(text)
 
 
-def _stated_unit(column: str, options: TimeOptions) -> Unit | None:
-    found = re.search(UNIT_SUFFIX + "$", column)
-    return read_unit(found[1]) if found else options.unit()
+class Times(NamedTuple):
+    seconds: list[Floats]  # for each column, with NaN where a time is missing
+    kind: str  # what they were read as
 
 
-def is_unix_time(first: float, last: float) -> bool:
-    """Whether counts of seconds fall between the years 1998 and 2096."""
-    return 9e8 < first <= last < 4e9
+def with_date(date: Column, clock: Column) -> Column:
+    """Times of day, with the dates from a column of their own put in front."""
+    days = pc.replace_substring_regex(date.cells, r"[ T]00:00:00(\.0+)?$", "")
+    joined = pc.binary_join_element_wise(days, clock.cells, " ")
+    return replace(clock, values=joined).blanked(~clock.fits(r".*\d.*"))
 
 
-def _infer_unit(offsets: list[Floats], column: str, span: float, span_unit: Unit) -> Unit:
-    """The unit in which bare offsets fill the span. Units are too far apart for two to fit."""
-    first, last = np.nanmin(offsets), np.nanmax(offsets)
+def _minutes_lead(column: Column, options: TimeOptions) -> bool | None:
+    """Whether 12:30 is minutes and seconds, by the heading or the option, or None if unknown."""
+    if found := re.search(
+        r"(?i)(?<![a-z:])(?:(m+|min)|h+|hr)\]?:(m+|min|s+|sec)\b", column.heading
+    ):
+        return bool(found[1])
+    unit = options.unit_of(column)
+    return None if unit is None else unit.scale < 3600
 
-    def covers(unit: Unit, length: float = last - first) -> float:
-        return float(unit.to_base(length) / span)
 
-    units = [read_unit(name) for name in _CANDIDATES]
-    fitting = [unit for unit in units[:2] if is_unix_time(unit.to_base(first), unit.to_base(last))]
-    fitting += [unit for unit in units if 0.5 <= covers(unit) <= 1.25]
-    fitting += [unit for unit in units if 0.5 <= covers(unit, last) <= 1.25]
-    if 0.05 <= covers(span_unit, last) <= 4:
-        fitting.append(span_unit)
-    if not fitting:
-        raise InputError(f"the times in {column!r} have no unit; give it with `time_unit`")
-    warn(
-        f"the times in {column!r} have no unit, and were read as {fitting[0].text}, so that they "
-        f"cover {covers(fitting[0]):.0%} of the span; `time_unit` says otherwise"
+def _read_stopwatch(column: Column, minutes_lead: bool | None) -> Floats:
+    """Read days, hours, minutes and seconds, with the marks between them."""
+    parts = mapped(partial(pc.extract_regex, pattern=_STOPWATCH), column.cells)
+    is_empty = column.fits("")
+    refuse(
+        parts.is_null().to_numpy() & ~is_empty, column.place, "this is not hours:minutes:seconds"
     )
-    return fitting[0]
+    is_short = column.fits(r"[^:]*:[^:]*")
+    in_minutes = is_short & (column.fits(r"\d+:\d+[.,]\d+") | bool(minutes_lead))
+    if minutes_lead is None:
+        advice = 'give `time_unit="h"` for the first or `time_unit="min"` for the second'
+        reason = f"this could be hours:minutes or minutes:seconds; {advice}"
+        refuse(is_short & ~in_minutes, column.place, reason)
+    minutes = 60 * number_in(parts, "first") + number_in(parts, "second")
+    seconds = minutes * np.where(in_minutes, 1, 60) + number_in(parts, "third")
+    seconds += DAY * number_in(parts, "days") + number_in(parts, "fraction", "0.")
+    return np.where(is_empty, np.nan, seconds)
 
 
-def _read_offsets(
-    table: Table, columns: dict[str, list[str]], options: TimeOptions
-) -> dict[str, tuple[Floats, Unit | None]]:
-    commas = not table.numbers_are_typed and has_decimal_commas(columns.values(), table.delimiter)
-    found: dict[str, tuple[Floats, Unit | None]] = {}
-    for name, cells in columns.items():
-        if STOPWATCH.fullmatch(first_filled(cells)):
-            seconds = [stopwatch(table.place, row, cell) for row, cell in enumerate(cells)]
-            found[name] = (np.array(seconds), _SECOND)
-        else:
-            numbers, in_seconds = read_numbers(table, name, cells, _SECOND, commas)
-            found[name] = (numbers, _SECOND if in_seconds else _stated_unit(name, options))
-    return found
+def _sum_of_parts(cell: str) -> str:
+    """A duration such as `1h 30m` as one number of seconds."""
+    if not re.fullmatch(_IN_PARTS, cell) or re.match("P[^T]*M", cell):  # the last has months
+        return cell
+    parts = (
+        (n, re.sub("^m$", "min", u.lower().removesuffix("t"))) for n, u in re.findall(_PART, cell)
+    )
+    return f"{float(sum(read_quantity(f'{n} {unit}', _SECOND).base for n, unit in parts))} s"
 
 
-def stopwatch(place: Place, row: int, cell: str) -> float:
-    """The seconds in hours:minutes:seconds, or NaN for an empty cell."""
-    if not cell:
-        return np.nan
-    if not (found := STOPWATCH.fullmatch(cell)):
-        raise InputError(f"{place(row)}: {cell[:80]!r} is not hours:minutes:seconds")
-    days, hours, minutes, seconds = map(float, found.groups(default="0"))
-    return days * _DAY + hours * 3600 + minutes * 60 + seconds
+def _read_offsets(column: Column, options: TimeOptions, commas: bool) -> tuple[Floats, Bools]:
+    """Lengths of time in seconds, and which are still bare numbers for want of a unit."""
+    if not column.is_typed:
+        if re.match(_STOPWATCH, column.first()):
+            seconds = _read_stopwatch(column, _minutes_lead(column, options))
+            return seconds, np.zeros(len(column), bool)
+        if column.find(_IN_PARTS):
+            codes, cells = column.distinct()
+            column = replace(column, values=as_cells(cells.each(_sum_of_parts)).take(codes))
+    numbers, bare = read_numbers(column, _SECOND, commas)
+    if (scale := scale_of(column.heading)) is None:
+        raise InputError(f"the scale in the heading {column.heading!r} is unclear; take it out")
+    if unit := options.unit_of(column):
+        return np.where(bare, unit.to_base(numbers * scale), numbers), np.zeros(len(column), bool)
+    if (bare != ~np.isnan(numbers)).any():
+        refuse(bare, column.place, "some times have a unit and this has none; give `time_unit`")
+    return numbers * scale if bare.any() else numbers, bare
 
 
-def read_durations(table: Table, column: str, cells: list[str], options: TimeOptions) -> Floats:
-    numbers, unit = _read_offsets(table, {column: cells}, options)[column]
-    if unit is None and any(cells):
-        raise InputError(f"the durations in {column!r} have no unit; give it with `time_unit`")
-    return unit.to_base(numbers) if unit else numbers
+def read_durations(column: Column, options: TimeOptions, commas: bool) -> Floats:
+    seconds, bare = _read_offsets(column.without_missing(), options, commas)
+    if bare.any():
+        raise InputError(
+            f"the durations in {column.heading!r} have no unit; give it with `time_unit`"
+        )
+    return seconds
+
+
+def _unit_for_span(first: float, last: float, span: tuple[float, Unit]) -> Unit | None:
+    """The unit in which bare offsets fill the span. Units are too far apart for two to fit."""
+    seconds, own = span
+    units = [read_unit(name) for name in ("milliseconds", "seconds", "minutes", "hours", "days")]
+    for length in (last - first, last):
+        for unit in units:
+            if 0.5 <= unit.to_base(length) / seconds <= 1.25:
+                return unit
+    return own if 0.05 <= own.to_base(last) / seconds <= 4 else None
+
+
+def _infer_unit(
+    times: list[Floats], heading: str, span: tuple[float, Unit] | None
+) -> tuple[Unit, str]:
+    """The unit of bare times, and what that makes them. A guess comes with a warning."""
+    first, last = np.nanmin(times[0]), np.nanmax(times[0])
+    for unit in map(read_unit, ("s", "ms", "us", "ns")):
+        if 9e8 < unit.to_base(np.nanmedian(times[0][:1001])) < 4e9:  # the years 1998 to 2096
+            return unit, f"Unix time in {unit.text}"
+    may_be_days = 36526 < first <= last < 73051  # the years 2000 to 2100, in a spreadsheet
+    no_unit = f"the times in {heading!r} have no unit"
+    if span is None:
+        steps = np.diff(np.unique(times[0][~np.isnan(times[0])][:1000]))
+        if (
+            may_be_days
+            and len(steps)
+            and np.median(steps) < 0.05
+            and (np.round(steps * 1e3, 3) % 1).any()
+        ):
+            raise InputError(
+                f"the times in {heading!r} look like a spreadsheet's days; "
+                'give `time_unit="d"`, or `time_unit="s"` if they are seconds'
+            )
+        found, result = read_unit("seconds"), f"the trace lasts {show(last - first, 's')}"
+    else:
+        last = max(np.nanmax(column, initial=last) for column in times)
+        if may_be_days and np.ptp(times[0]) * DAY <= 10 * span[0]:
+            found = read_unit("days")
+        elif (found := _unit_for_span(first, last, span)) is None:
+            raise InputError(f"{no_unit}; give it with `time_unit`")
+        result = f"they cover {found.to_base(last - first) / span[0]:.0%} of the span"
+    warn(f"{no_unit}, and were read as {found.text}, so that {result}; `time_unit` says otherwise")
+    return found, found.text
+
+
+def are_numbers(columns: Sequence[Column], options: TimeOptions) -> bool:
+    """Whether some columns hold numbers, and not dates or times of day."""
+    sample = [cell for column in columns for cell in column.sample()]
+    if not options.unit_of(columns[0]) and all(re.fullmatch(_COMPACT_DATE, c) for c in sample):
+        return not sample
+    return 2 * sum(bool(re.fullmatch(f"{_NUMBER}|{_IN_PARTS}", c[:80])) for c in sample) > len(
+        sample
+    )
+
+
+def _read_clocks(column: Column, options: TimeOptions, is_trace: bool) -> tuple[Floats, str]:
+    """Read dates, times of day or a stopwatch's times."""
+    first = column.first()
+    if re.fullmatch(TIME_OF_DAY, first) and "m" in first.lower():
+        day = Column("", pa.chunked_array([pa.repeat("1970-01-01", len(column))]), str)
+        return read_dates(with_date(day, column), None, None, False), "times of day"
+    if not re.match(_STOPWATCH, first):
+        zone = f" in {options.timezone}" if options.timezone else ""
+        return read_dates(column, options.date_order, options.timezone, is_trace), f"dates{zone}"
+    minutes_lead = _minutes_lead(column, options)
+    if (
+        minutes_lead is None
+        and re.fullmatch(r"\d\d?:\d\d", first)
+        and not column.find(r"(2[5-9]|[3-9]\d):.*")
+    ):
+        minutes_lead = False
+        warn(f'{first!r} was read as hours:minutes; `time_unit="min"` makes it minutes:seconds')
+    seconds = _read_stopwatch(column, minutes_lead)
+    return seconds, "times of day" if np.nanmax(
+        seconds
+    ) <= DAY and not minutes_lead else "elapsed time"
 
 
 def read_times(
-    table: Table, columns: dict[str, list[str]], options: TimeOptions, span: float, span_unit: Unit
-) -> list[Floats]:
-    """Columns on one clock. They are read together, since one may settle how to read another."""
-    names, rows = list(columns), len(table)
-    sample = list(islice(filter(None, chain(*columns.values())), 21))
-    numeric = [cell for cell in sample if OFFSET.fullmatch(cell) or STOPWATCH.fullmatch(cell)]
-    compact_dates = all(map(COMPACT_DATE.fullmatch, chain(*columns.values())))
-    if compact_dates or 2 * len(numeric) <= len(sample):
-        seconds = read_dates(
-            list(chain(*columns.values())),
-            lambda i: f"{table.place(i % rows)}, column {names[i // rows]!r}",
-            options.date_order,
-            options.timezone,
-        )
-        return list(seconds.reshape(len(columns), rows))
-    offsets = _read_offsets(table, columns, options).values()
-    bare = [numbers for numbers, _ in offsets]
-    clock_only = all(STOPWATCH.fullmatch(cell) for cell in sample)
-    if clock_only and span > 2 * _DAY and np.nanmax(bare) < _DAY:
-        raise InputError(f"{names[0]!r} holds times of day; put the date in it too")
-    stated = [unit for _, unit in offsets if unit]
-    shared = stated[0] if stated else _infer_unit(bare, names[0], span, span_unit)
-    return [(unit or shared).to_base(numbers) for numbers, unit in offsets]
+    columns: Sequence[Column], options: TimeOptions, commas: bool, span: tuple[float, Unit] | None
+) -> Times:
+    """Columns on one clock. They are read together, since one may settle how to read another.
+
+    A log has a `span`, in seconds and with the unit that it was given in. A trace has none.
+    """
+    columns = [column.without_missing() for column in columns]
+    if are_numbers(columns, options):
+        offsets = [_read_offsets(column, options, commas) for column in columns]
+        unit = next(filter(None, map(options.unit_of, columns)), None)
+        kind = f"numbers in {unit.text}" if unit else "numbers with units"
+        if not unit and (unknown := [numbers for numbers, bare in offsets if bare.any()]):
+            unit, kind = _infer_unit(unknown, columns[0].heading, span)
+        return Times([unit.to_base(x) if unit and bare.any() else x for x, bare in offsets], kind)
+    rows = len(columns[0])
+    cells = pa.chunked_array([chunk for column in columns for chunk in column.cells.chunks])
+    joined = Column(columns[0].heading, cells, lambda i: columns[i // rows].place(i % rows))
+    seconds, kind = _read_clocks(joined, options, span is None)
+    if kind == "times of day" and span is None:
+        seconds = seconds.copy()
+        seconds[~np.isnan(seconds)] = np.unwrap(seconds[~np.isnan(seconds)], period=DAY)
+    elif kind == "times of day" and span and span[0] > 2 * DAY:
+        raise InputError(f"{columns[0].heading!r} holds times of day; put the date in it too")
+    return Times(list(seconds.reshape(len(columns), rows)), kind)

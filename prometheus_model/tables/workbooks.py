@@ -1,44 +1,93 @@
 """The cells of an xlsx workbook, as the text that a person sees in them."""
 
+import operator
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from functools import lru_cache, partial
 from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
+from openpyxl.utils.datetime import to_excel
 
-from ..core.errors import InputError, unknown, warn
+from ..core.errors import InputError, ValidityWarning, unknown, warn
 
 _UNPACKED_PER_BYTE = 4  # a sheet's XML is several times the size of the same table as CSV
+_LITERAL = r'"[^"]*"|[\\_*].|\[[^\]]*\]'  # in a number format, all but the code for the digits
+# For a condition such as [>=1000], the comparison with the bound put first.
+_MIRRORED = {">": operator.lt, ">=": operator.le, "<": operator.gt, "<=": operator.ge}
+_MIRRORED |= {"=": operator.eq, "<>": operator.ne}
 
 SheetRows = Iterator[tuple[int, list[str]]]  # each with its number
 
 
-def _as_shown(cell: Any) -> str:
-    """Keep a percent sign, a unit and trailing zeros from the cell's format. Never round."""
+class _Style(NamedTuple):
+    """What one section of a number format does to a number."""
+
+    applies: Callable[[float], bool]
+    scale: float
+    decimals: int
+    unit: str
+
+
+@lru_cache(maxsize=1024)
+def _styles(number_format: str) -> list[_Style]:
+    """The sections of a format, of which the first that applies is used."""
+    styles = []
+    for section in re.findall(rf"(?:{_LITERAL}|[^;])+", number_format)[:3] or [""]:
+        literals = re.findall(_LITERAL, section)
+        code = re.sub(_LITERAL, "", section)
+        unit = "".join(
+            text[1:-1] if text[0] == '"' else text[1]
+            for text in literals
+            if re.fullmatch(r'".*"|\\([^\W\d_]|[/% ])', text)
+        )
+        commas = re.search(r"[0#?.](,+)(?![0#?,])", code)  # each divides by a thousand
+        scale = (100 if "%" in code else 1) / 1000 ** (len(commas[1]) if commas else 0)
+        zeros = re.search(r"\.(0+)(?!0*[Ee])", code)
+        test = re.search(r"\[([<>]=?|=|<>)(-?\d+\.?\d*)\]", section)
+        applies = partial(_MIRRORED[test[1]], float(test[2])) if test else lambda _: True
+        unit = unit.rstrip() or ("%" if "%" in code else "")
+        styles.append(_Style(applies, scale, len(zeros[1]) if zeros else 0, unit))
+    return styles
+
+
+def _as_shown(cell: Any, epoch: datetime) -> str:
+    """Keep the scale, a percent sign, a unit and trailing zeros from the cell's format.
+
+    Nothing is rounded.
+    """
     value = cell.value
     if isinstance(value, timedelta):
         return f"{value.total_seconds():.15g} s"
+    # A duration of over a day, in a format with no date, comes as a day just after the epoch.
+    is_long = isinstance(value, datetime) and value.year < 1910
+    if is_long and not re.search("[dy]", re.sub(_LITERAL, "", cell.number_format.lower())):
+        minutes, seconds = divmod(round(to_excel(value, epoch) * 86400, 3), 60)
+        return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     if isinstance(value, bool) or not isinstance(value, int | float):
         return "" if value is None else str(value)
-    style = cell.number_format.split(";")[0]
-    unit = "".join(re.findall(r'"([^"]*)"', style)) or ("%" if "%" in style else "")
-    is_percentage = "%" in re.sub('".*"', "", style)  # a sign in quotes is only a label
-    text = f"{value * 100 if is_percentage else value:.15g}"
-    if (zeros := re.search(r"\.(0+)(?!0*[Ee])", style)) and "e" not in text:
+    styles = _styles(cell.number_format)
+    style = next((style for style in styles if style.applies(value)), styles[-1])
+    text = f"{value * style.scale:.15g}"
+    if style.decimals and "e" not in text:
         whole, _, decimals = text.partition(".")
-        text = f"{whole}.{decimals.ljust(len(zeros[1]), '0')}"
-    return text + unit
+        text = f"{whole}.{decimals.ljust(style.decimals, '0')}"
+    if style.scale < 0.1 and not style.unit:
+        warn(f"the number format {cell.number_format!r} scales its cells, which are read as shown")
+    return text + style.unit
 
 
 def _rows(sheet: Any) -> SheetRows:
     sheet.reset_dimensions()  # some writers understate the size, which would cut rows off
     try:
         for number, row in enumerate(sheet.iter_rows(), 1):
-            yield number, [_as_shown(cell) for cell in row]
+            yield number, [_as_shown(cell, sheet.parent.epoch) for cell in row]
+    except ValidityWarning:  # the user has made warnings into errors
+        raise
     except Exception as error:
         raise InputError(f"the sheet {sheet.title!r} is damaged: {error}") from None
 

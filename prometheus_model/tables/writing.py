@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
 from pathlib import Path
@@ -35,14 +36,24 @@ def csv_text(records: Sequence[Mapping[str, object]]) -> str:
 
 
 def write_whole(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:
-    """Write a file whole or not at all, unless it is one of the `inputs`."""
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{path} is an input, and will not be overwritten")
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    """Write a file whole or not at all, unless it is one of the `inputs`.
+
+    A link is followed, and a file that is replaced keeps its permissions.
+    """
     try:
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            raise InputError(f"{path} is an input, and will not be overwritten")
+        if path.exists() and not path.is_file():  # a pipe or a device, or else an error
+            path.write_bytes(content)
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{os.getpid()}.part")
         try:
-            draft.write_bytes(content)
-            draft.replace(path)
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                file.write(content)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

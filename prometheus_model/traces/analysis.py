@@ -17,7 +17,7 @@ from ..data import figures
 from ..models import symbols
 from ..tables.times import TimeOptions
 from . import limits
-from .headings import TraceOptions
+from .layout import TraceOptions
 from .polls import Trace
 from .samples import Samples, complete_samples, thin
 from .spectrum import spectrum_of
@@ -76,6 +76,8 @@ class TraceReport:
         The least storage that meets the swing limit, if the load to come is known.
     swing_floor_w, swing_floor_waste_j, swing_floor_waste_share : float or None
         The floor under the load that meets it instead, and what that wastes.
+    read : tuple of str
+        Sentences on how the file was read: its columns, their units, and the rows left out.
 
     Examples
     --------
@@ -116,6 +118,7 @@ class TraceReport:
     swing_floor_w: float | None = None
     swing_floor_waste_j: float | None = None
     swing_floor_waste_share: float | None = None
+    read: tuple[str, ...] = field(default=(), compare=False)
     # For drawing: by name, points (s, W, stretch between gaps), or (Hz, W) for the spectrum.
     curves: Curves = field(default_factory=dict, repr=False)
 
@@ -125,7 +128,7 @@ class TraceReport:
         Returns
         -------
         dict
-            Each attribute by its name, with `power_columns` as a list.
+            Each attribute by its name, with `power_columns` as a list and `read` as one text.
 
         Examples
         --------
@@ -134,7 +137,7 @@ class TraceReport:
         ['Load (kW)']
         """
         values = {name: value for name, value in vars(self).items() if name != "curves"}
-        return values | {"power_columns": list(self.power_columns)}
+        return values | {"power_columns": list(self.power_columns), "read": " ".join(self.read)}
 
 
 def _remedies(
@@ -153,7 +156,11 @@ def _remedies(
 
 
 def _summarise(
-    trace: Trace, columns: list[str], ramp_limit: float | None, swing_limit: float | None
+    trace: Trace,
+    columns: list[str],
+    account: tuple[str, ...],
+    ramp_limit: float | None,
+    swing_limit: float | None,
 ) -> TraceReport:
     """The report on a trace that has been read. The limits are in W/s and W."""
     samples = complete_samples(trace)
@@ -195,6 +202,7 @@ def _summarise(
         incomplete_polls=len(trace.watts) - len(watts),
         ramp_limit_w_per_s=ramp_limit,
         swing_limit_w=swing_limit,
+        read=account,
         curves=curves,
         **remedies,
     )
@@ -239,6 +247,7 @@ def analyse_trace(
     date_order: str | None = None,
     timezone: str | None = None,
     sheet: str | None = None,
+    where: str | Sequence[str] = (),
 ) -> TraceReport:
     """Find a power trace's swing, ramps and spectrum, and the storage or floor that meets a limit.
 
@@ -269,6 +278,9 @@ def analyse_trace(
         The zone of times that state none, such as `"Europe/Oslo"`.
     sheet : str, optional
         The sheet to read, if a workbook has several that fit.
+    where : str or sequence of str, optional
+        Conditions that a row must meet, such as `"state=DOWN*,DRAIN"` or `"reason!=*upgrade*"`.
+        A column that is named here is not questioned further.
 
     Returns
     -------
@@ -286,7 +298,7 @@ def analyse_trace(
     step = _optional(_INTERVAL, interval)
     columns = [power_columns] if isinstance(power_columns, str) else power_columns
     times = TimeOptions(time_unit, date_order, timezone)
-    options = TraceOptions(unit, step, time_column, columns, gpu_column, sheet, times)
+    options = TraceOptions(unit, step, time_column, columns, gpu_column, sheet, times, where)
     with nullcontext() if isinstance(trace, pd.DataFrame) else blame(str(trace)):
         report = _summarise(*read_trace(trace, options), ramp, swing)
     for doubt in _doubts(report):

@@ -6,8 +6,7 @@ import numpy as np
 
 from ..core.errors import InputError, warn
 from ..core.intervals import Floats, Ints
-from ..tables.dates import Place
-from .cells import groups
+from ..tables.cells import Place
 
 _MOST_UNNAMED = 16  # GPUs in a host
 _QUERY_TIME = 0.05  # seconds: rows further apart than this are not from one poll
@@ -25,7 +24,7 @@ class Trace:
 
 @dataclass(frozen=True)
 class Readings:
-    """A trace's rows, in order of time."""
+    """A trace's rows."""
 
     rows: Ints
     times: Floats
@@ -35,18 +34,49 @@ class Readings:
     def __getitem__(self, index: Ints) -> "Readings":
         return Readings(self.rows[index], self.times[index], self.watts[index], self.absent[index])
 
+    def in_order(self) -> "Readings":
+        """The rows that have a time, sorted by it."""
+        if (self.times[1:] >= self.times[:-1]).all():
+            return self
+        return self[np.argsort(self.times, kind="stable")[: (~np.isnan(self.times)).sum()]]
 
-def _clusters(times: Floats) -> tuple[Ints, int] | None:
-    """Where clusters of stamps start, and their usual size, if nearly all have that size."""
-    steps = np.diff(times)
-    if len(steps) < 5 or steps.min() > _QUERY_TIME:
+
+def groups(codes: Ints) -> list[Ints]:
+    """The rows that have each code, in order."""
+    small = codes.astype(np.min_scalar_type(codes.max()))  # NumPy sorts small integers in one pass
+    return np.split(np.argsort(small, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
+def _clusters(times: Floats, of_gpus: bool = False) -> tuple[Ints, int] | None:
+    """Where clusters of stamps start, and their usual size, if nearly all have that size.
+
+    nvidia-smi may spend most of a poll on its queries, so between GPUs a short pause is enough.
+    """
+    early = np.diff(times[:10_001])
+    if len(early) < 5 or (early.min() > _QUERY_TIME and not of_gpus):
         return None
-    apart = steps > np.quantile(steps[:10_000], 0.95, method="lower") / 3
-    starts = np.flatnonzero(np.r_[True, apart])
-    sizes = np.diff(starts, append=len(times))
-    size = int(np.median(sizes))
-    regular = len(sizes) > 2 and 1 < size <= _MOST_UNNAMED and np.mean(sizes == size) > 0.6
-    return (starts, size) if regular and np.median(steps[~apart]) <= _QUERY_TIME else None
+    longest = np.quantile(early, 0.95, method="lower")
+    for share, regularity in ((1 / 3, 0.6), (0.7, 0.8), (0.85, 0.8))[: 3 if of_gpus else 1]:
+        sizes = np.diff(np.flatnonzero(np.r_[True, early > share * longest, True]))
+        size = int(np.median(sizes))
+        if len(sizes) > 2 and 1 < size <= _MOST_UNNAMED and np.mean(sizes == size) > regularity:
+            if of_gpus or np.median(early[early <= share * longest]) <= _QUERY_TIME:
+                return np.flatnonzero(np.r_[True, np.diff(times) > share * longest]), size
+    return None
+
+
+def _refuse_turns(watts: Floats) -> None:
+    """Stop if readings are far more like those some rows back than like their neighbours."""
+    watts = watts[:10_000]
+    changes = [
+        np.nanmedian(np.abs(watts[n:] - watts[:-n])) for n in range(1, min(9, len(watts) // 4))
+    ]
+    for size, change in enumerate(changes[1:], 2):
+        if change < changes[0] / 4:
+            raise InputError(
+                f"the readings repeat every {size} rows, as if from {size} GPUs that nothing names; "
+                "log the index too, or give `interval` if the rows are all from one device"
+            )
 
 
 def _without_repeats(readings: Readings, place: Place) -> Readings:
@@ -60,8 +90,8 @@ def _without_repeats(readings: Readings, place: Place) -> Readings:
         first, second = map(place, sorted(readings.rows[clashes[0] : clashes[0] + 2]))
         raise InputError(
             f"{first} and {second} have the same time and different readings; if they are from "
-            "two devices, name the column that says so with `gpu_column`, and if the stamps are "
-            "too coarse, give `interval`"
+            "two devices, name the column that says so with `gpu_column`; if the stamps are "
+            "too coarse, give `interval`; and if the clocks changed, give `timezone`"
         )
     warn(f"rows that repeat another's time and reading: {len(tied):,}; each is counted once")
     return readings[np.delete(np.arange(len(readings.times)), tied + 1)]
@@ -69,10 +99,12 @@ def _without_repeats(readings: Readings, place: Place) -> Readings:
 
 def sum_unnamed(readings: Readings, columns: int, of_gpus: bool, place: Place) -> Trace:
     """Sum rows that name no device. They are from several if their stamps come in clusters."""
-    found = _clusters(readings.times) if columns == 1 else None
+    found = _clusters(readings.times, of_gpus) if columns == 1 else None
     # Equal stamps may just be coarse, unless the file is known to have a row a GPU.
     if not found or not (of_gpus or np.median(np.diff(readings.times)[found[0][:-1]])):
         readings = _without_repeats(readings, place)
+        if of_gpus:
+            _refuse_turns(readings.watts)
         return Trace(readings.times, readings.watts, columns, int(readings.absent.sum()))
     starts, size = found
     warn(

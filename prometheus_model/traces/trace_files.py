@@ -1,6 +1,7 @@
 """A power trace, with a row a GPU, a column a GPU or one meter, as a total at each time."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
 from os import PathLike
@@ -10,200 +11,213 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, blame, warn
-from ..core.intervals import Floats, Ints
-from ..core.text.units import Unit, read_unit
-from ..tables.columns import has_decimal_commas, matching, refuse
-from ..tables.table import Limits
-from .cells import Cells, Numbers, distinct, groups, is_missing, shape_of
-from .headings import (
-    POWER_UNIT,
-    TIME_UNIT,
-    Layout,
-    TraceOptions,
-    find_layout,
-    first_cell,
-    header_tests,
-    split_unit,
-)
-from .packed import PackedTable, packed_from, read_packed
-from .polls import Readings, Trace, sum_named, sum_unnamed
-from .stamps import read_clock
+from ..core.intervals import Floats
+from ..core.text.printing import show_scaled
+from ..tables.cells import literal, refuse
+from ..tables.files import Limits
+from ..tables.frames import table_from
+from ..tables.headings import POWER_UNIT, TIME_UNIT, matching
+from ..tables.numbers import has_decimal_commas
+from ..tables.reading import read_table
+from ..tables.rows import ask_about, check_one_table, select, without_totals
+from ..tables.table import Table, listed
+from ..tables.times import are_numbers, read_times, with_date
+from .devices import find_devices, without_other_series
+from .layout import Layout, TraceOptions, find_layout, header_tests
+from .polls import Readings, Trace, groups, sum_named, sum_unnamed
+from .series import metric_of
+from .watts import read_watts, unit_columns, watts_in
 
 LIMITS = Limits(rows=20_000_000, bytes=1500 * 10**6)
-_MOST_MEGAWATTS = 20_000  # more than this is likely to be mW, in a heading put in capitals
-_WATT = read_unit("W")
-_ALL = slice(None)
+_AVERAGED = r"(?i)(?<![a-z])(avg|average[ds]?|mean|rolling|smoothed|\d+[ _-]?min(ute)?s?)(?![a-z])"
+_FAR = 100  # times the next greatest reading
 
 
-def _rows_of(table: PackedTable, start: int, stop: int) -> PackedTable:
-    def cells(name: str, rows: slice) -> Cells:
-        first, last, _ = rows.indices(stop - start)
-        return table.cells(name, slice(start + first, start + last))
-
-    return replace(table, rows=stop - start, cells=cells, place=lambda i: table.place(start + i))
-
-
-def _lift_units(table: PackedTable) -> PackedTable:
-    """Move a row of units, which some loggers put under the names, into the headings."""
-    units = {name: first_cell(table, name, 1).strip("[]()") for name in table.headings}
-    has_digits = re.search(r"\d", "".join(units.values()))
-    if table.rows < 2 or has_digits:
+def _open(source: pd.DataFrame | str | PathLike[str], options: TraceOptions) -> Table:
+    """The table, with any row of units under its header moved into the headings."""
+    if isinstance(source, pd.DataFrame):
+        has_times = source.index.dtype.kind in "mM" and "timestamp" not in source
+        table = table_from(
+            source.rename_axis(source.index.name or "timestamp") if has_times else source
+        )
+    else:
+        wanted = "a time and a power column (name them with `time_column` and `power_columns`)"
+        table = read_table(Path(source), header_tests(options), wanted, LIMITS, options.sheet)
+    cells = {name: table[name].text(0) for name in table}
+    units = {name: cell.strip("[]()") for name, cell in cells.items()}
+    stated = [name for name in table if re.fullmatch(f"{POWER_UNIT}|{TIME_UNIT}", units[name])]
+    if len(table) < 2 or not stated or re.search(r"\d", "".join(cells.values())):
         return table
-    if not any(re.fullmatch(f"{POWER_UNIT}|{TIME_UNIT}", unit) for unit in units.values()):
-        return table
-    headings = {n: f"{h} [{units[n]}]" if units.get(n) else h for n, h in table.headings.items()}
-    return replace(_rows_of(table, 1, table.rows), headings=headings)
+    headings = {n: f"{h} [{units[n]}]" if units[n] else h for n, h in table.headings.items()}
+    repeats = np.all([table[name].fits(literal(cell)) for name, cell in cells.items()], axis=0)
+    return replace(table, headings=headings).without(repeats, "rows of units")
 
 
-def _is_cut_off(table: PackedTable, layout: Layout) -> bool:
+def _is_cut_off(table: Table, layout: Layout) -> bool:
     """Whether the last line stops short of the form that all those before it have."""
-    if not table.ends_mid_line or table.rows < 4:
+    if not table.ends_mid_line or len(table) < 4:
         return False
-    for name in (*layout.time, *layout.power):
-        *before, last = table.cells(name, slice(max(0, table.rows - 100), table.rows)).tolist()
-        tails = {shape_of(cell).lstrip(b"-1") for cell in before if not is_missing(cell.decode())}
-        tail = shape_of(last).lstrip(b"-1")
+    rows = range(max(0, len(table) - 100), len(table))
+    for name in (*layout.time, *layout.powers):
+        *before, _ = table[name].at(rows).without_missing().texts()
+        tails = {re.sub(r"\d", "1", cell).lstrip("-1") for cell in before if cell}
+        last = table[name].text(rows[-1])
+        tail = re.sub(r"\d", "1", last).lstrip("-1")
         if len(tails) == 1 and tail not in tails and last and tails.pop().startswith(tail):
             return True
-    last_row = slice(table.rows - 1, table.rows)
-    return not any(table.cells(name, last_row)[0] for name in layout.power)
+    return not any(table[name].text(rows[-1]) for name in layout.powers)
 
 
-def _power_unit(text: str) -> Unit:
-    unit = read_unit(text.upper() if text == "w" else text)
-    if unit.dimension != _WATT.dimension or unit.logarithmic:
-        raise InputError(f"{text!r} is not a unit of power, such as W, kW or MW")
-    return unit
+def _rows_with_readings(table: Table, layout: Layout, settled: Collection[str]) -> Table:
+    """The table less messages, a line that is cut off, totals and series of other things."""
+    first = next(iter(table))
+    if len(table.cells) > 1 and (is_empty := table[list(table)[1]].fits("")).any():
+        is_message = is_empty & table[first].fits(r".*[a-z]:? [a-z]+ [a-z].*")
+        for name in layout.powers:
+            is_message &= table[name].fits("") | (name == first)
+        if is_message.any() and not is_message.all():
+            row = int(is_message.argmax())
+            warn(
+                f"{table.place(row)} is a message, and is left out: {table[first].text(row)[:200]!r}"
+            )
+            table = table.without(is_message, "messages")
+    if _is_cut_off(table, layout):
+        warn(f"{table.place(len(table) - 1)} is cut off, and is left out")
+        table = table.without(np.arange(len(table)) == len(table) - 1, "a line that is cut off")
+    table = without_totals(table, {first, *layout.time} - {*layout.series}, "all|max|min|peak")
+    flags = matching({*table} - {*settled}, [r"(.*_)?(quality|status|flag|valid(ity)?)"])
+    ask_about(table, flags, "bad|invalid|error|fault|stale|false", "may mark a bad reading")
+    open_series = [name for name in layout.series if name not in settled]
+    return without_other_series(table, replace(layout, series=open_series))
 
 
-def _stated_unit(table: PackedTable, name: str) -> str | None:
-    """The unit in a column's heading, or in a column of units."""
-    if stated := split_unit(table.headings[name], POWER_UNIT)[1]:
-        return stated
-    for column in matching(table.headings, ["(power_)?units?|uom"]):
-        cells = table.cells(column, _ALL)
-        if cells.dtype.kind == "S":
-            units = {cell.decode() for cell in cells[distinct(cells)[1]]} - {""}
-            if len(units) > 1:
-                raise InputError(f"the column {column!r} holds several units; keep one's rows")
-            return next(iter(units), None)
-    return None
+def _read_clock(table: Table, layout: Layout, options: TraceOptions) -> tuple[Floats, bool, str]:
+    """Seconds from the earliest stamp, whether commas are decimal, and what the stamps are."""
+    powers = [table[name] for name in layout.powers]
+    if options.interval is not None:
+        kind = f"none used; the rows are {show_scaled(options.interval, 's')} apart"
+        return np.arange(len(table), dtype=float), has_decimal_commas(table, powers), kind
+    *dates, stamps = (table[name] for name in layout.time)
+    stamps = with_date(dates[0], stamps) if dates else stamps
+    commas = has_decimal_commas(
+        table, [stamps, *powers] if are_numbers([stamps], options.times) else powers
+    )
+    (times,), kind = read_times([stamps], options.times, commas, None)
+    if np.isnan(times).all():
+        raise InputError(f"the column {stamps.heading!r} is empty; give `interval` instead")
+    if kind == "dates":
+        _refuse_repeated_hour(table, times)
+    # A float holds Unix time to a fraction of a microsecond, and the rest is noise.
+    digits, times = 6 if np.nanmax(times) > 1e6 else 9, times - np.nanmin(times)
+    named = listed([table.headings[name] for name in layout.time])
+    return np.round(times, digits, out=times), commas, f"{named}, as {kind}"
 
 
-def _read_power(table: PackedTable, numbers: Numbers, given: Unit | None, commas: bool) -> Floats:
-    """A column's power in watts, in its own unit or else in the one that is `given`."""
-    watts, bare = numbers.read(_WATT, commas)
-    heading, stated = table.headings[numbers.column], _stated_unit(table, numbers.column)
-    unit = given
-    if not bare.any():
-        unit = None
-    elif stated in ("mw", "Mw") or (stated == "MW" and np.nanmax(watts[bare]) > _MOST_MEGAWATTS):
-        if not given:
-            raise InputError(f"{heading!r} could be in mW or MW; say which with `unit`")
-    elif stated:
-        with blame(f"column {heading!r}"):
-            unit = _power_unit(stated)
-    elif not given:
-        mixed = (bare != ~np.isnan(watts)).any()
-        where = f"{table.place(int(bare.argmax()))}: " if mixed else ""
-        raise InputError(f'{where}the power in {heading!r} has no unit; give it, as in `unit="W"`')
-    if given and (not unit or unit.scale != given.scale) and not np.isnan(watts).all():
-        warn("the file states its own unit of power, so `unit` is not used")
-    return np.where(bare, unit.to_base(watts), watts) if unit else watts
+def _refuse_repeated_hour(table: Table, times: Floats) -> None:
+    """Stop where times that are otherwise in order go back an hour at night."""
+    back = np.flatnonzero(times[1:] < times[:-1] - 60) + 1
+    if len(back) == 1 and times[back[0]] > times[0] + 60 and times[back[0]] % 86400 < 4 * 3600:
+        row = back[0]
+        pace = np.nanmax(np.diff(times[max(0, row - 100) : row]), initial=0)
+        if abs(times[row - 1] - times[row] - 3600) <= 2 * pace + 1:
+            raise InputError(
+                f"{table.place(row)}: the times go back an hour; if the clocks changed, give "
+                '`timezone`, and if not, `timezone="UTC"`'
+            )
 
 
-def _device_codes(table: PackedTable, layout: Layout, of_gpus: bool) -> Ints | None:
-    """A number for each row's device, or None if there is only one."""
-    codes = None
-    for name in layout.devices:
-        cells = table.cells(name, _ALL)
-        more, firsts = distinct(cells)
-        if len(firsts) == table.rows and not of_gpus:
-            continue  # a row number
-        labels = cells[firsts].astype("S").tolist()
-        same, _ = distinct(np.array([label.lower() for label in labels]))
-        if same.any():
-            if b"" in labels and len(layout.devices) == 1:
-                row = firsts[labels.index(b"")]
-                raise InputError(f"{table.place(row)}: the column {name!r} is empty")
-            codes = same[more] if codes is None else distinct(codes * len(same) + same[more])[0]
-    return codes
+def _check_readings(table: Table, name: str, watts: Floats) -> None:
+    """Stop at a reading far above all the others."""
+    top = np.nanmax(watts, initial=0)
+    rest = np.nanmax(watts, where=watts < top, initial=0)
+    is_sum = (
+        len(watts) > 5 and watts[-1] == top and np.isclose(np.nansum(watts[:-1]), top, rtol=1e-6)
+    )
+    if rest > 0 and (is_sum or (top > _FAR * rest and np.mean(watts == top) < 0.1)):
+        row = int(np.nanargmax(watts))
+        cell = table[name].text(row)
+        reason = "is the sum of the readings above" if is_sum else f"is over {_FAR} times any other"
+        raise InputError(
+            f"{table[name].place(row)}: {cell!r} {reason}; leave it out with "
+            f'`where="{name}!={cell.replace(",", "*")}"`, or keep it with `where="{name}=*"`'
+        )
 
 
-def _read_times(table: PackedTable, names: list[str]) -> Numbers:
-    """The column of times, with the dates put in front if they have a column of their own."""
-    *dates, cells = (table.cells(name, _ALL) for name in names)
-    if dates:
-        days = np.strings.replace(dates[0].astype("S"), b" 00:00:00", b"")
-        days = np.strings.replace(days, b"T00:00:00.000000", b"")
-        joined = np.strings.add(np.strings.add(days, b" "), cells)
-        cells = np.where(cells == b"", b"", joined)
-    return Numbers(cells, names[-1], table.place)
-
-
-def _read_columns(
-    table: PackedTable, layout: Layout, options: TraceOptions
-) -> tuple[Floats | None, dict[str, Floats]]:
-    """The times or None, and the watts in each power column."""
-    with blame("`unit`"):
-        given = None if options.unit is None else _power_unit(options.unit.strip())
-    stamps = [_read_times(table, layout.time)] if layout.time else []
-    powers = [Numbers(table.cells(name, _ALL), name, table.place) for name in layout.power]
-    examples = [
-        [shape.example() for shape in column.shapes if not re.search(r"\d:\d", shape.text)]
-        for column in (*stamps, *powers)
-    ]
-    commas = not table.numbers_are_typed and has_decimal_commas(examples, table.delimiter)
-    watts = {p.column: _read_power(table, p, given, commas) for p in powers}
-    if not stamps:
-        return None, watts
-    unit = split_unit(table.headings[layout.time[-1]], f"(?i:{TIME_UNIT})")[1]
-    stated = read_unit(unit.lower()) if unit else None
-    return read_clock(stamps[0], stated, options.times, commas), watts
-
-
-def _sum(table: PackedTable, layout: Layout, options: TraceOptions) -> Trace:
-    """Add up the power columns and the devices, to give the total at each poll."""
-    times, columns = _read_columns(table, layout, options)
-    silent = [name for name, watts in columns.items() if np.isnan(watts).all()]
-    names = ", ".join(repr(table.headings[name]) for name in silent[:8])
+def _read_parts(
+    table: Table, layout: Layout, unit: str | None, commas: bool, settled: Collection[str]
+) -> tuple[list[Floats], str]:
+    """The watts of each device that has a column and gives readings, and a note on their units."""
+    columns, units = {}, {}
+    for name in layout.powers:
+        columns[name], units[name] = read_watts(table, name, unit, commas)
+        if name not in settled:
+            _check_readings(table, name, columns[name])
+    silent = [table.headings[name] for name, watts in columns.items() if np.isnan(watts).all()]
     if len(silent) == len(columns):
-        raise InputError(f"there are no readings in {names}")
+        raise InputError(f"there are no readings in {listed(silent)}")
     if silent:
-        warn(f"there are no readings in {names}; the total is of the other columns")
-    parts = [watts for name, watts in columns.items() if name not in silent]
-    total = reduce(np.add, parts)
-    absent = reduce(np.add, (np.isnan(part).astype("i2") for part in parts))
-    if negative := sum(int((part < 0).sum()) for part in parts):
+        warn(f"there are no readings in {listed(silent)}; the total is of the other columns")
+    if negative := sum(int((watts < 0).sum()) for watts in columns.values()):
         warn(f"readings below zero: {negative:,}; blank them if they stand for no reading")
-    of_gpus = layout.power[0].startswith("power_draw")
-    codes = _device_codes(table, layout, of_gpus)
-    if times is None:
-        assert options.interval
-        times = np.empty(table.rows)
-        for rows in groups(np.zeros(table.rows, int) if codes is None else codes):
-            times[rows] = np.arange(len(rows)) * options.interval
+    headings = [table.headings[name] for name in columns]
+    if averaged := [h for h in map(metric_of, headings) if re.search(_AVERAGED, h)]:
+        warn(f"{averaged[0]!r} is an average, so the swing and the ramps may be understated")
+    parts = [reduce(np.fmax, (columns[name] for name in names)) for names in layout.power]
+    note = f"Power: {listed(headings, 4)}, in {' and '.join(dict.fromkeys(units.values()))}"
+    if len(parts) < len(columns):
+        note += "; series of one GPU are counted once"
+    return [part for part in parts if not np.isnan(part).all()], note
+
+
+def _readings(table: Table, times: Floats, parts: list[Floats]) -> Readings:
+    """The rows in order of time, each with the sum of its parts."""
+    absent = reduce(np.add, (np.isnan(part).astype("i2") for part in parts))
     refuse(np.isnan(times) & (absent < len(parts)), table.place, "this reading has no time")
-    readings = Readings(np.arange(table.rows), times, total, absent)
-    if not (np.diff(times) >= 0).all():
-        readings = readings[np.argsort(times, kind="stable")[: (~np.isnan(times)).sum()]]
-    if codes is not None:
-        return sum_named(readings, codes[readings.rows], len(parts), table.place)
-    return sum_unnamed(readings, len(parts), of_gpus, table.place)
+    return Readings(np.arange(len(table)), times, reduce(np.add, parts), absent).in_order()
+
+
+def _sum_staggered(table: Table, times: Floats, parts: list[Floats]) -> Trace:
+    """Sum columns whose readings are on different rows, as when Grafana joins series by time."""
+    devices, rows = np.nonzero(~np.isnan(parts))
+    watts = np.array(parts)[devices, rows]
+    readings = Readings(
+        np.arange(len(rows)), times[rows], watts, np.zeros(len(rows), int)
+    ).in_order()
+    return sum_named(readings, devices[readings.rows], 1, lambda index: table.place(rows[index]))
 
 
 def read_trace(
     source: pd.DataFrame | str | PathLike[str], options: TraceOptions
-) -> tuple[Trace, list[str]]:
-    """The trace, and the headings of the columns that were summed."""
-    if isinstance(source, pd.DataFrame):
-        table = packed_from(source)
-    else:
-        wanted = "a time and a power column (name them with `time_column` and `power_columns`)"
-        table = read_packed(Path(source), header_tests(options), wanted, LIMITS, options.sheet)
-    table = _lift_units(table)
+) -> tuple[Trace, list[str], tuple[str, ...]]:
+    """The trace, the headings of the columns that were summed, and an account of the reading."""
+    unit = options.unit and options.unit.strip()
+    if unit is not None:
+        with blame("`unit`"):
+            watts_in(unit)
+    table, settled = select(_open(source, options), options.where)
     layout = find_layout(table, options)
-    if _is_cut_off(table, layout):
-        warn(f"{table.place(table.rows - 1)} is cut off, and is left out")
-        table = _rows_of(table, 0, table.rows - 1)
-    return _sum(table, layout, options), [table.headings[name] for name in layout.power]
+    if options.interval is None and options.time_column is None:
+        check_one_table(table, layout.time[-1:], "name one with `time_column` and `power_columns`")
+    table = _rows_with_readings(table, layout, settled)
+    times, commas, time_note = _read_clock(table, layout, options)
+    parts, power_note = _read_parts(table, layout, unit, commas, settled)
+    used = {*layout.time, *layout.powers, *layout.devices, *layout.series, *unit_columns(table)}
+    codes, labels = find_devices(
+        table, layout, times, [n for n in table if n not in used | settled]
+    )
+    if options.interval is not None:
+        used -= {*layout.time}
+        for rows in groups(np.zeros(len(table), int) if codes is None else codes):
+            times[rows] = np.arange(len(rows)) * options.interval
+    readings = _readings(table, times, parts)
+    if codes is not None:
+        trace = sum_named(readings, codes[readings.rows], len(parts), table.place)
+    elif len(parts) > 1 and (readings.absent == 0).sum() < 2 < len(table):
+        trace = _sum_staggered(table, times, parts)
+    else:
+        of_gpus = layout.powers[0].startswith("power_draw") and options.interval is None
+        trace = sum_unnamed(readings, len(parts), of_gpus, table.place)
+    told = f", told apart by {listed([table.headings[name] for name in labels])}" if labels else ""
+    devices = f"Summed over {trace.devices:,} devices{told}" if trace.devices > 1 else "One device"
+    account = table.account({*used, *labels, *settled}, f"Time: {time_note}", power_note, devices)
+    return trace, [table.headings[name] for name in layout.powers], account

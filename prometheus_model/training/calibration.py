@@ -14,9 +14,9 @@ from ..core.text.printing import show
 from ..core.text.units import read_unit
 from ..data.hardware import Hardware
 from ..models import symbols
-from ..tables.columns import blank_missing, has_decimal_commas, read_numbers
+from ..tables.numbers import has_decimal_commas, read_numbers
 from ..tables.table import Table
-from .runs import Runs, opened, place_of, read_runs
+from .runs import Runs, opened, places_in, read_runs
 
 # What two runs may share, the most telling first.
 _TRAITS = (
@@ -58,11 +58,10 @@ def _for_each_run(of_run: Callable[..., float], *inputs: Floats) -> Floats:
 
 def _measured_steps(table: Table) -> Floats:
     """The column `step_s` in seconds, with NaN where a run was not measured."""
-    cells = blank_missing(table.columns.get("step_s", []))
-    if not any(cells):
+    if "step_s" not in table or not table["step_s"].without_missing().find(".+"):
         raise InputError("to calibrate, a run needs its measured step_s")
-    decimal_commas = has_decimal_commas([cells], table.delimiter)
-    return np.asarray(read_numbers(table, "step_s", cells, read_unit("s"), decimal_commas)[0])
+    column = table["step_s"]
+    return read_numbers(column, read_unit("s"), has_decimal_commas(table, [column]))[0]
 
 
 def _check_step(measured: float, predicted: float, shortest: float) -> None:
@@ -84,9 +83,9 @@ def read_calibration(measured: Runs | None, known: Catalogue[Hardware]) -> Graph
         return Graph()
     with opened(measured) as table:
         steps, runs = _measured_steps(table), read_runs(table, known)
-        rows = np.flatnonzero(~np.isnan(steps))
+        rows, places = np.flatnonzero(~np.isnan(steps)), places_in(table)
         for row in rows.tolist():
-            with blame(place_of(table, row)):
+            with blame(places[row]):
                 _check_step(steps[row], runs["step_time"][row], runs["shortest_step"][row])
     traits = {name: runs[name][rows] for name in _COMPARED}
     found = _Measured(traits, steps[rows] / runs["step_time"][rows])

@@ -15,7 +15,7 @@ from ..core.text.values import convert
 from ..data.hardware import known_hardware
 from .calibration import read_calibration
 from .rules import ACCEPTED, MEGATRON, UNPADDED
-from .runs import Runs, opened, read_runs
+from .runs import Runs, input_names, opened, read_runs
 from .step import NO_POWER_LIMIT, breakdown, stored_fit
 
 _DEEP_CAP = 2 / 3  # of the rating: the lowest cap at which a measurement bears out the law
@@ -111,5 +111,7 @@ def predict(
     with opened(runs, sheet) as table:
         columns = results(read_runs(table, known, calibration))
     warn_of_cautions(columns["warning"])
-    ids = table.columns.get("id", [str(number) for number in table.numbers])
-    return pd.DataFrame({"id": ids} | columns)
+    ids = table["id"].texts() if "id" in table else [str(number) for number in table.numbers]
+    predictions = pd.DataFrame({"id": ids} | columns)
+    predictions.attrs["read"] = table.account({"id", *input_names(table)})
+    return predictions

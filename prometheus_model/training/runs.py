@@ -16,9 +16,11 @@ from ..core.variable import renamed
 from ..data.hardware import FOR_TIMING, PRECISIONS, Hardware, known_hardware
 from ..data.names import ALIASES, by_proper_name
 from ..models import symbols
-from ..tables.columns import blank_missing
+from ..tables.files import Limits
 from ..tables.frames import table_from
-from ..tables.table import Limits, Table, check_columns, key, read_table
+from ..tables.headings import key
+from ..tables.reading import Sheet, read_table
+from ..tables.table import Table
 from .model_shapes import SHAPE, read_field, read_shape, require
 from .rules import EVEN, POSSIBLE
 from .step import STEP, defaults
@@ -73,24 +75,30 @@ def read_run(**fields: Any) -> Values:
     return step_graph().at(read_inputs(fields, known_hardware()))
 
 
-def place_of(table: Table, row: int) -> str:
-    """A row's place in its table, with its id if it has one."""
-    place = table.place(row)
-    return f"{place} ({table.columns['id'][row]})" if "id" in table.columns else place
+def places_in(table: Table) -> list[str]:
+    """Each row's place in its table, with its id if it has one."""
+    ids = [f" ({text})" for text in table["id"].texts()] if "id" in table else [""] * len(table)
+    return [table.place(row) + text for row, text in enumerate(ids)]
 
 
-def _input_columns(table: Table) -> dict[str, list[str]]:
-    """The columns that describe a run."""
-    present = table.columns.keys()
+def input_names(table: Table) -> set[str]:
+    """The names that a table's columns may have to describe a run."""
+    present = {*table}
     names = {"gpu", "gpus", "nic_gbps", *FIELDS}
     # Beside `gpu`, a column called `platform` holds notes.
     names -= {ALIASES[name] for name in present & {"gpu", "gpus"}}
     # Tables often list a GPU's ratings, so `peak_tflops` is not taken for a misspelling.
-    names -= set(_HARDWARE.split()) - present
-    check_columns(table, [*names, *_NOT_INPUTS])
+    return names - (set(_HARDWARE.split()) - present)
+
+
+def _input_columns(table: Table) -> dict[str, list[str]]:
+    """The columns that describe a run."""
+    names = input_names(table)
+    table.check_columns([*names, *_NOT_INPUTS])
     return {
-        name: cells if name == "recompute" else blank_missing(cells)  # "none" is a setting there
-        for name, cells in table.columns.items()
+        # "none" is a setting of recompute.
+        name: (table[name] if name == "recompute" else table[name].without_missing()).texts()
+        for name in table
         if name in names
     }
 
@@ -100,9 +108,9 @@ def read_runs(
 ) -> Values:
     """The steps of a table of runs, as arrays. A run that cannot exist is an error."""
     known, graph = known or known_hardware(), step_graph(calibration)
-    columns, runs = _input_columns(table), []
+    columns, places, runs = _input_columns(table), places_in(table), []
     for row in range(len(table)):
-        with blame(place_of(table, row)):
+        with blame(places[row]):
             runs.append(read_inputs({n: x[row] for n, x in columns.items() if x[row]}, known))
     usual = {name: node.value for name, node in graph.items() if isinstance(node, Given)}
     steps = graph.at({str(name): x for name, x in pd.DataFrame(runs).fillna(usual).items()})
@@ -110,7 +118,7 @@ def read_runs(
     if not is_timed.all():
         row = int(is_timed.argmin())
         step = graph.at(runs[row])
-        with blame(place_of(table, row)):
+        with blame(places[row]):
             if reasons := [reason for _, reason in step.broken(EVEN | POSSIBLE)]:
                 raise InputError(f"this layout cannot exist: {reasons[0]}")
             step.check(*STEP.upstream("step_time"))
@@ -122,10 +130,10 @@ def _is_header(names: Collection[str]) -> bool:
 
 
 @contextmanager
-def opened(runs: Runs, sheet: str | None = None) -> Iterator[Table]:
+def opened(runs: Runs, sheet: Sheet = False) -> Iterator[Table]:
     """A table of runs. While it is open, an error names the file that it came from."""
     if isinstance(runs, pd.DataFrame | Mapping):
         yield table_from(runs if isinstance(runs, pd.DataFrame) else pd.DataFrame([runs]))
         return
     with blame(str(runs)):
-        yield read_table(Path(runs), _is_header, "the columns gpu and gpus", _LIMITS, sheet)
+        yield read_table(Path(runs), [_is_header], "the columns gpu and gpus", _LIMITS, sheet)

@@ -20,7 +20,7 @@ wrong,20 TB,gpus * each,From $5 to $6,,,
 
 
 def test_the_table_has_both_intervals_and_mismatches_first(run, write):
-    header, _, *rows = run("verify", write(CLAIMS)).out.split("\n\n")[0].splitlines()
+    header, _, *rows = run("verify", write(CLAIMS)).out.split("\n\n")[1].splitlines()
     cells = [re.split(r"  +", row) for row in rows]
     assert [row[0] for row in cells] == ["wrong", MARKUP, "fine", "gpus", "each"]
     assert cells[0][1:6] == ["20 TB", "19.5 to 20.5", "13.82 TB", "13.79 to 13.86", "discrepant"]

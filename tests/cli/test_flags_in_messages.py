@@ -130,7 +130,7 @@ def test_each_command_that_reads_a_workbook_names_its_sheet(run, tmp_path, comma
     [
         ("time_s,W\n0,5\n1,`unit`", "'`unit`'"),
         ("time_s,load `sheet`\n0,5\n1,6", "in 'load `sheet`' has no unit; give it, as in --unit W"),
-        ("time_s,`unit`,sheet\n0,a,b", "among time_s, '`unit`', sheet; name it with --power-col"),
+        ("time_s,`unit`,sheet\n0,a,b", "among '`unit`', sheet; name it with --power-col"),
     ],
 )
 def test_a_users_own_text_is_not_rewritten(run, write, content, message):
@@ -147,7 +147,8 @@ def test_each_parameter_that_a_reader_names_is_an_option():
     texts = (text for path, text in library_strings() if path.parent.name in readers)
     named = {name for text in texts for name in re.findall(r'`(\w+)(?:`|=")', text)}
     assert "time_unit" in named
-    assert named <= {option.name for option in commands.commands["power-trace"].params}
+    options = [*commands.commands["power-trace"].params, *commands.commands["failures"].params]
+    assert named <= {option.name for option in options}
 
 
 def test_only_the_command_line_names_a_flag():

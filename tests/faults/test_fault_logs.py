@@ -46,7 +46,7 @@ def events(log, start="fault_start", end="fault_end"):
 
 
 def same(found):
-    return found.to_dict() == pytest.approx(EXPECTED)
+    return found.to_dict() | {"read": EXPECTED["read"]} == pytest.approx(EXPECTED)
 
 
 def test_a_log_worked_by_hand():
@@ -110,7 +110,7 @@ def test_stepfuns_log_and_the_summary_that_the_book_ships():
     ) == (45764, 0.624, 20.4)
     shipped = json.loads(data.read_text("stepfun_summary.json"))["report"]
     assert shipped.pop("curves") == asdict(report)["curves"]
-    assert shipped == pytest.approx(report.to_dict())
+    assert shipped | {"read": ""} == pytest.approx(report.to_dict() | {"read": ""})
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_formats(write, tmp_path):
         ),
         (
             "node,time,type,x\na,2026-01-01,GPU,down",
-            "line 2: 'GPU' in 'type' is neither.*`columns={\"event\": ...}`",
+            "line 2, column 'type': 'GPU' is neither.*`columns={\"event\": ...}`",
             {"columns": {"event": "x"}},
         ),
     ],
@@ -271,7 +271,8 @@ def test_what_looks_wrong_is_counted_with_a_warning(log, span, message):
 
 
 def test_the_command(run):
-    assert run("failures", GENERATED, *WORDS, "--format", "json").json == pytest.approx(EXPECTED)
+    found = run("failures", GENERATED, *WORDS, "--format", "json").json
+    assert found == pytest.approx(EXPECTED | {"read": found["read"]})
     assert run("failures", GENERATED, *WORDS, "--format", "csv").out.startswith("faults,nodes,")
     assert (
         f"independent faults would need {EXPECTED['independent_p99']}"
@@ -298,7 +299,7 @@ def test_plots_are_written_and_never_over_the_log(run, write, tmp_path):
 
 def test_times_of_day_are_not_taken_for_offsets(write):
     with pytest.raises(InputError, match="holds times of day"):
-        analyse_faults(write("node,day,start,end\na,2026-01-01,10:00:00,11:00:00"), **FLEET)
+        analyse_faults(write("node,start,end\na,10:00:00,11:00:00"), **FLEET)
 
 
 def test_three_decimals_after_a_comma_are_not_thousands(write):

@@ -14,14 +14,10 @@ from scipy.optimize import linprog
 
 from prometheus_model import InputError, ValidityWarning, analyse_trace, laws, plot_trace
 from prometheus_model.core.chunks import PIECE
-from prometheus_model.core.text.quantities import read_quantity
-from prometheus_model.core.text.units import read_unit
-from prometheus_model.tables.table import Limits, read_table
-from prometheus_model.tables.times import TimeOptions
-from prometheus_model.traces import analysis, packed, trace_files
+from prometheus_model.tables.files import Limits
+from prometheus_model.traces import analysis, trace_files
 from prometheus_model.traces import limits as trace_limits
-from prometheus_model.traces.cells import Numbers
-from prometheus_model.traces.headings import TraceOptions
+from prometheus_model.traces.layout import TraceOptions
 from prometheus_model.traces.polls import Trace
 from prometheus_model.traces.samples import complete_samples
 
@@ -129,18 +125,12 @@ READABLE = {
 
 
 @pytest.mark.parametrize("name", READABLE)
-def test_every_layout_gives_the_same_trace_by_either_path(name, write, monkeypatch):
-    path = write(READABLE[name])
-    with monkeypatch.context() as patch:
-        patch.setattr(packed, "_from_table", pytest.fail)
-        quick = analyse_trace(path)
-    check(quick, gaps=0, missing_readings=0)
-    monkeypatch.setattr(packed, "_split", lambda *_: None)
-    assert analyse_trace(path) == quick
+def test_every_layout_gives_the_same_trace(name, write):
+    check(analyse_trace(write(READABLE[name])), gaps=0, missing_readings=0)
 
 
 @pytest.mark.parametrize("row", ["{},{},{} W,ok", '"{}","{}","{} W","né, ici"'])
-def test_a_trace_of_many_pieces_is_read_cell_for_cell(row, write, monkeypatch):
+def test_a_trace_of_many_pieces_is_read_cell_for_cell(row, write):
     polls = PIECE + 3
     watts = np.random.default_rng(0).integers(0, np.linspace(9, 10**6, polls)[:, None], (polls, 2))
     stamps = np.datetime64("2026-01-13T23:00") + (np.arange(polls) * 100).astype("m8[ms]")
@@ -150,9 +140,7 @@ def test_a_trace_of_many_pieces_is_read_cell_for_cell(row, write, monkeypatch):
         for gpu, power in enumerate(both)
     )
     path = write("\n".join(["timestamp,index,power.draw,note", *rows]))
-    monkeypatch.setattr(packed, "_from_table", pytest.fail)
-    options = TraceOptions(None, None, None, [], None, None, TimeOptions())
-    trace, _ = trace_files.read_trace(path, options)
+    trace, *_ = trace_files.read_trace(path, TraceOptions())
     np.testing.assert_allclose(trace.times, np.arange(polls) / 10, rtol=1e-12)
     np.testing.assert_allclose(trace.watts, watts.sum(axis=1) / 100, rtol=1e-12)
 
@@ -180,47 +168,6 @@ def test_workbooks_json_and_frames(tmp_path, write):
     frames = (frame, series, series.tz_localize("UTC"), frame.assign(time=STAMPS - STAMPS[0]))
     for source in (tmp_path / "a.xlsx", write(lines, "a.jsonl"), *frames):
         check(analyse_trace(source))
-
-
-CELLS = ["", " ", "1.5", " 2 W", "#", "# x", '"7"', '""', '"a,b"', 'a"b', "T (s)", "P", "é", "\t3"]
-
-
-@settings(max_examples=200)
-@given(
-    st.lists(st.lists(st.sampled_from(CELLS), max_size=4), max_size=5),
-    st.sampled_from(",;\t"),
-    st.sampled_from([["T (s)", "P"], ["", "P"], ["T (s)", "P", ""], ["P"]]),
-    st.sampled_from(["", "\n"]),
-)
-def test_the_quick_path_reads_what_the_careful_one_does(tmp_path_factory, rows, mark, header, end):
-    path = tmp_path_factory.getbasetemp() / "any.csv"
-    path.write_text("\n".join(map(mark.join, [["title"], header, *rows])) + end, "utf-8")
-    arguments = ("", Limits(4, 1000))
-
-    def careful():
-        found = read_table(path, lambda names: "p" in names, *arguments)
-        return found.columns, [found.place(i) for i in range(len(found))]
-
-    def quick():
-        found = packed.read_packed(path, [lambda names: "p" in names], *arguments)
-        columns = {n: [c.decode() for c in found.cells(n, slice(None))] for n in found.headings}
-        return columns, [found.place(i) for i in range(found.rows)]
-
-    def outcome(read):
-        try:
-            return read()
-        except InputError as error:
-            return str(error)
-
-    assert outcome(quick) == outcome(careful)
-
-
-@pytest.mark.parametrize("commas", [False, True])
-def test_shapes_read_numbers_as_the_careful_reader_does(commas):
-    cells = ["0", "007", "-3.25", "+.5", "1,234", "0,234", "-0,234", "-1,234", "1.234", "12,5"]
-    cells += ["1 234,5", "1'234.5", "1,234,567.25", "1e3", "2.5E-03 kW", "0.0 W", "5 mW", "−4 MW"]
-    values, _ = Numbers(packed.pack(cells, "", str), "", str).read(read_unit("W"), commas)
-    assert list(values) == [float(read_quantity(c, decimal_comma=commas).base) for c in cells]
 
 
 @pytest.mark.parametrize("row", [0, 1, 3, 41, 42, 44, 799, 800])
@@ -293,7 +240,7 @@ def test_what_is_inferred_is_said(content, warning, write):
             "could be 'Hall \\(W\\)' or 'Annex",
             {"power_columns": ["Hall (W)", "annex"]},
         ),
-        (text(smi("time,slot,W", "{t},{i},{w}{i}e0", 0)), "`gpu_column`", {"gpu_column": "slot"}),
+        (text(smi("time,slot,W", "{t},{i},{w}{i}e0", 0)), "`gpu_column=", {"gpu_column": "slot"}),
     ],
     ids=range(10),
 )
@@ -316,7 +263,7 @@ def test_what_is_unknown_is_asked_for(content, error, options, write):
         ("time_s,W\n0,5\n1,5 kWh\n", [], "line 3"),
         ("time_s,W\n0,5\n1,5%\n", [], "line 3"),
         ("time_s,W\n0,5\n,6\n2,5\n", [], "line 3: this reading has no time"),
-        ("time_s,W\n0,5\n1," + "9" * 500, [], "line 3, column 'w': over 120"),
+        ("time_s,W\n0,5\n1," + "9" * 500, [], "line 3, column 'w': a value may have at most"),
         ("time,W\n2026-01-01 00:00:00,5\n2026-01-01 00:00:75,5\n", [], "line 3"),
         ("time,W\n01/02/2026 23:59,5\n02/02/2026 00:00,5\n", [], "--date-order"),
         ("time_s,Energy (kWh),kVA\n0,5,5\n1,6,5\n", [], "found no power column"),
@@ -326,7 +273,7 @@ def test_what_is_unknown_is_asked_for(content, error, options, write):
         ("time_s,W\n0,5\n1,6\n", ["--ramp-limit", "10"], "needs a unit"),
         ("time_s,W\n0,5\n1,6\n", ["--swing-limit", "-1 W"], "at least 0"),
         ("time_s,W\n0,5\n1,6\n", ["--plot", "a.pdf"], "must end in"),
-        (text(SMI[1:9]), [], "found no header"),
+        ("0,5\n1,6\n", [], "found no header"),
         (text(smi(row="{t}, {slot}, {w} W")), [], "several hosts"),
     ],
     ids=range(22),

@@ -82,6 +82,8 @@ def unit_for(value: float, family: str) -> str:
     least = 2 if family == "s" else 1
     units = _SCALES[family]
     filled = [unit for unit in units if read_unit(unit).from_base(abs(value)) >= least]
+    if family == "s" and 1 <= abs(value) < 2:  # and not 1,000 ms
+        return "s"
     return filled[-1] if filled else units[0]
 
 

@@ -17,6 +17,11 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _GROUPED = r"[1-9]\d{0,2}(?:%s\d{3})+"
+# What only a number with a decimal comma, or a decimal dot, can hold.
+DECIMAL_COMMA, DECIMAL_DOT = (
+    rf"\d{mark}(\d\d?(\D|$)|\d{{4}})|(^|\D)0{mark}\d|{other}\d{{3}}{mark}\d"
+    for mark, other in ((",", r"\."), (r"\.", ","))
+)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,105 @@
+"""What Slurm's records mean: its host lists, its jobs' endings and its nodes' states."""
+
+import re
+from itertools import product
+from math import prod
+
+from ..core.errors import InputError, warn
+from ..tables.headings import matching
+from ..tables.table import Table, listed
+
+MAX_HOSTS = 100_000  # in one list
+_RANGES = r"\[(\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*)\]"
+_NODE_FAULT = "node_fail(ed|ure)?|boot_fail|nf|bf"
+_ONLY_OF_JOBS = (
+    rf"{_NODE_FAULT}|cancelled( by .*|\+)|timeout|out_of_me.*|preempted|requeued|deadline"
+)
+_OF_JOBS = (
+    f"{_ONLY_OF_JOBS}|completed|completing|cancell?ed|failed|running|pending|suspended|resizing"
+    "|revoked|succeeded|success|finished|killed|done|"
+)
+# A state may end in a flag, such as * for a node that does not respond.
+_OUT_OF_SERVICE = r"(down|drain(ed|ing)?|drng|fail(g|ing)?|inval|unk)[*~#!%$@^+]?"
+_IN_SERVICE = r"(idle|alloc|mix|comp|futr|future|maint|boot|resv|resm|plnd|block)[*~#!%$@^+-]?"
+
+
+def _numbers(ranges: str) -> list[tuple[range, int]]:
+    """Each range in the brackets of a host list, with the digits to pad its numbers to."""
+    ends = [part.split("-") for part in ranges.split(",")]
+    if any(int(end[0]) > int(end[-1]) for end in ends):
+        raise InputError(f"the range in [{ranges[:60]}] runs backwards")
+    return [(range(int(end[0]), int(end[-1]) + 1), len(end[0])) for end in ends]
+
+
+def hosts_in(text: str) -> list[str]:
+    """The nodes in a list such as `gpu-[01-04,07],cpu1`. Any other text is one node."""
+    items = [item.strip() for item in re.findall(r"(?:\[[^\][]*\]|[^,])+", text)]
+    if not items or not all(re.fullmatch(rf"[^\W\d](?:[\w.-]|{_RANGES})*", item) for item in items):
+        return [text]
+    hosts: list[str] = []
+    for item in items:
+        pieces = re.split(_RANGES, item)
+        ranges = list(map(_numbers, pieces[1::2]))
+        if len(hosts) + prod(sum(len(r) for r, _ in part) for part in ranges) > MAX_HOSTS:
+            raise InputError(f"a host list may name at most {MAX_HOSTS:,} nodes")
+        choices = [[piece] for piece in pieces]
+        choices[1::2] = [[str(n).zfill(width) for r, width in part for n in r] for part in ranges]
+        hosts += map("".join, product(*choices))
+    return list(dict.fromkeys(hosts))
+
+
+def job_states(table: Table) -> str | None:
+    """The column that says how each job ended, if this is a log of jobs and not of faults."""
+    states = matching(table.headings, ["(job_)?(state|status)"])
+    for name in states:
+        state = table[name]
+        is_known = state.fits(_OF_JOBS)
+        has_ids = matching(table.headings, ["job(_?id)?(_raw)?|exit_code"]) and state.find(
+            "completed|succe.*"
+        )
+        if is_known.mean() > 0.5 and (
+            has_ids or state.find(_ONLY_OF_JOBS) and state.find(f"{_NODE_FAULT}|completed")
+        ):
+            return name
+    return None
+
+
+def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
+    """The jobs that a node's failure ended, or those that the user selected, without their steps."""
+    for name in matching(table.headings, ["job_?id(_raw)?"]):
+        is_step = table[name].fits(r"\d[\d_+]*\.\w+\+?") & (not table[name].is_typed)
+        table = table if is_step.all() else table.without(is_step, "steps of jobs")
+    if is_settled:
+        return table
+    is_fault, advice = table[state].fits(_NODE_FAULT), f'`where="{state}=NODE_FAIL,FAILED"`'
+    if not is_fault.any():
+        held = listed(table[state].distinct()[1].texts())
+        raise InputError(
+            f"this is a log of jobs, and none ended in NODE_FAIL; {state!r} holds {held}. "
+            f"Say which are faults, as in {advice}"
+        )
+    if failed := table[state].fits("failed").sum():
+        warn(
+            f"jobs that ended in FAILED: {failed:,}; they are not counted, unless you give {advice}"
+        )
+    return table.without(~is_fault, "jobs that no node's failure ended")
+
+
+def node_states(table: Table) -> str | None:
+    """The column of Slurm's node states, if there is one."""
+    for name in matching(table.headings, ["(node_)?(state|status)"]):
+        is_slurms = "time_start" in table or table[name].find(_OUT_OF_SERVICE)
+        if is_slurms and table[name].fits(f"{_OUT_OF_SERVICE}|{_IN_SERVICE}|").all():
+            return name
+    return None
+
+
+def outages(table: Table, node: str, state: str | None) -> Table:
+    """The events in which a node was out of service, by their `state` if that is to be judged."""
+    if "time_start" in table and (is_clusters := table[node].fits("")).any():
+        table = table.without(is_clusters, "events of the whole cluster")
+    if state:
+        table = table.without(table[state].fits(_IN_SERVICE), "nodes that were not down or drained")
+    if not len(table):
+        raise InputError('no event is of a node that is down; `where="state=*"` counts them all')
+    return table

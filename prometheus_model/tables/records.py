@@ -1,0 +1,90 @@
+"""JSON and JSON Lines, and the answers of Prometheus's query API."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..core.errors import InputError
+from .cells import as_cells
+from .files import MAX_DEPTH, Limits
+from .headings import key
+from .table import Table, table_of
+
+MAX_COLUMNS = 2000
+_TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} deep"
+
+
+def _flatten(record: Any, prefix: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
+    if depth > MAX_DEPTH:
+        raise InputError(_TOO_DEEP)
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}_", depth + 1)
+        else:
+            yield prefix + name, "" if value is None else str(value).strip()
+
+
+def _values(text: str) -> list[Any]:
+    """The JSON values in a text, one after another. Numbers stay text."""
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+    filled, values, position = re.compile(r"\S"), [], 0
+    try:
+        while found := filled.search(text, position):
+            value, position = decoder.raw_decode(text, found.start())
+            values.append(value)
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    except ValueError as error:
+        raise InputError(f"this is not valid JSON: {error}") from None
+    return values
+
+
+def _records(values: list[Any]) -> list[Any]:
+    """A list of objects, one object that holds such a list, or one object after another."""
+    match values:
+        case [{"data": {"resultType": _, "result": list(series)}}]:
+            return series
+        case [{"status": "error", "errorType": _, "error": str(reason)}]:
+            raise InputError(f"Prometheus refused the query: {reason[:200]!r}")
+        case [value]:
+            inside = value.values() if isinstance(value, dict) else values
+            lists = [v for v in inside if isinstance(v, list) and (not v or isinstance(v[0], dict))]
+            if len(lists) > 1:
+                raise InputError("the JSON holds several lists of records; keep one")
+            return lists[0] if lists else values
+    return values
+
+
+def _samples(record: Any) -> list[Any]:
+    """A record, or one for each sample if it is a series from Prometheus."""
+    match record:
+        case {"metric": dict(labels), "values": list(samples)}:
+            if all(isinstance(sample, list) and len(sample) == 2 for sample in samples):
+                labels = {"metric" if name == "__name__" else name: x for name, x in labels.items()}
+                return [labels | {"timestamp": time, "value": value} for time, value in samples]
+    return [record]
+
+
+def read_records(text: str, limits: Limits) -> Table:
+    """The table with a row for each record, and a column for each field that any has."""
+    records = [sample for record in _records(_values(text)) for sample in _samples(record)]
+    columns: dict[str, list[str]] = {}
+    by_spelling: dict[str, list[str]] = {}
+    for index, record in enumerate(records):
+        if not isinstance(record, dict):
+            raise InputError(f"record {index + 1} is not a JSON object")
+        for name, value in _flatten(record):
+            if name not in by_spelling:
+                limits.check(len(records), len(records) * len(columns))
+                if len(columns) > MAX_COLUMNS:
+                    raise InputError("the records have too many different fields")
+                by_spelling[name] = columns.setdefault(key(name), [""] * len(records))
+            if by_spelling[name][index]:
+                raise InputError(f"record {index + 1} has the field {key(name)!r} twice")
+            by_spelling[name][index] = value
+    header = list({key(name): name for name in by_spelling}.values())
+    cells = list(map(as_cells, columns.values()))
+    table = table_of(header, cells, range(1, len(records) + 1), "record")
+    return replace(table, numbers_are_typed=True)

@@ -1,0 +1,111 @@
+"""Which device each row of a trace is from."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError
+from ..core.intervals import Floats, Ints
+from ..tables.cells import Column
+from ..tables.headings import POWER_UNIT, key, matching, split_unit
+from ..tables.rows import TOTALS
+from ..tables.table import Table, listed
+from .layout import TIMES, Layout
+from .series import DEVICE, NOT_DRAWN, POWER_WORD, by_device, family_of, other_unit, power_series
+
+_PARTS = r"(.*_)?(gpu|device|node|host|server|rack|pdu|psu|socket|outlet|channel|circuit|sensor)"
+_SAMPLE = 20_000  # rows
+
+
+def without_other_series(table: Table, layout: Layout) -> Table:
+    """The table less the rows that their label marks as a summary, or as other than power."""
+    for name in layout.devices:
+        codes, labels = table[name].distinct()
+        is_summary = labels.fits(f"{TOTALS}|all|max|min")
+        table = table if is_summary.all() else table.without(is_summary[codes], "totals")
+    for name in layout.series:
+        codes, labels = table[name].distinct()
+        if len(labels) > 1:
+            headings = {text: text for text in labels.texts()}
+            kept = power_series(headings, dict.fromkeys(headings, "0"), f'`where="{name}=..."`')
+            is_other = ~np.isin(labels.texts(), kept)
+            table = table.without(is_other[codes], f"rows of {listed(headings.keys() - kept, 3)}")
+    return table
+
+
+def _codes_of(column: Column, is_series: bool) -> Ints:
+    """A number for each row's label, the same for all that name one device."""
+    codes, labels = column.distinct()
+    texts = [text.lower() for text in labels.texts()]
+    groups = by_device(texts, {t: t for t in texts}) if is_series else [[text] for text in texts]
+    first = {text: group[0] for group in groups for text in group}
+    return np.asarray(pd.factorize(np.array([first[text] for text in texts], object))[0][codes])
+
+
+def _is_label(table: Table, name: str) -> bool:
+    """Whether a column could name things, and does not measure them or tell the time."""
+    heading = table.headings[name]
+    is_measured = (
+        NOT_DRAWN.search(name) or other_unit(heading) or split_unit(heading, POWER_UNIT)[1]
+    )
+    if is_measured or matching([name], [POWER_WORD, DEVICE, "cpu", *TIMES]):
+        return False
+    return not any(re.fullmatch(r"-?\d+([.,]\d+|(\.\d+)? ?\D+)", c) for c in table[name].sample())
+
+
+def _take_turns(labels: Ints, times: Floats) -> bool:
+    """Whether labels take turns in time, each at a steady pace of its own."""
+    steps = pd.Series(times).groupby(labels).diff()
+    usual = steps.groupby(labels).transform("median")
+    is_steady = (steps - usual).abs() <= 0.25 * usual
+    repeats = steps.notna().sum()
+    if repeats < max(3, len(times) / 2) or np.mean(np.diff(labels) != 0) <= 0.5:
+        return False
+    return bool(is_steady.sum() > 0.8 * repeats)
+
+
+def _parts_rows(table: Table, name: str, rows: Ints, times: Floats) -> bool:
+    """Whether a column of unknown meaning names devices. It stops if it may name something else."""
+    codes, labels = table[name].at(rows).distinct()
+    if not _take_turns(codes, times[rows]):
+        return False
+    families = {family_of(key(text)) for text in labels.texts()}
+    if len(families) == 1 and re.match(_PARTS, f"{name}_{families.pop()}"):
+        return True
+    raise InputError(
+        f"the column {name!r} tells rows apart, as {listed(labels.texts(), 3)}; sum them as devices "
+        f'with `gpu_column="{name}"`, keep one with `where="{name}=..."`, or take them as one '
+        f'series with `where="{name}=*"`'
+    )
+
+
+def find_devices(
+    table: Table, layout: Layout, times: Floats, others: Collection[str]
+) -> tuple[Ints | None, list[str]]:
+    """A number for each row's device, or None if there is one, and the columns that tell them apart.
+
+    Each of the `others` is used too, if it would split one device's rows.
+    """
+    codes, used = np.zeros(len(table), int), []
+
+    def split_by(name: str, more: Ints) -> Ints:
+        used.append(name)
+        return np.asarray(pd.factorize(codes * (more.max() + 1) + more)[0]) if used[1:] else more
+
+    for name in (*layout.devices, *layout.series):
+        more = _codes_of(table[name], name in layout.series)
+        is_row_number = more.max() == len(table) - 1 and not layout.powers[0].startswith(
+            "power_draw"
+        )
+        if more.any() and not is_row_number:
+            if len(layout.devices) == 1 and (is_empty := table[name].fits("")).any():
+                raise InputError(f"{table.place(is_empty.argmax())}: the column {name!r} is empty")
+            codes = split_by(name, more)
+    for name in (name for name in others if _is_label(table, name)):
+        rows = np.flatnonzero(codes == codes[0])
+        rows = rows[np.argsort(times[rows], kind="stable")[:_SAMPLE]]
+        if _parts_rows(table, name, rows, times):
+            codes = split_by(name, _codes_of(table[name], False))
+    return codes if used else None, used

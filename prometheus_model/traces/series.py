@@ -1,0 +1,148 @@
+"""Which of several named series are power, and which of those add up to the whole.
+
+A series is a column of a wide table, or the rows of a long one that share a label.
+"""
+
+import re
+from collections.abc import Mapping
+
+from ..core.errors import InputError, warn
+from ..tables.headings import POWER_UNIT, key, split_unit
+from ..tables.table import listed
+
+DEVICE = (
+    r"index|idx|uuid|serial|minor_number|(pci_)?bus_id|instance"
+    r"|(gpu|device|host|node|server|machine|meter|pdu|rack)_?(index|idx|id|uuid|bus_id|name|number)?"
+)
+POWER_WORD = r"(.*_)?(power|pwr|draw|load|demand|consumption)\d*(_.*)?|(.*_)?gpu_?\d+|total"
+DCGM_POWER = r"DCGM_FI_DEV_(POWER_USAGE|BOARD_POWER)"  # in watts
+TOTAL = r"(.*_)?(total|sum|all|overall|aggregate|combined)(_.*)?"
+NOT_DRAWN = re.compile(
+    r"(^|_)(limits?|cap|capacity|tdp|rated|rating|budget|setpoint|target|max|peak|factor"
+    r"|(?<!\d_)min|pf|reactive|apparent|energy|util\w*|temp\w*|clocks?|fan|mem|memory|state|pstate"
+    r"|management|percent|pct|voltage|price|cost|violation|mgmt)(_|\d|$)"
+)
+_OTHER_UNIT = r"%|°?[CF]|(?i:[kmg]?(?:wh|j|va|varh?|vah|hz|i?b|v|a)|joules?|rpm)"
+# nvidia-smi and DCGM can give one GPU's power in several ways. The first of each is not averaged.
+_ONE_GPU = ["power_draw_instant", "power_draw", "power_draw_average", "powinst"]
+# Numbers that mark another statistic, window or occasion, and not another device.
+_NOT_A_PART = (
+    r"(?<![a-z])([pq]_?(0?5|\d\d+)|\d+_?(th|pct|percentile|ms|s|secs?|m|mins?|h|hrs?|hz)|(19|20)\d\d"
+    r"|(percentile|quantile|run|trial|test|day|week|scenario|case|v|version|attempt|iteration"
+    r"|option|plan|model|job)_?([\d_]+|[a-h]))(?![a-z\d])"
+)
+
+
+def metric_of(heading: str) -> str:
+    """A heading without any labels from Prometheus, as in `power{gpu="0"}`."""
+    if not (found := re.fullmatch(r"([^{]*)\{(.*=.*)\}\s*", heading)):
+        return heading
+    named = re.search(r'__name__="([^"]*)"', found[2])
+    return found[1].strip() or (named[1] if named else "series")
+
+
+def _device_of(heading: str) -> object:
+    """What the labels in a heading say that the series measures, or None if it has none.
+
+    Each MIG instance of a GPU, and each pod that has used it, has a series with its whole power.
+    """
+    labels = {
+        key(name): x for name, x in re.findall(r'(\w+)="?([^",}]*)', heading.partition("{")[2])
+    }
+    if "uuid" in labels:
+        return labels["uuid"]
+    if "gpu" in labels:
+        labels = {name: value for name, value in labels.items() if re.fullmatch(DEVICE, name)}
+    return frozenset(labels.items()) or None
+
+
+def other_unit(heading: str) -> str | None:
+    """A unit that is not of power. A lone letter counts only in brackets, unlike in `Phase A`."""
+    if split_unit(heading := metric_of(heading), POWER_UNIT)[1]:
+        return None
+    unit = split_unit(heading, _OTHER_UNIT)[1]
+    return unit if unit and (len(unit) > 1 or re.search(r"%|[\])]", heading)) else None
+
+
+def family_of(stem: str) -> str:
+    """A name without the number or the letter that tells it from its like."""
+    return re.sub(r"_?\d+|(?<![a-z])[a-h](?![a-z])", "#", stem)
+
+
+def _candidates(headings: Mapping[str, str], examples: Mapping[str, str]) -> dict[str, str]:
+    """The stems of the series with a unit of power, or else its name, or else just numbers."""
+    stated, likely, possible = {}, {}, {}
+    for name, heading in headings.items():
+        (stem, unit), cell = split_unit(metric_of(heading), POWER_UNIT), examples[name]
+        if NOT_DRAWN.search(stem) or other_unit(heading):
+            continue
+        if unit or re.search(rf"\d\s*{POWER_UNIT}$", cell):
+            stated[name] = stem
+        elif re.search(rf"\d\s*({_OTHER_UNIT})$", cell):
+            continue
+        elif re.fullmatch(POWER_WORD, stem):
+            likely[name] = stem
+        elif re.fullmatch(r"[-+]?\d[\d.,eE+' -]*", cell) and key(heading):
+            possible[name] = stem
+    # A GPU whose heading lacks the unit that the others have is still one of them.
+    kin = {re.sub(r"\d+", "#", stem) for stem in stated.values()}
+    stated |= {n: s for n, s in (likely | possible).items() if re.sub(r"\d+", "#", s) in kin}
+    return stated or likely or possible
+
+
+def _are_parts(stems: Mapping[str, str], headings: Mapping[str, str]) -> bool:
+    """Whether series of one family measure different devices."""
+    if all(_device_of(headings[name]) for name in stems):
+        return not any(re.search(r"\b(quantile|le|stat\w*)=", headings[name]) for name in stems)
+    names = list(stems.values())
+    if len({*names}) < len(names):  # Grafana's legend may leave out the host
+        if not all(re.fullmatch(r"(.*_)?gpu(_?\d+)?(_.*)?", name) for name in names):
+            return False
+        warn(
+            "columns with the same heading were summed as different GPUs; if they are MIG "
+            "instances of one, put the UUID in the legend or pick with `power_columns`"
+        )
+        return True
+    return len({re.sub(_NOT_A_PART, "", name) for name in names}) == len(names) or "p1" in names
+
+
+def _pick(
+    stems: dict[str, str], headings: Mapping[str, str], examples: Mapping[str, str], option: str
+) -> list[str]:
+    """Among several series of power, the ones that add up to the whole."""
+    for wanted in (*_ONE_GPU, TOTAL):
+        found = [name for name, stem in stems.items() if re.fullmatch(wanted, stem)]
+        if len(found) == 1 and examples[found[0]]:
+            return found
+    families: dict[str, dict[str, str]] = {}
+    for name, stem in stems.items():
+        families.setdefault(family_of(stem), {})[name] = stem
+    gpus = [parts for family, parts in families.items() if "gpu#" in family.replace("_", "")]
+    parts = stems if len(families) == 1 else gpus[0] if len(gpus) == 1 else {}
+    if not parts or not _are_parts(parts, headings):
+        options = " or ".join(repr(headings[name][:80]) for name in list(stems)[:8])
+        raise InputError(f"the power could be {options}; pick one with {option}, or several to sum")
+    if others := [headings[name] for name in stems if name not in parts]:
+        warn(f"the GPUs were summed without {listed(others)}; {option} says otherwise")
+    return list(parts)
+
+
+def by_device(names: list[str], headings: Mapping[str, str]) -> list[list[str]]:
+    """Some series, grouped by the device that they measure."""
+    devices: dict[object, list[str]] = {}
+    for name in names:
+        device = _device_of(headings[name])
+        devices.setdefault((metric_of(headings[name]), device) if device else name, []).append(name)
+    return list(devices.values())
+
+
+def power_series(
+    headings: Mapping[str, str], examples: Mapping[str, str], option: str
+) -> list[str]:
+    """The series to sum, given the heading and one cell of each. `option` is how to choose others."""
+    stems = _candidates(headings, examples)
+    if not stems:
+        # Unquoted, a heading in backticks would pass for the name of a parameter.
+        among = ", ".join(repr(h) if "`" in h else h[:80] for h in list(headings.values())[:20])
+        raise InputError(f"found no power column among {among}; name it with {option}")
+    return list(stems) if len(stems) == 1 else _pick(stems, headings, examples, option)

@@ -1,0 +1,100 @@
+"""A trace's readings in watts, by the unit and the scale that the file gives them."""
+
+import re
+
+import numpy as np
+
+from ..core.errors import InputError, blame, warn
+from ..core.intervals import Floats
+from ..core.text.quantities import read_quantity
+from ..core.text.units import read_unit
+from ..tables.headings import POWER_UNIT, matching, scale_of, split_unit
+from ..tables.numbers import read_numbers
+from ..tables.table import Table
+from .series import DCGM_POWER, metric_of
+
+_WATT = read_unit("W")
+_MOST_MEGAWATTS = 20_000  # more than this is likely to be mW, in a heading put in capitals
+# What meters and DCGM write for no reading: the ends of the integers, and rows of nines.
+_PLACEHOLDERS = [2**n - less for n in (15, 16, 31, 32) for less in (0, 1)]
+_PLACEHOLDERS += [10**n - 1 for n in range(3, 11)] + [2**47 + n for n in range(4)] + [2.0**63]
+
+
+def unit_columns(table: Table) -> list[str]:
+    return matching(table.headings, ["(power_)?units?|uom"])
+
+
+def watts_in(unit: str) -> float:
+    """The watts in a unit, which may have a number in front."""
+    read = read_quantity(unit if unit[:1].isdigit() else f"1 {'W' if unit == 'w' else unit}")
+    if read.unit.dimension != _WATT.dimension or read.unit.logarithmic or not read.number:
+        raise InputError(f"{unit!r} is not a unit of power, such as W, kW or MW")
+    return float(read.base)
+
+
+def _stated_unit(table: Table, heading: str) -> str | None:
+    """The unit in a column's heading, or in a column of units."""
+    if stated := split_unit(heading, POWER_UNIT)[1]:
+        return stated
+    for name in unit_columns(table):
+        units = {*table[name].distinct()[1].texts()} - {""}
+        if len(units) > 1:
+            raise InputError(
+                f'the column {name!r} holds several units; keep one with `where="{name}=..."`'
+            )
+        return next(iter(units), None)
+    return None
+
+
+def _doubt(table: Table, heading: str, stated: str | None, numbers: Floats) -> str | None:
+    """Why the file's own word on the unit cannot be taken as it stands, if there is a reason."""
+    if scale_of(heading) is None:
+        return f"the scale in the heading {heading!r} is unclear"
+    if re.search(r"(?i)in (thousands|millions)|['’]000|[x×] ?1,?000\b", table.title):
+        return "the title gives a scale"
+    for name in matching(table.headings, ["(.*_)?(multiplier|scale(_factor)?)"]):
+        if not table[name].fits(r"1([.,]0*)?|").all():
+            return f"the column {name!r} may scale the readings"
+    if stated in ("mw", "Mw") or (stated == "MW" and np.nanmax(numbers) > _MOST_MEGAWATTS):
+        return f"{heading!r} could be in mW or MW"
+    return None
+
+
+def _without_placeholders(numbers: Floats, heading: str) -> Floats:
+    """The numbers, with NaN for each that stands for no reading."""
+    sizes = np.abs(numbers)
+    top = np.nanmax(sizes, initial=0)
+    if top in _PLACEHOLDERS and top > 3 * np.nanmax(sizes, where=sizes < top, initial=0) > 0:
+        warn(f"{numbers[sizes == top][0]:.15g} in {heading!r} was taken to mean no reading")
+        return _without_placeholders(np.where(sizes == top, np.nan, numbers), heading)
+    return numbers
+
+
+def read_watts(table: Table, name: str, given: str | None, commas: bool) -> tuple[Floats, str]:
+    """A column's power in watts, and the unit that it was read in: its own, or else the one given."""
+    heading = metric_of(table.headings[name])
+    numbers, bare = read_numbers(table[name], _WATT, commas)
+    numbers = _without_placeholders(numbers, heading)
+    if not bare.any():
+        if given and not np.isnan(numbers).all():
+            warn("the file states its own unit of power, so `unit` is not used")
+        return numbers, "each cell's own unit"
+    stated = _stated_unit(table, heading)
+    doubt = _doubt(table, heading, stated, numbers[bare])
+    if doubt and not given:
+        raise InputError(
+            f'{doubt}; say what a reading of 1 is, as in `unit="kW"` or `unit="0.1 W"`'
+        )
+    unit = given if doubt else stated or given
+    labels = (table[n].first() for n in table if n != name)
+    if not unit and any(re.search(DCGM_POWER, text) for text in (heading, *labels)):
+        unit = "W"
+    if not unit:
+        where = f"{table.place(int(bare.argmax()))}: " if (bare != ~np.isnan(numbers)).any() else ""
+        raise InputError(f'{where}the power in {heading!r} has no unit; give it, as in `unit="W"`')
+    scale = 1 if doubt else scale_of(heading) or 1
+    with blame(f"column {heading!r}"):
+        size = watts_in(unit) * scale
+    if given and size != watts_in(given):
+        warn("the file states its own unit of power, so `unit` is not used")
+    return np.where(bare, numbers * size, numbers), f"{scale:,} {unit}".removeprefix("1 ")
