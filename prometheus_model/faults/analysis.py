@@ -163,7 +163,7 @@ def _describe_repairs(hours: Floats, closed: Bools, curves: Curves) -> dict[str,
 
 def _share_with_more_down(starts: Floats, ends: Floats, span: float) -> Floats:
     """For n = 0, 1, 2 and so on, the share of the time for which over n outages overlap."""
-    times = np.concatenate([starts, ends])
+    times = np.concatenate([np.sort(starts), np.sort(ends)])  # two runs, which merge quickly
     order = np.argsort(times, kind="stable")
     down = np.cumsum(np.where(order < len(starts), 1, -1))[:-1]
     seconds = np.trim_zeros(np.bincount(down, np.round(np.diff(times[order]), 5)), "b")
@@ -173,7 +173,8 @@ def _share_with_more_down(starts: Floats, ends: Floats, span: float) -> Floats:
 
 def _describe_down(faults: pd.DataFrame, nodes: int, span: float, curves: Curves) -> dict[str, Any]:
     """The report's counts of nodes down at once, and of spares. It adds their curve."""
-    faults = faults.sort_values(["start", "end"])
+    # Complex numbers sort by their real part first, several times quicker than two columns do.
+    faults = faults.iloc[np.argsort(faults["start"] + 1j * faults["end"], kind="stable")]
     # A node is down once, however many faults it has: clip each to what earlier ones left.
     down_until = faults.groupby("node")["end"].cummax().groupby(faults["node"]).shift()
     begins = np.fmax(faults["start"].to_numpy(), down_until.to_numpy())
@@ -198,12 +199,12 @@ def _describe_down(faults: pd.DataFrame, nodes: int, span: float, curves: Curves
 def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> FaultReport:
     """The report on a log that has been read, with a warning of anything that looks wrong."""
     faults = pd.DataFrame({"node": log.nodes, "start": log.starts})
-    if (seen := faults["node"].nunique()) > nodes:
+    if (seen := int(np.count_nonzero(np.bincount(log.nodes)))) > nodes:
         raise InputError(f"the log names {seen:,} nodes, but nodes is {nodes:,}")
     if (length := float(np.ptp(log.starts))) > 1.02 * span:
         cover = f"the faults cover {show(length, 'days')}, but the span is {show(span, 'days')}"
         warn(f"{cover}; all of them are counted", stacklevel=3)
-    if repeats := faults.duplicated().sum():
+    if repeats := (np.diff(np.sort(log.starts + 1j * log.nodes, kind="stable")) == 0).sum():
         same = f"faults with the same node and start as another: {repeats:,}"
         warn(f"{same}; all of them are counted", stacklevel=3)
     curves: Curves = {}

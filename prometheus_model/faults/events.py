@@ -53,7 +53,7 @@ def _changes(nodes: Ints, times: Floats, is_down: Bools) -> Bools:
 def pair_events(
     table: Table, column: str, nodes: Ints, times: Floats
 ) -> tuple[Table, Ints, Floats, list[str]]:
-    """The rows that were used, the index of each start, its end, and the columns that paired them."""
+    """The rows that were used, each start's row, its end, and the columns that paired them."""
     codes, words = table[column].distinct()
     is_start = np.array(words.each(_is_start))[codes]
     describing = [name for name in matching(table.headings, [_DESCRIBES_FAULT]) if name != column]

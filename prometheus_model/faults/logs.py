@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -33,7 +34,7 @@ LIMITS = Limits(rows=3_000_000, bytes=400 * 10**6)
 
 Span = tuple[float, Unit]  # in seconds, and the unit that it was given in
 
-_STILL_OPEN = r"open|ongoing|pending|unresolved|still open|unknown|0000-00-00.*|-1(\.0*)?"
+_STILL_OPEN = r"open|ongoing|pending|unresolved|still open|unknown|-1(\.0*)?"
 _NINES = r"9{3,}(\.[09]*)?"
 _PLACES = r"(cluster|site|data_?cent(er|re)|dc|region)(_?(id|name))?"
 _FAR = 10  # spans
@@ -61,7 +62,7 @@ def _open(
 
 def _filled(table: Table, name: str) -> Column:
     """A column whose cells must all have a value."""
-    refuse(table[name].without_missing().fits(""), table.place, f"the column {name!r} is empty")
+    refuse(table[name].without_missing().are_empty(), table.place, f"the column {name!r} is empty")
     return table[name]
 
 
@@ -74,16 +75,19 @@ def _read_nodes(table: Table, name: str, of_jobs: bool) -> tuple[Ints, Ints, lis
     names, used = _filled(table, name), []
     if of_jobs and (used := matching(table.headings, ["failed_no(de)?"])):
         failed = table[used[0]]
-        names = replace(names, values=pc.if_else(failed.fits(""), names.cells, failed.cells))
+        names = replace(names, values=pc.if_else(failed.are_empty(), names.cells, failed.cells))
     codes, labels = names.distinct()
     if cut := labels.find(r".{7,}\+"):
         raise InputError(f"Slurm cut the name {cut!r} short; export the log in its parsable form")
-    lists = [[text] for text in labels.texts()]
+    texts, sizes = labels.texts(), np.ones(len(labels), int)
     if labels.find(r".*[,\[].*"):
-        lists = labels.each(lambda text: slurm.hosts_in(text)[: 1 if of_jobs else None])
-    sizes = np.array(list(map(len, lists)))
-    LIMITS.check(int(sizes[codes].sum()))
-    hosts, _ = pd.factorize(np.array([host.casefold() for each in lists for host in each], object))
+        lists = labels.each(slurm.hosts_in)
+        sizes = sizes if of_jobs else np.array([size for size, _ in lists])
+        LIMITS.check(int(sizes[codes].sum()))
+        texts = [
+            x for size, (_, hosts) in zip(sizes, lists, strict=True) for x in islice(hosts, size)
+        ]
+    hosts, _ = pd.factorize(np.array([text.casefold() for text in texts], object))
     rows = np.repeat(np.arange(len(table)), sizes[codes])
     within = np.arange(len(rows)) - (np.cumsum(sizes[codes]) - sizes[codes])[rows]
     nodes = hosts[(np.cumsum(sizes) - sizes)[codes[rows]] + within]
@@ -91,7 +95,7 @@ def _read_nodes(table: Table, name: str, of_jobs: bool) -> tuple[Ints, Ints, lis
     places = f"{_PLACES}|rack(_?id)?|chassis" if labels.fits(r"\d{1,2}").all() else _PLACES
     for place in matching([n for n in table if n != name], [places]):
         split, kinds = pd.factorize(nodes * len(table) + table[place].distinct()[0][rows])
-        if len(kinds) > nodes.max() + 1 and not table[place].fits("").any():
+        if len(kinds) > nodes.max() + 1 and not table[place].are_empty().any():
             nodes, used = split, [*used, place]
     return rows, nodes, used
 
@@ -109,6 +113,7 @@ def _read_ends(
     last = roles.get("end") or roles.get("duration")
     if last:
         column = table[last].without_missing(_STILL_OPEN)
+        column = column.blanked(pc.starts_with(column.cells, "0000-00-00").to_numpy())
         is_nines = column.fits(_NINES)
         if is_nines.any() and not columns[0].find(
             rf"\d{{{len(column.find(_NINES).split('.')[0])},}}(\..*)?"
@@ -135,7 +140,7 @@ def _refuse_far(table: Table, name: str, distances: Floats, reach: float) -> Non
     if (is_far := distances > _FAR * reach).any():
         row = int(is_far.argmax())
         raise InputError(
-            f"{table[name].place(row)}: {table[name].text(row)!r} is {show(distances[row], 'days')} "
+            f"{table[name].place(row)}: {table[name].text(row)!r} is {show(distances[row], 'd')} "
             f"from the other times, over {_FAR} times the span; correct it or `span`, or keep it "
             f'with `where="{name}=*"`'
         )

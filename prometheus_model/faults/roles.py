@@ -13,7 +13,8 @@ ENDS = "end|ended|stop|up|repair|repaired|resolved|restored|recovered|recovery|f
 ENDS += "|cleared|finish|finished|to|until"
 _IN_UNIT = r"(?:_in)?_([mun]s|milliseconds|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?)"
 _WHEN = r"(_?(time|at|on|ts|date|datetime|timestamp|offset))*"
-_UNIT = rf"(_(000s?|x_?1000|(in_)?thousands(_of)?))?({_IN_UNIT}|(_(d?d|hh?|mm?|ss?)){{2,4}})?(_utc|_local)?"
+_SCALE = "(_(000s?|x_?1000|(in_)?thousands(_of)?))?"
+_UNIT = rf"{_SCALE}({_IN_UNIT}|(_(dd?|hh?|mm?|ss?)){{2,4}})?(_utc|_local)?"
 _OF_FAULT = r"((fault|failure|outage|incident|repair|event|down|downtime|time|t|date)_?)?"
 # For each role, patterns from the surest to the least sure.
 _PATTERNS = {

@@ -28,7 +28,7 @@ _COUNTS = r"(n_|num_|number_of_)?(faults|failures|occurrences|events)|(.*_)?(cou
 
 
 def only_faults(table: Table, others: Collection[str]) -> tuple[Table, list[str]]:
-    """The rows that are faults, and which of the `others` said so. It stops where that is unclear."""
+    """The rows that are faults, and the `others` that said so. It stops if that is unclear."""
     used = []
     for name in matching(others, [f"{_IS_FAULT}|{_IS_NOT}"]):
         column = table[name]

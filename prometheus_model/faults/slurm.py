@@ -1,14 +1,15 @@
 """What Slurm's records mean: its host lists, its jobs' endings and its nodes' states."""
 
 import re
-from itertools import product
+from collections.abc import Iterator
+from itertools import chain
 from math import prod
 
 from ..core.errors import InputError, warn
 from ..tables.headings import matching
 from ..tables.table import Table, listed
 
-MAX_HOSTS = 100_000  # in one list
+MAX_HOSTS = 1_000_000  # in one list
 _RANGES = r"\[(\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*)\]"
 _NODE_FAULT = "node_fail(ed|ure)?|boot_fail|nf|bf"
 _ONLY_OF_JOBS = (
@@ -31,21 +32,30 @@ def _numbers(ranges: str) -> list[tuple[range, int]]:
     return [(range(int(end[0]), int(end[-1]) + 1), len(end[0])) for end in ends]
 
 
-def hosts_in(text: str) -> list[str]:
-    """The nodes in a list such as `gpu-[01-04,07],cpu1`. Any other text is one node."""
+def _expanded(pieces: list[str]) -> Iterator[str]:
+    """The names made by some text, a set of ranges, more text, and so on."""
+    if len(pieces) == 1:
+        yield pieces[0]
+        return
+    for numbers, width in _numbers(pieces[1]):
+        for number in numbers:
+            yield from (f"{pieces[0]}{number:0{width}}{rest}" for rest in _expanded(pieces[2:]))
+
+
+def hosts_in(text: str) -> tuple[int, Iterator[str]]:
+    """How many nodes a list such as `gpu-[01-04,07],cpu1` has, and their names.
+
+    Any other text is one node.
+    """
     items = [item.strip() for item in re.findall(r"(?:\[[^\][]*\]|[^,])+", text)]
-    if not items or not all(re.fullmatch(rf"[^\W\d](?:[\w.-]|{_RANGES})*", item) for item in items):
-        return [text]
-    hosts: list[str] = []
-    for item in items:
-        pieces = re.split(_RANGES, item)
-        ranges = list(map(_numbers, pieces[1::2]))
-        if len(hosts) + prod(sum(len(r) for r, _ in part) for part in ranges) > MAX_HOSTS:
-            raise InputError(f"a host list may name at most {MAX_HOSTS:,} nodes")
-        choices = [[piece] for piece in pieces]
-        choices[1::2] = [[str(n).zfill(width) for r, width in part for n in r] for part in ranges]
-        hosts += map("".join, product(*choices))
-    return list(dict.fromkeys(hosts))
+    pattern = rf"[^\W\d][\w.-]*(?:{_RANGES}[\w.-]*){{0,8}}"
+    if not items or not all(re.fullmatch(pattern, item) for item in items):
+        return 1, iter([text])
+    lists = [re.split(_RANGES, item) for item in dict.fromkeys(items)]
+    sizes = ([sum(len(r) for r, _ in _numbers(part)) for part in pieces[1::2]] for pieces in lists)
+    if (count := sum(map(prod, sizes))) > MAX_HOSTS:
+        raise InputError(f"a host list may name at most {MAX_HOSTS:,} nodes")
+    return count, chain.from_iterable(map(_expanded, lists))
 
 
 def job_states(table: Table) -> str | None:
@@ -65,7 +75,7 @@ def job_states(table: Table) -> str | None:
 
 
 def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
-    """The jobs that a node's failure ended, or those that the user selected, without their steps."""
+    """The jobs that a node's failure ended, or those that the user selected, less any steps."""
     for name in matching(table.headings, ["job_?id(_raw)?"]):
         is_step = table[name].fits(r"\d[\d_+]*\.\w+\+?") & (not table[name].is_typed)
         table = table if is_step.all() else table.without(is_step, "steps of jobs")
@@ -96,7 +106,7 @@ def node_states(table: Table) -> str | None:
 
 def outages(table: Table, node: str, state: str | None) -> Table:
     """The events in which a node was out of service, by their `state` if that is to be judged."""
-    if "time_start" in table and (is_clusters := table[node].fits("")).any():
+    if "time_start" in table and (is_clusters := table[node].are_empty()).any():
         table = table.without(is_clusters, "events of the whole cluster")
     if state:
         table = table.without(table[state].fits(_IN_SERVICE), "nodes that were not down or drained")

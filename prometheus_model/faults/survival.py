@@ -37,7 +37,8 @@ def fit_weibull(times: Floats) -> Weibull | None:
 def kaplan_meier(times: Floats, finished: Bools) -> tuple[Floats, Floats]:
     """The times at which something finished, and the share still going after each."""
     distinct, counts = np.unique(times[finished], return_counts=True)
-    at_risk = len(times) - np.searchsorted(np.sort(times), distinct)
+    gone = np.cumsum(counts) - counts + np.searchsorted(np.sort(times[~finished]), distinct)
+    at_risk = len(times) - gone
     return distinct, np.cumprod(1 - counts / at_risk, dtype=float)
 
 

@@ -35,13 +35,17 @@ def literal(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
 
 
+def joined(parts: Sequence[Cells]) -> Cells:
+    """Cells one after another."""
+    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
+
+
 def mapped(function: Callable[[Cells], Cells], cells: Cells) -> Cells:
     """Apply a function of cells a piece at a time, on several cores."""
     if len(parts := pieces(len(cells))) < 2:
         return function(cells)
     with ThreadPoolExecutor(THREADS) as pool:
-        results = list(pool.map(lambda where: function(cells[where]), parts))
-    return pa.chunked_array([chunk for part in results for chunk in part.chunks], results[0].type)
+        return joined(list(pool.map(lambda where: function(cells[where]), parts)))
 
 
 def refuse(wrong: Bools, place: Place, reason: str) -> None:
@@ -90,6 +94,17 @@ class Column:
         found = mapped(lambda cells: pc.match_substring_regex(cells, whole), self.cells)
         return np.asarray(found.to_numpy(), bool)
 
+    def says(self, pattern: str) -> Bools:
+        """As `fits`, but far quicker, since no cell that starts with a digit is tried."""
+        cells = self.cells
+        found = np.array(pc.or_(pc.less(cells, "0"), pc.greater_equal(cells, ":")).to_numpy(), bool)
+        found[found] = (self if found.all() else self.at(np.flatnonzero(found))).fits(pattern)
+        return found
+
+    def are_empty(self) -> Bools:
+        found = self.values.is_null() if self.is_typed else pc.equal(self.values, "")
+        return np.asarray(found.to_numpy(), bool)
+
     def find(self, pattern: str) -> str:
         """The first cell that fits a pattern, or nothing."""
         found = self.fits(pattern)
@@ -116,7 +131,7 @@ class Column:
 
     def without_missing(self, also: str = "") -> "Column":
         """The column with every spelling of "no value" made empty."""
-        return self if self.is_typed else self.blanked(self.fits(f"{MISSING}|{also}"))
+        return self if self.is_typed else self.blanked(self.says(f"{MISSING}|{also}"))
 
     def sample(self, count: int = 100) -> list[str]:
         """The values in the first rows, without those that are missing."""
@@ -131,6 +146,6 @@ class Column:
     def distinct(self) -> tuple[Ints, "Column"]:
         """A code for each cell, in order of first appearance, and a column of each code's cell."""
         encoded = self.values.dictionary_encode("encode").combine_chunks()
-        codes = encoded.indices.to_numpy().astype(int)
+        codes = encoded.indices.to_numpy()
         values = pa.chunked_array([encoded.dictionary])
         return codes, Column(self.heading, values, lambda i: self.place(int((codes == i).argmax())))

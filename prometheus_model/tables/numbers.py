@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..core.chunks import PIECE
 from ..core.errors import InputError, warn
 from ..core.intervals import Bools, Floats
 from ..core.text.quantities import DECIMAL_COMMA, DECIMAL_DOT, SUFFIXES, read_quantity
@@ -43,9 +44,11 @@ def _floats(cells: Cells, decimal_comma: bool) -> Cells:
     digits = pc.ascii_trim(cells, f"{string.ascii_letters} +")
     if decimal_comma:
         digits = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
-    if pc.any(pc.match_substring_regex(digits, f"[,{_SPACES}]")).as_py():
-        digits = pc.replace_substring_regex(digits, f"[,{_SPACES}]", "")
-    return digits.cast(pa.float64())
+    try:
+        digits[:100].cast(pa.float64())  # a cast that fails is slow, so a few go first
+        return digits.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return pc.replace_substring_regex(digits, f"[,{_SPACES}]", "").cast(pa.float64())
 
 
 def _read_cell(cell: str, expected: Unit, decimal_comma: bool) -> tuple[float, bool]:
@@ -68,7 +71,7 @@ def _read_any(column: Column, expected: Unit, decimal_comma: bool) -> tuple[Floa
 
 def _read_plain(column: Column, expected: Unit, decimal_comma: bool) -> tuple[Floats, Bools]:
     """Convert the digits with pyarrow, and read each distinct unit once."""
-    tail = partial(pc.utf8_ltrim, characters=f"{string.digits}+-.,eE{_SPACES}")
+    tail = partial(pc.ascii_ltrim, characters=f"{string.digits}+-.,eE{_SPACES}")  # byte by byte
     codes, units = Column("", mapped(tail, column.values), column.place).distinct()
     ones = [f"1{'' if unit in SUFFIXES else ' '}{unit}".strip() for unit in units.texts()]
     try:
@@ -89,6 +92,9 @@ def read_numbers(column: Column, expected: Unit, decimal_comma: bool) -> tuple[F
     if column.is_typed:
         values = column.values.to_numpy().astype(float)
         bare = ~np.isnan(values)
+    elif len(column) > PIECE and len(column.values[:PIECE].unique()) < PIECE / 2:
+        codes, cells = column.distinct()  # an instrument has only so many levels
+        values, bare = (found[codes] for found in read_numbers(cells, expected, decimal_comma))
     elif (is_plain := column.fits(plain)).all():
         values, bare = _read_plain(column, expected, decimal_comma)
     else:

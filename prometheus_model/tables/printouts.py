@@ -72,7 +72,7 @@ _PRINTOUTS = {
 
 
 def as_delimited(text: str, limits: Limits) -> str:
-    """A program's printout with tabs between its cells, line for line. Other text stays as it is."""
+    """A program's printout with tabs between its cells, line for line. Other text is unchanged."""
     for signature, cells in _PRINTOUTS.items():
         if found := re.search(signature, text[:20_000]):
             limits.check(text.count("\n") // 2)

@@ -4,20 +4,21 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..core.errors import InputError, blame
 from .cells import literal
 from .headings import named
 from .table import Table, listed
 
-TOTALS = (
+_TOTALS = (
     r"(grand |sub-?)?(totals?|totale?s?|sum|summe|gesamt|average|avg|mean|median|count|overall)"
     r"( of .*| \(.*\)|[ _](power|load|gpus|nodes|all))?:?|.* (total|sum|count|average)"
 )
 
 
 def select(table: Table, where: str | Sequence[str]) -> tuple[Table, set[str]]:
-    """The rows that meet conditions such as `state=DOWN*,DRAIN`, and the columns that these name."""
+    """The rows that meet conditions such as `state=DOWN*,DRAIN`, and the columns they name."""
     columns = set()
     for condition in [where] if isinstance(where, str) else where:
         with blame("`where`"):
@@ -36,8 +37,11 @@ def select(table: Table, where: str | Sequence[str]) -> tuple[Table, set[str]]:
 
 def without_totals(table: Table, labels: Iterable[str], also: str = "total") -> Table:
     """The table less the rows that are called a total, or `also`, in a column of labels."""
-    found = [table[name].fits(f"{TOTALS}|{also}") for name in {*labels} if not table[name].is_typed]
-    is_total = np.any(found, axis=0) if found else np.zeros(len(table), bool)
+    is_total = np.zeros(len(table), bool)
+    for column in (table[name] for name in {*labels} if not table[name].is_typed):
+        is_total |= (
+            column.says(f"{_TOTALS}|{also}") | pc.ends_with(column.cells, " Total").to_numpy()
+        )
     return table if is_total.all() else table.without(is_total, "totals")
 
 

@@ -185,14 +185,14 @@ def tidied(table: Table, limits: Limits) -> Table:
     first = next(name for name in names if key(table.headings[name]))
     stem = split_unit(table.headings[first], _UNITS)[0] or first
     like_heading = r"[\W_]*".join(["", *re.sub("_", "", stem), rf"((?:in )?(?:{_UNITS})\W*)?"])
-    odd = np.flatnonzero(table[first].fits(f"|#.*|{like_heading}|{literal(table.headings[first])}"))
+    odd = np.flatnonzero(table[first].says(f"|#.*|{like_heading}|{literal(table.headings[first])}"))
     if len(odd):
         blank = [table[name].at(odd).fits("|#.*" if name == names[0] else "") for name in names]
         is_blank = np.isin(np.arange(len(table)), odd[np.all(blank, axis=0)])
         is_comment = is_blank & table[names[0]].fits(".+") if is_blank.any() else is_blank
         table = table.without(is_comment, "comments").without(is_blank[~is_comment], "")
         odd = (odd - np.cumsum(is_blank)[odd])[~is_blank[odd]]
-        table = _without_headers(table, odd[~table[first].at(odd).fits("")])
+        table = _without_headers(table, odd[~table[first].at(odd).are_empty()])
     if not len(table):
         raise InputError("the table has a header and no rows")
     limits.check(len(table))

@@ -15,7 +15,7 @@ from ..core.intervals import Bools, Floats
 from ..core.text.printing import show
 from ..core.text.quantities import read_quantity
 from ..core.text.units import Unit, read_unit
-from .cells import Column, as_cells, mapped, refuse
+from .cells import Column, as_cells, joined, mapped, refuse
 from .dates import number_in, read_dates
 from .headings import TIME_UNIT, scale_of, split_unit
 from .numbers import read_numbers
@@ -63,8 +63,8 @@ class Times(NamedTuple):
 def with_date(date: Column, clock: Column) -> Column:
     """Times of day, with the dates from a column of their own put in front."""
     days = pc.replace_substring_regex(date.cells, r"[ T]00:00:00(\.0+)?$", "")
-    joined = pc.binary_join_element_wise(days, clock.cells, " ")
-    return replace(clock, values=joined).blanked(~clock.fits(r".*\d.*"))
+    both = pc.binary_join_element_wise(days, clock.cells, " ")
+    return replace(clock, values=both).blanked(~clock.fits(r".*\d.*"))
 
 
 def _minutes_lead(column: Column, options: TimeOptions) -> bool | None:
@@ -80,7 +80,7 @@ def _minutes_lead(column: Column, options: TimeOptions) -> bool | None:
 def _read_stopwatch(column: Column, minutes_lead: bool | None) -> Floats:
     """Read days, hours, minutes and seconds, with the marks between them."""
     parts = mapped(partial(pc.extract_regex, pattern=_STOPWATCH), column.cells)
-    is_empty = column.fits("")
+    is_empty = column.are_empty()
     refuse(
         parts.is_null().to_numpy() & ~is_empty, column.place, "this is not hours:minutes:seconds"
     )
@@ -172,7 +172,9 @@ def _infer_unit(
         last = max(np.nanmax(column, initial=last) for column in times)
         if may_be_days and np.ptp(times[0]) * DAY <= 10 * span[0]:
             found = read_unit("days")
-        elif (found := _unit_for_span(first, last, span)) is None:
+        elif fitting := _unit_for_span(first, last, span):
+            found = fitting
+        else:
             raise InputError(f"{no_unit}; give it with `time_unit`")
         result = f"they cover {found.to_base(last - first) / span[0]:.0%} of the span"
     warn(f"{no_unit}, and were read as {found.text}, so that {result}; `time_unit` says otherwise")
@@ -228,9 +230,9 @@ def read_times(
             unit, kind = _infer_unit(unknown, columns[0].heading, span)
         return Times([unit.to_base(x) if unit and bare.any() else x for x, bare in offsets], kind)
     rows = len(columns[0])
-    cells = pa.chunked_array([chunk for column in columns for chunk in column.cells.chunks])
-    joined = Column(columns[0].heading, cells, lambda i: columns[i // rows].place(i % rows))
-    seconds, kind = _read_clocks(joined, options, span is None)
+    cells = joined([column.cells for column in columns])
+    every = Column(columns[0].heading, cells, lambda i: columns[i // rows].place(i % rows))
+    seconds, kind = _read_clocks(every, options, span is None)
     if kind == "times of day" and span is None:
         seconds = seconds.copy()
         seconds[~np.isnan(seconds)] = np.unwrap(seconds[~np.isnan(seconds)], period=DAY)

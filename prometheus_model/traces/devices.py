@@ -10,7 +10,6 @@ from ..core.errors import InputError
 from ..core.intervals import Floats, Ints
 from ..tables.cells import Column
 from ..tables.headings import POWER_UNIT, key, matching, split_unit
-from ..tables.rows import TOTALS
 from ..tables.table import Table, listed
 from .layout import TIMES, Layout
 from .series import DEVICE, NOT_DRAWN, POWER_WORD, by_device, family_of, other_unit, power_series
@@ -20,11 +19,7 @@ _SAMPLE = 20_000  # rows
 
 
 def without_other_series(table: Table, layout: Layout) -> Table:
-    """The table less the rows that their label marks as a summary, or as other than power."""
-    for name in layout.devices:
-        codes, labels = table[name].distinct()
-        is_summary = labels.fits(f"{TOTALS}|all|max|min")
-        table = table if is_summary.all() else table.without(is_summary[codes], "totals")
+    """The table less the rows that their label marks as other than a part of the power."""
     for name in layout.series:
         codes, labels = table[name].distinct()
         if len(labels) > 1:
@@ -75,7 +70,7 @@ def _parts_rows(table: Table, name: str, rows: Ints, times: Floats) -> bool:
     if len(families) == 1 and re.match(_PARTS, f"{name}_{families.pop()}"):
         return True
     raise InputError(
-        f"the column {name!r} tells rows apart, as {listed(labels.texts(), 3)}; sum them as devices "
+        f"the column {name!r} tells rows apart, as {listed(labels.texts(), 3)}; sum them "
         f'with `gpu_column="{name}"`, keep one with `where="{name}=..."`, or take them as one '
         f'series with `where="{name}=*"`'
     )
@@ -84,7 +79,7 @@ def _parts_rows(table: Table, name: str, rows: Ints, times: Floats) -> bool:
 def find_devices(
     table: Table, layout: Layout, times: Floats, others: Collection[str]
 ) -> tuple[Ints | None, list[str]]:
-    """A number for each row's device, or None if there is one, and the columns that tell them apart.
+    """A number for each row's device, or None if there is one, and the columns that part them.
 
     Each of the `others` is used too, if it would split one device's rows.
     """
@@ -92,7 +87,11 @@ def find_devices(
 
     def split_by(name: str, more: Ints) -> Ints:
         used.append(name)
-        return np.asarray(pd.factorize(codes * (more.max() + 1) + more)[0]) if used[1:] else more
+        return (
+            np.asarray(pd.factorize(codes.astype(int) * (more.max() + 1) + more)[0])
+            if used[1:]
+            else more
+        )
 
     for name in (*layout.devices, *layout.series):
         more = _codes_of(table[name], name in layout.series)
@@ -100,8 +99,10 @@ def find_devices(
             "power_draw"
         )
         if more.any() and not is_row_number:
-            if len(layout.devices) == 1 and (is_empty := table[name].fits("")).any():
-                raise InputError(f"{table.place(is_empty.argmax())}: the column {name!r} is empty")
+            if len(layout.devices) == 1 and (is_empty := table[name].are_empty()).any():
+                raise InputError(
+                    f"{table.place(int(is_empty.argmax()))}: the column {name!r} is empty"
+                )
             codes = split_by(name, more)
     for name in (name for name in others if _is_label(table, name)):
         rows = np.flatnonzero(codes == codes[0])

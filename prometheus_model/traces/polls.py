@@ -59,9 +59,10 @@ def _clusters(times: Floats, of_gpus: bool = False) -> tuple[Ints, int] | None:
     for share, regularity in ((1 / 3, 0.6), (0.7, 0.8), (0.85, 0.8))[: 3 if of_gpus else 1]:
         sizes = np.diff(np.flatnonzero(np.r_[True, early > share * longest, True]))
         size = int(np.median(sizes))
-        if len(sizes) > 2 and 1 < size <= _MOST_UNNAMED and np.mean(sizes == size) > regularity:
-            if of_gpus or np.median(early[early <= share * longest]) <= _QUERY_TIME:
-                return np.flatnonzero(np.r_[True, np.diff(times) > share * longest]), size
+        if len(sizes) < 3 or not 1 < size <= _MOST_UNNAMED or np.mean(sizes == size) <= regularity:
+            continue
+        if of_gpus or np.median(early[early <= share * longest]) <= _QUERY_TIME:
+            return np.flatnonzero(np.r_[True, np.diff(times) > share * longest]), size
     return None
 
 
@@ -74,8 +75,8 @@ def _refuse_turns(watts: Floats) -> None:
     for size, change in enumerate(changes[1:], 2):
         if change < changes[0] / 4:
             raise InputError(
-                f"the readings repeat every {size} rows, as if from {size} GPUs that nothing names; "
-                "log the index too, or give `interval` if the rows are all from one device"
+                f"the readings repeat every {size} rows, as if from {size} GPUs; log the index "
+                "too, or give `interval` if the rows are all from one device"
             )
 
 

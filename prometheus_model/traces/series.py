@@ -139,7 +139,7 @@ def by_device(names: list[str], headings: Mapping[str, str]) -> list[list[str]]:
 def power_series(
     headings: Mapping[str, str], examples: Mapping[str, str], option: str
 ) -> list[str]:
-    """The series to sum, given the heading and one cell of each. `option` is how to choose others."""
+    """The series to sum, given the heading and one cell of each. `option` picks others."""
     stems = _candidates(headings, examples)
     if not stems:
         # Unquoted, a heading in backticks would pass for the name of a parameter.

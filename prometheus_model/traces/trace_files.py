@@ -36,10 +36,9 @@ _FAR = 100  # times the next greatest reading
 def _open(source: pd.DataFrame | str | PathLike[str], options: TraceOptions) -> Table:
     """The table, with any row of units under its header moved into the headings."""
     if isinstance(source, pd.DataFrame):
-        has_times = source.index.dtype.kind in "mM" and "timestamp" not in source
-        table = table_from(
-            source.rename_axis(source.index.name or "timestamp") if has_times else source
-        )
+        has_times = source.index.dtype.kind in "mM" and not source.index.name
+        has_times = has_times and "timestamp" not in source
+        table = table_from(source.rename_axis("timestamp") if has_times else source)
     else:
         wanted = "a time and a power column (name them with `time_column` and `power_columns`)"
         table = read_table(Path(source), header_tests(options), wanted, LIMITS, options.sheet)
@@ -71,10 +70,10 @@ def _is_cut_off(table: Table, layout: Layout) -> bool:
 def _rows_with_readings(table: Table, layout: Layout, settled: Collection[str]) -> Table:
     """The table less messages, a line that is cut off, totals and series of other things."""
     first = next(iter(table))
-    if len(table.cells) > 1 and (is_empty := table[list(table)[1]].fits("")).any():
+    if len(table.cells) > 1 and (is_empty := table[list(table)[1]].are_empty()).any():
         is_message = is_empty & table[first].fits(r".*[a-z]:? [a-z]+ [a-z].*")
         for name in layout.powers:
-            is_message &= table[name].fits("") | (name == first)
+            is_message &= table[name].are_empty() | (name == first)
         if is_message.any() and not is_message.all():
             row = int(is_message.argmax())
             warn(
@@ -84,7 +83,9 @@ def _rows_with_readings(table: Table, layout: Layout, settled: Collection[str]) 
     if _is_cut_off(table, layout):
         warn(f"{table.place(len(table) - 1)} is cut off, and is left out")
         table = table.without(np.arange(len(table)) == len(table) - 1, "a line that is cut off")
-    table = without_totals(table, {first, *layout.time} - {*layout.series}, "all|max|min|peak")
+    table = without_totals(
+        table, {first, *layout.time, *layout.devices} - {*layout.series}, "all|max|min|peak"
+    )
     flags = matching({*table} - {*settled}, [r"(.*_)?(quality|status|flag|valid(ity)?)"])
     ask_about(table, flags, "bad|invalid|error|fault|stale|false", "may mark a bad reading")
     open_series = [name for name in layout.series if name not in settled]

@@ -71,7 +71,7 @@ def _without_placeholders(numbers: Floats, heading: str) -> Floats:
 
 
 def read_watts(table: Table, name: str, given: str | None, commas: bool) -> tuple[Floats, str]:
-    """A column's power in watts, and the unit that it was read in: its own, or else the one given."""
+    """A column's power in watts, and the unit it was read in: its own, or else the one given."""
     heading = metric_of(table.headings[name])
     numbers, bare = read_numbers(table[name], _WATT, commas)
     numbers = _without_placeholders(numbers, heading)
