@@ -44,6 +44,7 @@ parts:
       - file: book/tutorial
       - file: docs/commands
       - file: docs/planning
+      - file: docs/tables
       - file: docs/claims
       - file: docs/fault-logs
       - file: docs/training

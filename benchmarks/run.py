@@ -84,7 +84,7 @@ def write_trace(path: Path, rows: int, gpus: int) -> Path:
     return path
 
 
-def traces(folder: Path) -> Iterator[Case]:
+def traces(folder: Path) -> Iterator[str]:
     smi, short, meter = (
         write_trace(folder / f"trace-{rows}-{gpus}.csv", rows, gpus)
         for rows, gpus in ((10**7, 8), (10**6, 8), (10**7, 0))
@@ -93,14 +93,12 @@ def traces(folder: Path) -> Iterator[Case]:
     def analyse(path: Path, **limits: str) -> Work:
         return lambda: analyse_trace(path, **limits)
 
-    def read(path: Path) -> tuple[str, Work]:
-        return "`pandas.read_csv` of it", lambda: pd.read_csv(path)
-
+    for source, path in (("nvidia-smi", smi), ("a meter", meter)):
+        work, call = f"Analyse ten million rows from {source}", f"analyse_trace({str(path)!r})"
+        yield library.against_release(folder, work, call, rounds=2, repeats=3)
     limited = analyse(meter, ramp_limit="100 kW/min", swing_limit="100 kW")
-    yield Case("Analyse ten million rows from nvidia-smi", analyse(smi), *read(smi))
-    yield Case("Ten million rows", analyse(smi), "a million rows", analyse(short), True)
-    yield Case("Analyse ten million rows from a meter", analyse(meter), *read(meter))
-    yield Case("The same with a ramp and a swing limit", limited, "no limits", analyse(meter))
+    yield row(Case("The same with a ramp and a swing limit", limited, "no limits", analyse(meter)))
+    yield row(Case("Ten million rows", analyse(smi), "a million rows", analyse(short), True))
 
 
 def against_mlsysim() -> None:
@@ -138,9 +136,10 @@ if __name__ == "__main__":
     print("| Work | Seconds | Baseline | Time ratio | Memory ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         groups = [library.sweeps(), library.commands(), library.plans(), simulation()]
-        for cases in (*groups, fault_logs(Path(folder)), traces(Path(folder))):
+        for cases in (*groups, fault_logs(Path(folder))):
             for case in cases:
                 print(row(case), flush=True)
+        print(*traces(Path(folder)), sep="\n")
         print(*library.searches(Path(folder)), sep="\n")
         build_the_book(folder)
         open_the_pages(folder)

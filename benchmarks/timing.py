@@ -5,7 +5,10 @@ import tracemalloc
 from collections.abc import Callable
 from typing import NamedTuple
 
+import pyarrow
+
 Work = Callable[[], object]
+_POOLS = []  # a pool must outlive all that was taken from it
 
 
 class Case(NamedTuple):
@@ -30,11 +33,16 @@ def seconds(*works: Work) -> list[float]:
 
 
 def peak_bytes(work: Work) -> int:
+    """The most that Python and NumPy hold, plus the most that pyarrow does."""
+    usual = pyarrow.default_memory_pool()
+    _POOLS.append(pyarrow.proxy_memory_pool(usual))
+    pyarrow.set_memory_pool(_POOLS[-1])
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return peak
+    pyarrow.set_memory_pool(usual)
+    return peak + _POOLS[-1].max_memory()
 
 
 def row(case: Case) -> str:

@@ -55,6 +55,11 @@ def is_header(names: list[str], chosen: Mapping[str, str]) -> bool:
     return sum(found) > 1 and len({*names} - {""}) > 1
 
 
+def names_a_log(names: Collection[str]) -> bool:
+    """Whether some columns would make a log by themselves."""
+    return all(matching(names, _PATTERNS[role]) for role in ("node", "start"))
+
+
 def date_beside(table: Table, name: str) -> str | None:
     """The column that holds the dates for one that holds only times of day, if there is one."""
     if not re.fullmatch(TIME_OF_DAY, table[name].first()):

@@ -11,17 +11,23 @@ from ..tables.table import Table, listed
 
 MAX_HOSTS = 1_000_000  # in one list
 _RANGES = r"\[(\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*)\]"
+_JOB_ID = r"job(_?id)?(_raw)?"
 _NODE_FAULT = "node_fail(ed|ure)?|boot_fail|nf|bf"
 _ONLY_OF_JOBS = (
     rf"{_NODE_FAULT}|cancelled( by .*|\+)|timeout|out_of_me.*|preempted|requeued|deadline"
 )
 _OF_JOBS = (
     f"{_ONLY_OF_JOBS}|completed|completing|cancell?ed|failed|running|pending|suspended|resizing"
-    "|revoked|succeeded|success|finished|killed|done|"
+    "|revoked|succeeded|success|finished|killed|done|exit|cd|ca|f|to|oom|pd|pr|r|"
 )
 # A state may end in a flag, such as * for a node that does not respond.
-_OUT_OF_SERVICE = r"(down|drain(ed|ing)?|drng|fail(g|ing)?|inval|unk)[*~#!%$@^+]?"
-_IN_SERVICE = r"(idle|alloc|mix|comp|futr|future|maint|boot|resv|resm|plnd|block)[*~#!%$@^+-]?"
+_OUT_OF_SERVICE = (
+    r"(down|drain(ed|ing)?|drng|fail(g|ing)?|inval|unk|offline|not_?ready)[*~#!%$@^+]?"
+)
+_IN_SERVICE = (
+    r"(up|online|ready|idle|alloc(ated)?|mix(ed)?|comp|futr|future|maint|boot|resv|resm|plnd|block)"
+    r"[*~#!%$@^+-]?"
+)
 
 
 def _numbers(ranges: str) -> list[tuple[range, int]]:
@@ -47,7 +53,10 @@ def hosts_in(text: str) -> tuple[int, Iterator[str]]:
 
     Any other text is one node.
     """
-    items = [item.strip() for item in re.findall(r"(?:\[[^\][]*\]|[^,])+", text)]
+    listing = re.sub(r"\{(\d+)\.\.(\d+)\}", r"[\1-\2]", text)  # as a shell has it
+    if re.fullmatch(r"([^\W\d][\w.-]*?)\d+([; ]+\1\d+)+", text[:2000]):
+        listing = re.sub("[; ]+", ",", text)
+    items = [item.strip() for item in re.findall(r"(?:\[[^\][]*\]|[^,])+", listing)]
     pattern = rf"[^\W\d][\w.-]*(?:{_RANGES}[\w.-]*){{0,8}}"
     if not items or not all(re.fullmatch(pattern, item) for item in items):
         return 1, iter([text])
@@ -58,25 +67,29 @@ def hosts_in(text: str) -> tuple[int, Iterator[str]]:
     return count, chain.from_iterable(map(_expanded, lists))
 
 
-def job_states(table: Table) -> str | None:
-    """The column that says how each job ended, if this is a log of jobs and not of faults."""
-    states = matching(table.headings, ["(job_)?(state|status)"])
-    for name in states:
+def job_endings(table: Table) -> str | None:
+    """The column that best says how each job ended, if this is a log of jobs and not of faults.
+
+    A log of faults may name the job that each one hit, but it does not lead with it.
+    """
+    first = next(iter(table))
+    leads_with_job = re.fullmatch(_JOB_ID, first) or re.fullmatch("node_?list", first)
+    for name in matching(table.headings, ["job_?(state|status)", "state|status|stat|st"]):
         state = table[name]
-        is_known = state.fits(_OF_JOBS)
-        has_ids = matching(table.headings, ["job(_?id)?(_raw)?|exit_code"]) and state.find(
-            "completed|succe.*"
-        )
-        if is_known.mean() > 0.5 and (
-            has_ids or state.find(_ONLY_OF_JOBS) and state.find(f"{_NODE_FAULT}|completed")
-        ):
+        is_telling = state.find(f"{_ONLY_OF_JOBS}|exit") and state.find("completed|cd|done")
+        if state.fits(_OF_JOBS).mean() > 0.5 and (leads_with_job or is_telling):
             return name
-    return None
+        leads_with_job = None
+    if not matching(table.headings, [_JOB_ID]):
+        return None
+    codes = matching(table.headings, ["exit_?(code|status)"])
+    lists = matching(table.headings, ["node_?list"]) if leads_with_job else []
+    return next(iter([name for name in codes if table[name].find("0(:0)?")] + lists), None)
 
 
 def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
     """The jobs that a node's failure ended, or those that the user selected, less any steps."""
-    for name in matching(table.headings, ["job_?id(_raw)?"]):
+    for name in matching(table.headings, [_JOB_ID]):
         is_step = table[name].fits(r"\d[\d_+]*\.\w+\+?") & (not table[name].is_typed)
         table = table if is_step.all() else table.without(is_step, "steps of jobs")
     if is_settled:
@@ -86,7 +99,7 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
         held = listed(table[state].distinct()[1].texts())
         raise InputError(
             f"this is a log of jobs, and none ended in NODE_FAIL; {state!r} holds {held}. "
-            f"Say which are faults, as in {advice}"
+            f'Say which are faults with `where="{state}=..."`'
         )
     if failed := table[state].fits("failed").sum():
         warn(
@@ -95,11 +108,15 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
     return table.without(~is_fault, "jobs that no node's failure ended")
 
 
-def node_states(table: Table) -> str | None:
-    """The column of Slurm's node states, if there is one."""
+def node_states(table: Table, end: str | None) -> str | None:
+    """The column that gives a node's state from each start to its `end`, if there is one."""
     for name in matching(table.headings, ["(node_)?(state|status)"]):
-        is_slurms = "time_start" in table or table[name].find(_OUT_OF_SERVICE)
-        if is_slurms and table[name].fits(f"{_OUT_OF_SERVICE}|{_IN_SERVICE}|").all():
+        # If only open repairs are down, it gives the state today.
+        was_down = table[name].fits(_OUT_OF_SERVICE)
+        was_down &= ~table[end].without_missing().are_empty() if end else True
+        if ("time_start" in table or was_down.any()) and table[name].fits(
+            f"{_OUT_OF_SERVICE}|{_IN_SERVICE}|"
+        ).all():
             return name
     return None
 

@@ -20,8 +20,8 @@ T = TypeVar("T")
 
 # The forms in square brackets are nvidia-smi's, such as [N/A] and [GPU is lost].
 MISSING = (
-    r"|-+|[–—?]|#?n/a|na|nan|nat|null|none|<na>|undefined|\[[a-z/ ']*\]?|not supported|err!|error"
-    r"|no data|(nan|n/a) ?[kmg]?w"
+    r"|-+|[–—?]|#?n/a|na|nan|nat|null|none|<na>|\\n|undefined|\[[a-z/ ']*\]?"
+    r"|not supported|err!|error|no data|(nan|n/a) ?[kmg]?w"
 )
 
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -31,6 +31,7 @@ _NUMERIC_DATE = re.compile(r"(?:[A-Za-z]+,? )?(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d
 _ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _EPOCH = datetime(1970, 1, 1)
+_zones = cache(available_timezones)
 _BETWEEN = "\x1f"  # stands where the time of day was
 
 
@@ -178,8 +179,8 @@ def read_dates(column: Column, order: str | None, zone: str | None, in_order: bo
     """Seconds since 1970, or NaN for an empty cell. `zone` is for times that state none."""
     if order not in (None, "dmy", "mdy"):
         raise unknown("date order", str(order), ["dmy", "mdy"])
-    if zone is not None and zone not in available_timezones():
-        raise unknown("time zone", zone, sorted(available_timezones()))
+    if zone is not None and zone not in _zones():
+        raise unknown("time zone", zone, sorted(_zones()))
     local, offsets = _read_iso(column) or _read_any(column, order)
     if zone is None and np.isnan(offsets).all():
         return local

@@ -13,7 +13,7 @@ _SCALES = {
 }
 # W x 10 is tenths to one meter and tens to another, and (1000 W) may be a rating.
 _UNCLEAR_SCALE = (
-    r"(?<![a-z])[x×*/÷] ?(10+|0\.0*1|1e-?\d)\b|tenths?|hundred|\btens\b|scaled|10\^|10[⁰¹²³⁴-⁹⁻]"
+    r"((?<![a-z])x|[×*/÷]) ?(10+|0\.0*1|1e-?\d)\b|tenths?|hundred|\btens\b|scaled|10\^|10[⁰¹²³⁴-⁹⁻]"
     rf"|[(\[] ?(in )?(1,?0+|0\.0*1|1e-?\d) ?({POWER_UNIT})[)\]]"
 )
 

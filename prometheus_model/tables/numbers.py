@@ -1,5 +1,6 @@
 """Columns of numbers, with or without units, in either style of decimal mark."""
 
+import re
 import string
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from ..core.chunks import PIECE
 from ..core.errors import InputError, warn
 from ..core.intervals import Bools, Floats
-from ..core.text.quantities import DECIMAL_COMMA, DECIMAL_DOT, SUFFIXES, read_quantity
+from ..core.text.quantities import DECIMAL_COMMA, DECIMAL_DOT, read_quantity
 from ..core.text.units import Unit
 from .cells import Cells, Column, as_cells, mapped, refuse
 from .table import Table
@@ -53,7 +54,7 @@ def _floats(cells: Cells, decimal_comma: bool) -> Cells:
 
 def _read_cell(cell: str, expected: Unit, decimal_comma: bool) -> tuple[float, bool]:
     """A cell's number, and whether it is bare. If it is not, the number is in base units."""
-    is_bare = not cell[-1].isalpha() or (cell[-1] in SUFFIXES and cell[-2:-1].isdigit())
+    is_bare = not cell[-1].isalpha() or bool(re.search(r"\d ?[kKM]$", cell))
     read = read_quantity(cell, None if is_bare else expected, decimal_comma=decimal_comma)
     if read.unit.logarithmic or (is_bare and read.unit.text):
         raise InputError(f"{cell!r} must be in a unit such as {expected.text}")
@@ -73,7 +74,7 @@ def _read_plain(column: Column, expected: Unit, decimal_comma: bool) -> tuple[Fl
     """Convert the digits with pyarrow, and read each distinct unit once."""
     tail = partial(pc.ascii_ltrim, characters=f"{string.digits}+-.,eE{_SPACES}")  # byte by byte
     codes, units = Column("", mapped(tail, column.values), column.place).distinct()
-    ones = [f"1{'' if unit in SUFFIXES else ' '}{unit}".strip() for unit in units.texts()]
+    ones = [f"1 {unit}".strip() for unit in units.texts()]
     try:
         scales, bare = _read_any(Column("", as_cells(ones), str), expected, decimal_comma)
     except InputError:  # so that the message quotes a real cell

@@ -96,5 +96,5 @@ def nvidia_smi_headings(top: Sequence[tuple[int, list[str]]]) -> list[str]:
             pairs = list(zip(cells, next((r for _, r in top[1:2]), []), strict=False))
             if ("0", "1") in pairs:
                 names[pairs.index(("0", "1"))] = "index"
-            return [name or f"field {i}" for i, name in enumerate(names, 1)]
+            return [name or f"column {i}" for i, name in enumerate(names, 1)]
     return []

@@ -22,6 +22,8 @@ def _flatten(record: Any, prefix: str = "", depth: int = 0) -> Iterator[tuple[st
     for name, value in record.items():
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{name}_", depth + 1)
+        elif isinstance(value, list) and all(isinstance(item, str) for item in value):
+            yield prefix + name, ",".join(value)
         else:
             yield prefix + name, "" if value is None else str(value).strip()
 

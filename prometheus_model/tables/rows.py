@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from ..core.errors import InputError, blame
+from ..core.errors import InputError, blame, warn
 from .cells import literal
 from .headings import named
 from .table import Table, listed
@@ -15,6 +15,9 @@ _TOTALS = (
     r"(grand |sub-?)?(totals?|totale?s?|sum|summe|gesamt|average|avg|mean|median|count|overall)"
     r"( of .*| \(.*\)|[ _](power|load|gpus|nodes|all))?:?|.* (total|sum|count|average)"
 )
+# These could name a node, so they mark a total only at the foot of a table.
+_FOOTERS = r"(totals?|all)([ :].*)?|(max|min)(imum)?|peak|\(\d+ rows?\)"
+_MOST_FOOTERS = 10
 
 
 def select(table: Table, where: str | Sequence[str]) -> tuple[Table, set[str]]:
@@ -37,37 +40,50 @@ def select(table: Table, where: str | Sequence[str]) -> tuple[Table, set[str]]:
 
 def without_totals(table: Table, labels: Iterable[str], also: str = "total") -> Table:
     """The table less the rows that are called a total, or `also`, in a column of labels."""
-    is_total = np.zeros(len(table), bool)
+    is_total, is_footer = np.zeros(len(table), bool), np.zeros(len(table), bool)
+    last = np.arange(len(table))[-_MOST_FOOTERS:]
     for column in (table[name] for name in {*labels} if not table[name].is_typed):
-        is_total |= (
-            column.says(f"{_TOTALS}|{also}") | pc.ends_with(column.cells, " Total").to_numpy()
-        )
+        is_total |= column.says(f"{_TOTALS}|{also}")
+        is_total |= pc.ends_with(column.cells, " Total").to_numpy()  # as a subtotal is labelled
+        is_footer[last] |= column.at(last).fits(_FOOTERS)
+    is_total[last] |= np.logical_and.accumulate((is_total | is_footer)[last][::-1])[::-1]
     return table if is_total.all() else table.without(is_total, "totals")
+
+
+def doubtful(table: Table, name: str, row: int, doubt: str) -> InputError:
+    """The error for a cell that may put its row outside the data, with both ways to settle it."""
+    value = table[name].text(row)
+    typed = value.replace(",", "*") if re.fullmatch(r"[\w .,:+-]{0,40}", value) else "..."
+    return InputError(
+        f"{table[name].place(row)}: {value[:80]!r} {doubt}; leave such rows out with "
+        f'`where="{name}!={typed}"`, or keep them with `where="{name}=*"`'
+    )
 
 
 def ask_about(table: Table, names: Collection[str], pattern: str, doubt: str) -> None:
     """Stop if some rows, and not all, have a cell that fits a pattern in one of some columns."""
     for name in names:
-        fits = table[name].fits(pattern)
-        if fits.any() and not fits.all():
-            row = int(fits.argmax())
-            value = table[name].text(row)
-            typed = value if re.fullmatch(r"[\w .-]{0,40}", value) else "..."
-            raise InputError(
-                f"{table[name].place(row)}: {value[:80]!r} {doubt}; leave such rows out with "
-                f'`where="{name}!={typed}"`, or keep them with `where="{name}=*"`'
-            )
+        if (fits := table[name].fits(pattern)).any() and not fits.all():
+            raise doubtful(table, name, int(fits.argmax()), doubt)
 
 
-def check_one_table(table: Table, names: Collection[str], advice: str) -> None:
-    """Refuse a second table beside the first, which has some columns again under a number."""
-    twins = {
+def twins(table: Table, names: Collection[str]) -> list[str]:
+    """The columns that repeat all of some names under another number, and hold other values."""
+    found = {
         other: name
         for name in names
         for other in table
         if other != name and re.sub(r"_?\d+", "", other) == re.sub(r"_?\d+", "", name)
     }
-    differ = any(not table.cells[other].equals(table.cells[name]) for other, name in twins.items())
-    if differ and {*twins.values()} == {*names}:
-        headings = listed([table.headings[name] for name in twins])
-        raise InputError(f"a second table stands beside the first, under {headings}; {advice}")
+    differ = any(not table.cells[other].equals(table.cells[name]) for other, name in found.items())
+    return list(found) if differ and {*found.values()} == {*names} else []
+
+
+def check_one_table(table: Table, others: Collection[str], is_chosen: bool, option: str) -> None:
+    """Stop at the columns of a second table, or warn of them if the user has chosen a table."""
+    if others:
+        headings = listed([table.headings[name] for name in others])
+        found = f"a second table stands beside the first, under {headings}"
+        if not is_chosen:
+            raise InputError(f"{found}; put one under the other, or read one alone with {option}")
+        warn(f"{found}; only one is read")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ..core.errors import InputError, unknown, warn
 from ..core.intervals import Bools, Ints
-from .cells import Cells, Column, as_cells, literal
+from .cells import Cells, Column, as_cells, literal, refuse
 from .files import Limits
 from .headings import POWER_UNIT, TIME_UNIT, key, split_unit
 
@@ -39,6 +39,7 @@ class Table:
     title: str = ""  # what stands above the header
     ends_mid_line: bool = False
     repeated: Collection[str] = ()  # the columns whose heading an earlier one has too
+    beside: Collection[str] = ()  # the columns that a blank one parts from the first
     left_out: dict[str, tuple[int, str]] = field(default_factory=dict)  # how many, and the first
 
     def __len__(self) -> int:
@@ -57,6 +58,13 @@ class Table:
 
     def place(self, row: int) -> str:
         return f"{self.noun} {self.numbers[row]}"
+
+    def filled(self, name: str) -> Column:
+        """A column whose cells must all have a value."""
+        refuse(
+            self[name].without_missing().are_empty(), self.place, f"the column {name!r} is empty"
+        )
+        return self[name]
 
     def texts(self) -> dict[str, list[str]]:
         """Every column as a list, for a table that is read a row at a time."""
@@ -97,7 +105,10 @@ class Table:
         """Refuse a heading that appears twice."""
         for name in self.repeated:
             if name not in but:
-                raise InputError(f"the column {key(self.headings[name])!r} appears twice")
+                raise InputError(
+                    f"the column {key(self.headings[name])!r} appears twice; rename one, or if "
+                    "there are two tables, put one under the other"
+                )
 
     def check_columns(self, known: Iterable[str]) -> None:
         """Refuse an unknown column that looks like a misspelling, and warn of any other."""
@@ -197,4 +208,7 @@ def tidied(table: Table, limits: Limits) -> Table:
         raise InputError("the table has a header and no rows")
     limits.check(len(table))
     kept = {n: c for n, c in table.cells.items() if key(table.headings[n]) or table[n].find(".+")}
-    return replace(table, cells=kept, headings={name: table.headings[name] for name in kept})
+    gaps = [i for i, name in enumerate(names) if name not in kept and i > names.index(first)]
+    beside = [name for name in names[gaps[0] :] if name in kept] if gaps else []
+    headings = {name: table.headings[name] for name in kept}
+    return replace(table, cells=kept, headings=headings, beside=beside)

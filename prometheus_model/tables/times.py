@@ -35,6 +35,8 @@ _STOPWATCH = (
 _PART = r"(\d+(?:\.\d+)?) ?([dhmswDHMSW][a-zA-Z]*)"
 _IN_PARTS = rf"(?:P|PT)?(?:{_PART},? ?(?:and )?){{2,9}}|PT?{_PART}|[\d.]+ ?m"  # 1h 30m, or PT90M
 
+Span = tuple[float, Unit]  # of a log, in seconds and with the unit that it was given in
+
 
 @dataclass(frozen=True)
 class TimeOptions:
@@ -90,8 +92,10 @@ def _read_stopwatch(column: Column, minutes_lead: bool | None) -> Floats:
         advice = 'give `time_unit="h"` for the first or `time_unit="min"` for the second'
         reason = f"this could be hours:minutes or minutes:seconds; {advice}"
         refuse(is_short & ~in_minutes, column.place, reason)
-    minutes = 60 * number_in(parts, "first") + number_in(parts, "second")
-    seconds = minutes * np.where(in_minutes, 1, 60) + number_in(parts, "third")
+    first, second, third = (number_in(parts, name) for name in ("first", "second", "third"))
+    seconds = (60 * first + second) * np.where(in_minutes, 1, 60) + third
+    if re.search(r"(?i)\bd+:h+:m+(?![:m])", column.heading):
+        seconds = DAY * first + 3600 * second + 60 * third
     seconds += DAY * number_in(parts, "days") + number_in(parts, "fraction", "0.")
     return np.where(is_empty, np.nan, seconds)
 
@@ -134,7 +138,7 @@ def read_durations(column: Column, options: TimeOptions, commas: bool) -> Floats
     return seconds
 
 
-def _unit_for_span(first: float, last: float, span: tuple[float, Unit]) -> Unit | None:
+def _unit_for_span(first: float, last: float, span: Span) -> Unit | None:
     """The unit in which bare offsets fill the span. Units are too far apart for two to fit."""
     seconds, own = span
     units = [read_unit(name) for name in ("milliseconds", "seconds", "minutes", "hours", "days")]
@@ -145,9 +149,7 @@ def _unit_for_span(first: float, last: float, span: tuple[float, Unit]) -> Unit 
     return own if 0.05 <= own.to_base(last) / seconds <= 4 else None
 
 
-def _infer_unit(
-    times: list[Floats], heading: str, span: tuple[float, Unit] | None
-) -> tuple[Unit, str]:
+def _infer_unit(times: list[Floats], heading: str, span: Span | None) -> tuple[Unit, str]:
     """The unit of bare times, and what that makes them. A guess comes with a warning."""
     first, last = np.nanmin(times[0]), np.nanmax(times[0])
     for unit in map(read_unit, ("s", "ms", "us", "ns")):
@@ -181,10 +183,10 @@ def _infer_unit(
     return found, found.text
 
 
-def are_numbers(columns: Sequence[Column], options: TimeOptions) -> bool:
-    """Whether some columns hold numbers, and not dates or times of day."""
+def are_numbers(columns: Sequence[Column], has_unit: bool = False) -> bool:
+    """Whether some columns hold numbers, and not clocks. With no unit, 20260302 is a date."""
     sample = [cell for column in columns for cell in column.sample()]
-    if not options.unit_of(columns[0]) and all(re.fullmatch(_COMPACT_DATE, c) for c in sample):
+    if not has_unit and all(re.fullmatch(_COMPACT_DATE, cell) for cell in sample):
         return not sample
     return 2 * sum(bool(re.fullmatch(f"{_NUMBER}|{_IN_PARTS}", c[:80])) for c in sample) > len(
         sample
@@ -215,14 +217,14 @@ def _read_clocks(column: Column, options: TimeOptions, is_trace: bool) -> tuple[
 
 
 def read_times(
-    columns: Sequence[Column], options: TimeOptions, commas: bool, span: tuple[float, Unit] | None
+    columns: Sequence[Column], options: TimeOptions, commas: bool, span: Span | None
 ) -> Times:
     """Columns on one clock. They are read together, since one may settle how to read another.
 
-    A log has a `span`, in seconds and with the unit that it was given in. A trace has none.
+    A log has a `span`. A trace has none, and its rows are taken to be in order.
     """
     columns = [column.without_missing() for column in columns]
-    if are_numbers(columns, options):
+    if are_numbers(columns, span is None and bool(options.unit_of(columns[0]))):
         offsets = [_read_offsets(column, options, commas) for column in columns]
         unit = next(filter(None, map(options.unit_of, columns)), None)
         kind = f"numbers in {unit.text}" if unit else "numbers with units"

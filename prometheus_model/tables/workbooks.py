@@ -63,9 +63,9 @@ def _as_shown(cell: Any, epoch: datetime) -> str:
     value = cell.value
     if isinstance(value, timedelta):
         return f"{value.total_seconds():.15g} s"
-    # A duration of over a day, in a format with no date, comes as a day just after the epoch.
+    # A duration of over a day, in a format with no year, comes as a day just after the epoch.
     is_long = isinstance(value, datetime) and value.year < 1910
-    if is_long and not re.search("[dy]", re.sub(_LITERAL, "", cell.number_format.lower())):
+    if is_long and not re.search("y|mmm", re.sub(_LITERAL, "", cell.number_format.lower())):
         minutes, seconds = divmod(round(to_excel(value, epoch) * 86400, 3), 60)
         return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     if isinstance(value, bool) or not isinstance(value, int | float):

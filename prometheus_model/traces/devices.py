@@ -10,12 +10,21 @@ from ..core.errors import InputError
 from ..core.intervals import Floats, Ints
 from ..tables.cells import Column
 from ..tables.headings import POWER_UNIT, key, matching, split_unit
+from ..tables.rows import doubtful
 from ..tables.table import Table, listed
 from .layout import TIMES, Layout
 from .series import DEVICE, NOT_DRAWN, POWER_WORD, by_device, family_of, other_unit, power_series
 
-_PARTS = r"(.*_)?(gpu|device|node|host|server|rack|pdu|psu|socket|outlet|channel|circuit|sensor)"
+_PARTS = (
+    r"(.*_)?(gpu|device|node|host|server|rack|pdu|psu|socket|outlet|channel|circuit|sensor|phase)"
+)
+# These say what a device is doing, or which slice of it a row is for.
+_NO_DEVICE = (
+    r"(.*_)?(stage|step|op|operation|kernel|layer|(micro_?)?batch|iter\w*|event|notes?|comment)"
+    r"|gpu_c?i_.*|mig(_.*)?"
+)
 _SAMPLE = 20_000  # rows
+_STRIDE = 97  # a prime, so that a sample meets every device
 
 
 def without_other_series(table: Table, layout: Layout) -> Table:
@@ -45,9 +54,14 @@ def _is_label(table: Table, name: str) -> bool:
     is_measured = (
         NOT_DRAWN.search(name) or other_unit(heading) or split_unit(heading, POWER_UNIT)[1]
     )
-    if is_measured or matching([name], [POWER_WORD, DEVICE, "cpu", *TIMES]):
+    if is_measured or matching([name], [POWER_WORD, DEVICE, _NO_DEVICE, *TIMES]):
         return False
-    return not any(re.fullmatch(r"-?\d+([.,]\d+|(\.\d+)? ?\D+)", c) for c in table[name].sample())
+    cells = table[name].sample()
+    if name == "phase":  # of the supply, or of a training step
+        return all(re.fullmatch(r"(?i)(l|phase ?)?[123abc]", cell) for cell in cells)
+    if not re.match(f"{_PARTS}|.*id$", name) and all(re.fullmatch(r"[1-9]\d+", c) for c in cells):
+        return False  # things are counted from 0 or 1
+    return not any(re.fullmatch(r"-?\d+([.,]\d+|(\.\d+)? ?\D+)", cell) for cell in cells)
 
 
 def _take_turns(labels: Ints, times: Floats) -> bool:
@@ -70,10 +84,29 @@ def _parts_rows(table: Table, name: str, rows: Ints, times: Floats) -> bool:
     if len(families) == 1 and re.match(_PARTS, f"{name}_{families.pop()}"):
         return True
     raise InputError(
-        f"the column {name!r} tells rows apart, as {listed(labels.texts(), 3)}; sum them "
-        f'with `gpu_column="{name}"`, keep one with `where="{name}=..."`, or take them as one '
-        f'series with `where="{name}=*"`'
+        f"the column {name!r} tells rows apart, as {listed(labels.texts(), 3)}; if they are "
+        f'devices, give `gpu_column="{name}"`; if one series, `where="{name}=*"`; or keep one '
+        f'with `where="{name}=..."`'
     )
+
+
+def check_no_total(table: Table, name: str, watts: Floats) -> None:
+    """Stop if a device with a name unlike the others' draws as much as they do together."""
+    rows = np.arange(0, len(table), _STRIDE if len(table) > _STRIDE * _SAMPLE else 1)
+    codes, labels = table[name].at(rows).distinct()
+    means = pd.Series(watts[rows]).groupby(codes).mean().fillna(0).to_numpy()
+    top, texts = int(means.argmax()), labels.texts()
+    rest = means.sum() - means[top]
+    families = [family_of(key(text)) + "-" * text.startswith("-") for text in texts]
+    if families.count(families[top]) > 1:
+        return
+    is_odd = len({*families}) == 2
+    if (
+        (means > 0).sum() > 2
+        and 0.995 * rest < means[top]
+        and (is_odd or means[top] < 1.005 * rest)
+    ):
+        raise doubtful(table, name, int(rows[codes == top][0]), "may be a total of the others")
 
 
 def find_devices(

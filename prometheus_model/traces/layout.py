@@ -129,6 +129,8 @@ def _holds_readings(table: Table, name: str, times: list[str]) -> bool:
 
 def find_layout(table: Table, options: TraceOptions) -> Layout:
     """Give each column its role. No time column is needed if an interval stands in for it."""
+    if not any("*" in chosen for chosen in options.power_columns):
+        table.check_unique(but=matching(table.headings, [".*(gpu|dcgm).*"]))
     timed = options.interval is None
     times = _time_columns(table, options.time_column) if timed else matching(table.headings, TIMES)
     if timed and not times:
@@ -159,7 +161,4 @@ def find_layout(table: Table, options: TraceOptions) -> Layout:
         powers = power_series(headings, examples, "`power_columns`")
     if both := {*powers} & {*times, *devices}:
         raise InputError(f"the column {table.headings[both.pop()]!r} cannot play two roles")
-    table.check_unique(
-        but=powers + [name for name in free if "gpu" in name and name not in devices]
-    )
     return Layout(times, by_device(list(dict.fromkeys(powers)), table.headings), devices, series)

@@ -29,7 +29,7 @@ _ONE_GPU = ["power_draw_instant", "power_draw", "power_draw_average", "powinst"]
 _NOT_A_PART = (
     r"(?<![a-z])([pq]_?(0?5|\d\d+)|\d+_?(th|pct|percentile|ms|s|secs?|m|mins?|h|hrs?|hz)|(19|20)\d\d"
     r"|(percentile|quantile|run|trial|test|day|week|scenario|case|v|version|attempt|iteration"
-    r"|option|plan|model|job)_?([\d_]+|[a-h]))(?![a-z\d])"
+    r"|option|plan|model|job|field|mig|gi|gpu_i)_?([\d_]+|[a-h]))(?![a-z\d])"
 )
 
 
@@ -87,7 +87,8 @@ def _candidates(headings: Mapping[str, str], examples: Mapping[str, str]) -> dic
     # A GPU whose heading lacks the unit that the others have is still one of them.
     kin = {re.sub(r"\d+", "#", stem) for stem in stated.values()}
     stated |= {n: s for n, s in (likely | possible).items() if re.sub(r"\d+", "#", s) in kin}
-    return stated or likely or possible
+    is_long = "value" in possible  # and the other numbers are labels
+    return stated or likely or ({"value": "value"} if is_long else possible)
 
 
 def _are_parts(stems: Mapping[str, str], headings: Mapping[str, str]) -> bool:
@@ -96,7 +97,7 @@ def _are_parts(stems: Mapping[str, str], headings: Mapping[str, str]) -> bool:
         return not any(re.search(r"\b(quantile|le|stat\w*)=", headings[name]) for name in stems)
     names = list(stems.values())
     if len({*names}) < len(names):  # Grafana's legend may leave out the host
-        if not all(re.fullmatch(r"(.*_)?gpu(_?\d+)?(_.*)?", name) for name in names):
+        if not all(re.fullmatch(r"(.*_)?(gpu\d*|dcgm)(_.*)?", name) for name in names):
             return False
         warn(
             "columns with the same heading were summed as different GPUs; if they are MIG "

@@ -16,13 +16,13 @@ from ..core.text.printing import show_scaled
 from ..tables.cells import literal, refuse
 from ..tables.files import Limits
 from ..tables.frames import table_from
-from ..tables.headings import POWER_UNIT, TIME_UNIT, matching
+from ..tables.headings import POWER_UNIT, TIME_UNIT, key, matching
 from ..tables.numbers import has_decimal_commas
 from ..tables.reading import read_table
-from ..tables.rows import ask_about, check_one_table, select, without_totals
+from ..tables.rows import ask_about, check_one_table, doubtful, select, twins, without_totals
 from ..tables.table import Table, listed
 from ..tables.times import are_numbers, read_times, with_date
-from .devices import find_devices, without_other_series
+from .devices import check_no_total, find_devices, without_other_series
 from .layout import Layout, TraceOptions, find_layout, header_tests
 from .polls import Readings, Trace, groups, sum_named, sum_unnamed
 from .series import metric_of
@@ -54,7 +54,8 @@ def _open(source: pd.DataFrame | str | PathLike[str], options: TraceOptions) -> 
 
 def _is_cut_off(table: Table, layout: Layout) -> bool:
     """Whether the last line stops short of the form that all those before it have."""
-    if not table.ends_mid_line or len(table) < 4:
+    is_stub = [bool(table[name].text(len(table) - 1)) for name in table][:3] == [True, False, False]
+    if not (table.ends_mid_line or is_stub) or len(table) < 4:
         return False
     rows = range(max(0, len(table) - 100), len(table))
     for name in (*layout.time, *layout.powers):
@@ -67,24 +68,27 @@ def _is_cut_off(table: Table, layout: Layout) -> bool:
     return not any(table[name].text(rows[-1]) for name in layout.powers)
 
 
+def _without_messages(table: Table) -> Table:
+    """The table less the sentences that nvidia-smi and dcgmi print among their rows."""
+    first, *others = table
+    is_message = table[first].says(r".*[a-z]:? [a-z]+ [a-z].*") & bool(others)
+    if not is_message.any():
+        return table
+    for name in others:
+        is_message &= table[name].are_empty()
+    for row in np.flatnonzero(is_message)[:1]:
+        warn(f"{table.place(row)} is a message, and is left out: {table[first].text(row)[:200]!r}")
+    return table if is_message.all() else table.without(is_message, "messages")
+
+
 def _rows_with_readings(table: Table, layout: Layout, settled: Collection[str]) -> Table:
     """The table less messages, a line that is cut off, totals and series of other things."""
-    first = next(iter(table))
-    if len(table.cells) > 1 and (is_empty := table[list(table)[1]].are_empty()).any():
-        is_message = is_empty & table[first].fits(r".*[a-z]:? [a-z]+ [a-z].*")
-        for name in layout.powers:
-            is_message &= table[name].are_empty() | (name == first)
-        if is_message.any() and not is_message.all():
-            row = int(is_message.argmax())
-            warn(
-                f"{table.place(row)} is a message, and is left out: {table[first].text(row)[:200]!r}"
-            )
-            table = table.without(is_message, "messages")
+    first, table = next(iter(table)), _without_messages(table)
     if _is_cut_off(table, layout):
         warn(f"{table.place(len(table) - 1)} is cut off, and is left out")
         table = table.without(np.arange(len(table)) == len(table) - 1, "a line that is cut off")
     table = without_totals(
-        table, {first, *layout.time, *layout.devices} - {*layout.series}, "all|max|min|peak"
+        table, {first, *layout.time, *layout.devices} - {*layout.series}, "all( .*)?|max|min|peak"
     )
     flags = matching({*table} - {*settled}, [r"(.*_)?(quality|status|flag|valid(ity)?)"])
     ask_about(table, flags, "bad|invalid|error|fault|stale|false", "may mark a bad reading")
@@ -100,9 +104,7 @@ def _read_clock(table: Table, layout: Layout, options: TraceOptions) -> tuple[Fl
         return np.arange(len(table), dtype=float), has_decimal_commas(table, powers), kind
     *dates, stamps = (table[name] for name in layout.time)
     stamps = with_date(dates[0], stamps) if dates else stamps
-    commas = has_decimal_commas(
-        table, [stamps, *powers] if are_numbers([stamps], options.times) else powers
-    )
+    commas = has_decimal_commas(table, [stamps, *powers] if are_numbers([stamps]) else powers)
     (times,), kind = read_times([stamps], options.times, commas, None)
     if np.isnan(times).all():
         raise InputError(f"the column {stamps.heading!r} is empty; give `interval` instead")
@@ -134,14 +136,11 @@ def _check_readings(table: Table, name: str, watts: Floats) -> None:
     is_sum = (
         len(watts) > 5 and watts[-1] == top and np.isclose(np.nansum(watts[:-1]), top, rtol=1e-6)
     )
-    if rest > 0 and (is_sum or (top > _FAR * rest and np.mean(watts == top) < 0.1)):
-        row = int(np.nanargmax(watts))
-        cell = table[name].text(row)
+    if rest > 0 and (
+        is_sum or (top > _FAR * rest and np.sum(watts == top) <= 1 + len(watts) / 100)
+    ):
         reason = "is the sum of the readings above" if is_sum else f"is over {_FAR} times any other"
-        raise InputError(
-            f"{table[name].place(row)}: {cell!r} {reason}; leave it out with "
-            f'`where="{name}!={cell.replace(",", "*")}"`, or keep it with `where="{name}=*"`'
-        )
+        raise doubtful(table, name, int(np.nanargmax(watts)), reason)
 
 
 def _read_parts(
@@ -161,7 +160,7 @@ def _read_parts(
     if negative := sum(int((watts < 0).sum()) for watts in columns.values()):
         warn(f"readings below zero: {negative:,}; blank them if they stand for no reading")
     headings = [table.headings[name] for name in columns]
-    if averaged := [h for h in map(metric_of, headings) if re.search(_AVERAGED, h)]:
+    if averaged := [h for h in map(metric_of, headings) if re.search(_AVERAGED, key(h))]:
         warn(f"{averaged[0]!r} is an average, so the swing and the ramps may be understated")
     parts = [reduce(np.fmax, (columns[name] for name in names)) for names in layout.power]
     note = f"Power: {listed(headings, 4)}, in {' and '.join(dict.fromkeys(units.values()))}"
@@ -197,8 +196,10 @@ def read_trace(
             watts_in(unit)
     table, settled = select(_open(source, options), options.where)
     layout = find_layout(table, options)
-    if options.interval is None and options.time_column is None:
-        check_one_table(table, layout.time[-1:], "name one with `time_column` and `power_columns`")
+    if options.interval is None:
+        is_chosen = bool(options.time_column and options.power_columns)
+        option = "`time_column` and `power_columns`"
+        check_one_table(table, twins(table, layout.time[-1:]), is_chosen, option)
     table = _rows_with_readings(table, layout, settled)
     times, commas, time_note = _read_clock(table, layout, options)
     parts, power_note = _read_parts(table, layout, unit, commas, settled)
@@ -206,6 +207,8 @@ def read_trace(
     codes, labels = find_devices(
         table, layout, times, [n for n in table if n not in used | settled]
     )
+    for name in {*labels} - settled:
+        check_no_total(table, name, reduce(np.add, parts))
     if options.interval is not None:
         used -= {*layout.time}
         for rows in groups(np.zeros(len(table), int) if codes is None else codes):

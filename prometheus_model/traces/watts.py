@@ -1,23 +1,26 @@
 """A trace's readings in watts, by the unit and the scale that the file gives them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..core.errors import InputError, blame, warn
 from ..core.intervals import Floats
 from ..core.text.quantities import read_quantity
 from ..core.text.units import read_unit
-from ..tables.headings import POWER_UNIT, matching, scale_of, split_unit
+from ..tables.cells import Column
+from ..tables.headings import POWER_UNIT, key, matching, scale_of, split_unit
 from ..tables.numbers import read_numbers
-from ..tables.table import Table
+from ..tables.table import Table, listed
 from .series import DCGM_POWER, metric_of
 
 _WATT = read_unit("W")
 _MOST_MEGAWATTS = 20_000  # more than this is likely to be mW, in a heading put in capitals
 # What meters and DCGM write for no reading: the ends of the integers, and rows of nines.
 _PLACEHOLDERS = [2**n - less for n in (15, 16, 31, 32) for less in (0, 1)]
-_PLACEHOLDERS += [10**n - 1 for n in range(3, 11)] + [2**47 + n for n in range(4)] + [2.0**63]
+_PLACEHOLDERS += [10**n - 1 for n in range(4, 11)] + [2**47 + n for n in range(4)] + [2.0**63]
 
 
 def unit_columns(table: Table) -> list[str]:
@@ -32,18 +35,20 @@ def watts_in(unit: str) -> float:
     return float(read.base)
 
 
-def _stated_unit(table: Table, heading: str) -> str | None:
-    """The unit in a column's heading, or in a column of units."""
-    if stated := split_unit(heading, POWER_UNIT)[1]:
-        return stated
-    for name in unit_columns(table):
-        units = {*table[name].distinct()[1].texts()} - {""}
-        if len(units) > 1:
-            raise InputError(
-                f'the column {name!r} holds several units; keep one with `where="{name}=..."`'
-            )
-        return next(iter(units), None)
-    return None
+def _with_units(table: Table, name: str) -> tuple[Column, str | None]:
+    """A column and its unit, from its heading or a column of units. Mixed units go in the cells."""
+    column = table[name]
+    if stated := split_unit(metric_of(column.heading), POWER_UNIT)[1]:
+        return column, stated
+    for units in (table[other] for other in unit_columns(table)):
+        if len(kinds := {*units.distinct()[1].texts()} - {""}) < 2:
+            return column, next(iter(kinds), None)
+        if not units.fits(f"{POWER_UNIT}|").all():
+            option = f'`where="{key(units.heading)}=..."`'
+            raise InputError(f"{units.heading!r} holds {listed(kinds)}; keep one with {option}")
+        both = pc.binary_join_element_wise(column.cells, units.cells, " ")
+        return replace(column, values=both).blanked(column.without_missing().are_empty()), None
+    return column, None
 
 
 def _doubt(table: Table, heading: str, stated: str | None, numbers: Floats) -> str | None:
@@ -73,13 +78,13 @@ def _without_placeholders(numbers: Floats, heading: str) -> Floats:
 def read_watts(table: Table, name: str, given: str | None, commas: bool) -> tuple[Floats, str]:
     """A column's power in watts, and the unit it was read in: its own, or else the one given."""
     heading = metric_of(table.headings[name])
-    numbers, bare = read_numbers(table[name], _WATT, commas)
+    column, stated = _with_units(table, name)
+    numbers, bare = read_numbers(column, _WATT, commas)
     numbers = _without_placeholders(numbers, heading)
     if not bare.any():
         if given and not np.isnan(numbers).all():
             warn("the file states its own unit of power, so `unit` is not used")
         return numbers, "each cell's own unit"
-    stated = _stated_unit(table, heading)
     doubt = _doubt(table, heading, stated, numbers[bare])
     if doubt and not given:
         raise InputError(

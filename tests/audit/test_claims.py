@@ -1,6 +1,7 @@
 """Users' own claims, in files as people save them."""
 
 import json
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -251,3 +252,19 @@ def test_a_spreadsheet_formula_with_no_value_is_not_lost_in_silence(tmp_path):
 def test_a_range_in_a_formula_is_refused_in_any_unit(write, value):
     with pytest.raises(InputError, match="give it a row of its own"):
         verify(write(f"id,published,formula\nx,2 W,'{value}'\n"))
+
+
+def test_a_number_format_that_scales_makes_no_discrepancy():
+    assert verify(Path(__file__).parents[1] / "files/x_claims.xlsx").total.verdict == "reproduced"
+
+
+@pytest.mark.parametrize(
+    ("formula", "total"), [("+a" * 399, 400), ("*a/a-a" * 160, -159)], ids=["sum", "mixed"]
+)
+def test_a_long_flat_formula_is_not_nested(write, formula, total):
+    assert verify(write(f"id,published,formula\na,1,\nb,{total},a{formula}")).b.computed == total
+
+
+def test_the_table_begins_with_how_the_file_was_read(run, write):
+    out = run("verify", write("id,published\n# a note\na,1\n")).out
+    assert out.startswith("Rows used: 1. Columns: 'id', 'published'. Left out: comments (line 2).")

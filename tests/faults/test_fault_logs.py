@@ -242,7 +242,7 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(write, content, mess
         ("b,2026-01-03 25:00,", "no such time of day"),
         ("b,2026-01-03 10:00 IST,", "'IST' is unknown or ambiguous"),
         ("b,13/01/2026,01/14/2026", "puts the day first, but"),
-        ("Total: 1 fault", "line 3"),
+        ("One fault in all", "line 3"),
         ("\n".join(f"n{i},2026-01-01," for i in range(128)), "names 129 nodes, but nodes is 128"),
     ],
     ids=lambda value: value[:20],

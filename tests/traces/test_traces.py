@@ -240,7 +240,7 @@ def test_what_is_inferred_is_said(content, warning, write):
             "could be 'Hall \\(W\\)' or 'Annex",
             {"power_columns": ["Hall (W)", "annex"]},
         ),
-        (text(smi("time,slot,W", "{t},{i},{w}{i}e0", 0)), "`gpu_column=", {"gpu_column": "slot"}),
+        (text(smi("time,slot,W", "{t},{i},{w}{i}e0", 0)), "`gpu_column", {"gpu_column": "slot"}),
     ],
     ids=range(10),
 )

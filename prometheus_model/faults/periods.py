@@ -1,0 +1,117 @@
+"""When each row of a fault log starts and ends."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ..core.errors import InputError, warn
+from ..core.intervals import Floats
+from ..core.text.printing import show
+from ..tables.cells import Column, refuse
+from ..tables.dates import read_dates
+from ..tables.numbers import has_decimal_commas
+from ..tables.rows import doubtful
+from ..tables.table import Table
+from ..tables.times import (
+    DAY,
+    Span,
+    TimeOptions,
+    are_numbers,
+    read_durations,
+    read_times,
+    with_date,
+)
+from .roles import date_beside
+
+_STILL_OPEN = r"open|ongoing|pending|unresolved|still open|tbd|infinity|unknown|-1(\.0*)?"
+_FAR = 10  # spans
+
+
+def _with_dates(table: Table, name: str, column: Column) -> Column:
+    date = date_beside(table, name)
+    return with_date(table[date], column) if date else column
+
+
+def _closed(ends: Column, starts: Column) -> Column:
+    """A column of ends or durations, with each that stands for an open repair made empty."""
+    ends = ends.without_missing(_STILL_OPEN)
+    is_open = pc.starts_with(ends.cells, "0000-00-00").to_numpy()
+    if pc.any(pc.starts_with(ends.cells, "999")).as_py():
+        nines = r"9{3,}(\.[09]*)?"
+        digits = len(ends.find(nines).partition(".")[0])
+        if not starts.find(rf"\d{{{min(digits, 99)},}}(\..*)?"):  # no start is as long
+            is_open = is_open | ends.fits(nines)
+    return ends.blanked(is_open)
+
+
+def read_periods(
+    table: Table, roles: Mapping[str, str], options: TimeOptions, span: Span
+) -> tuple[Floats, Floats | None, str]:
+    """The start and any end of each row in seconds, and what the times were read as."""
+    columns = [_with_dates(table, roles["start"], table.filled(roles["start"]))]
+    if last := roles.get("end") or roles.get("duration"):
+        column = _closed(table[last], columns[0])
+        columns.append(_with_dates(table, last, column) if "end" in roles else column)
+    commas = has_decimal_commas(table, [column for column in columns if are_numbers([column])])
+    (starts, *others), kind = read_times(columns[: 1 + ("end" in roles)], options, commas, span)
+    if "duration" in roles:
+        return starts, starts + read_durations(columns[1], options, commas), kind
+    if not last:
+        return starts, None, kind
+    ends = others[0]
+    if (date := date_beside(table, last)) and date == date_beside(table, roles["start"]):
+        ends = np.where(ends < starts, ends + DAY, ends)  # past midnight
+    if starts[0] > 9e8 and kind.startswith(("dates", "Unix")):
+        # Databases mark no end by 1970 or before, by 2099 or after, or by the end of 32-bit time.
+        is_open = (ends < DAY) | (ends >= 4.07e9) | (np.abs(ends - 2**31) < DAY)
+        ends = np.where(is_open, np.nan, ends)
+    return starts, ends, kind
+
+
+def are_lifetimes(table: Table, starts: Floats, ends: Floats, options: TimeOptions) -> bool:
+    """Whether the durations lead up to the faults, from the dates in another column."""
+    durations = (ends - starts)[:100]
+    if not (durations > 2 * DAY).any():
+        return False
+    for name in table:
+        column = table[name].at(range(len(durations)))
+        with suppress(InputError):
+            if not are_numbers([column]):
+                dates = read_dates(column, options.date_order, options.timezone, False)
+                if np.allclose(dates + durations, starts[:100], rtol=0, atol=DAY):
+                    return True
+    return False
+
+
+def _refuse_far(table: Table, name: str, distances: Floats, reach: float) -> None:
+    """Stop at a time that is too far from the others to be meant."""
+    if (is_far := distances > _FAR * reach).any():
+        row = int(is_far.argmax())
+        far = (
+            f"is {show(distances[row], 'days')} from the other times, over {_FAR} times the `span`"
+        )
+        raise doubtful(table, name, row, far)
+
+
+def check_periods(
+    table: Table,
+    roles: Mapping[str, str],
+    starts: Floats,
+    ends: Floats | None,
+    span: float,
+    settled: Collection[str],
+) -> None:
+    """Refuse times that cannot be, and warn of repairs that outlast the span."""
+    distances = np.abs(starts - np.quantile(starts, 0.5, method="lower"))
+    reach = max(span, 2 * float(np.quantile(distances, 0.5, method="lower")))
+    if roles["start"] not in settled:
+        _refuse_far(table, roles["start"], distances, reach)
+    if ends is not None:
+        refuse(ends < starts, table.place, "the fault ends before it starts")
+        if (last := roles.get("end") or roles["duration"]) not in settled:
+            _refuse_far(table, last, ends - starts, reach)
+        if (late := ends - starts > reach).any():
+            first = table.place(int(late.argmax()))
+            warn(f"repairs that outlast the span: {late.sum():,}, as on {first}; all are counted")

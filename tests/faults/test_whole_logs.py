@@ -1,0 +1,163 @@
+"""Logs as Slurm and spreadsheets write them, in which not every row is a fault."""
+
+from pathlib import Path
+
+import pytest
+
+from prometheus_model import InputError, analyse_faults
+from prometheus_model.faults.slurm import hosts_in
+
+FILES = Path(__file__).parents[1] / "files"
+FLEET = {"nodes": 10, "gpus_per_node": 8, "span": "30 d"}
+pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
+
+
+def outline(report):
+    return report.faults, report.repair_median_hours, report.open_repairs
+
+
+def with_column(name, *cells):
+    """A log of faults of 6 hours, one for each cell."""
+    rows = (f"n{i},2026-03-1{i} 04:00,2026-03-1{i} 10:00,{cell}" for i, cell in enumerate(cells))
+    return "\n".join([f"node,start,end,{name}", *rows])
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    {
+        "jobs_node.csv": (1, None, None),
+        "sacct_jobs.txt": (1, None, None),
+        "sacct_aligned.txt": (1, None, None),
+        "sacctmgr_chain.txt": (3, 12, 0),
+        "sacctmgr_open.txt": (4, 6, 1),
+        "sacctmgr_cluster_row.txt": (3, 6, 0),
+        "sacctmgr_duration.txt": (3, 30, 0),
+        "sacctmgr_plain.txt": (3, 6, 0),
+        # Outages of 4, 52, 1 and 2 hours, and one that has only just begun.
+        "sacctmgr_event_aligned.txt": (5, 3, 1),
+        "sacctmgr_event_p.txt": (5, 3, 1),
+        "hostlist.csv": (5, 12, 0),
+        "f_total.csv": (3, 4, 0),
+        "f_sentinel.csv": (2, 1.5, 1),
+        "f_date_times.csv": (2, 0.5, 0),
+        "f_1h30.csv": (2, 1.125, 0),
+        "x_serial.xlsx": (3, 6, 0),
+        "x_dur2.xlsx": (3, 30, 0),
+    }.items(),
+)
+def test_files_as_their_programs_write_them(name, expected):
+    assert outline(analyse_faults(FILES / name, **FLEET)) == pytest.approx(expected)
+
+
+def test_a_zone_applies_only_to_the_times_that_lack_one():
+    assert outline(analyse_faults(FILES / "zones.csv", **FLEET, timezone="UTC")) == (2, 10, 0)
+
+
+def test_lifetimes_are_not_repairs_and_survivors_are_not_faults():
+    options = {"columns": {"node": "location", "start": "remove"}, "time_unit": "s"}
+    report = analyse_faults(FILES / "lifetimes.csv", **FLEET | {"span": "731 d"}, **options)
+    assert outline(report) == (2, None, None)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (with_column("is_fault", "yes", "no", "yes"), (2, 6, 0)),
+        (with_column("planned", "TRUE", "FALSE", "FALSE"), (2, 6, 0)),
+        (with_column("status", "completed", "pending", "resolved"), (3, 6, 0)),
+        (with_column("reason", "xid 79", "", "ECC"), (3, 6, 0)),
+        (with_column("x", "") + "\nn0 Total,,,\nAverage,,,", (1, 6, 0)),
+        (with_column("x", "") + "\nb,2026-03-01 04:00,1970-01-01 00:00,", (2, 6, 1)),
+        (with_column("x", "") + "\nb,2026-03-01 04:00,0000-00-00 00:00:00,", (2, 6, 1)),
+        (with_column("x", "") + "\nb,2026-03-01 04:00,--,", (2, 6, 1)),
+        ("node,start_h,end_h\na,100,106\nb,50,99999", (2, 6, 1)),
+        ("node,start,end\na,1772424000000000,1772445600000000\nb,1772324000000000,0", (2, 6, 1)),
+        ("node,start,duration\na,1 d,6 h\nb,30 h,360 min", (2, 6, 0)),
+        ("node,date,start,end\na,2026-03-01,22:00,04:00", (1, 6, 0)),
+        ("node,time_h,state\na,0,up\na,1,drain\na,2,down\na,3,down\na,7,up\na,8,up", (1, 6, 0)),
+        (with_column("event", "Xid 79", "", "NVLink", ""), (4, 6, 0)),
+        (with_column("priority", "Normal", "High"), (2, 6, 0)),
+        (with_column("state", "UP", "DOWN", "UP"), (1, 6, 0)),
+        (with_column("job_id,job_state", "1,NODE_FAIL", "2,FAILED"), (2, 6, 0)),
+        (with_column("x", "") + "\nb,2026-03-01 04:00,,\nMax,,,\nAll nodes,,,", (2, 6, 1)),
+        ("node,start_h,end_h\nmax,1,7\nn1;n2,2,8\nn{3..4},2,8", (5, 6, 0)),
+        ("node,start,duration (dd:hh:mm)\na,20260302,00:06:00", (1, 6, 0)),
+    ],
+    ids=range(20),
+)
+def test_what_is_plain_is_used(write, content, expected):
+    assert outline(analyse_faults(write(content), **FLEET)) == expected
+
+
+def test_nodes_of_one_name_in_two_clusters_are_two_nodes(write):
+    path = write("cluster,node,start_h,end_h\neast,n1,1,5\nwest,n1,2,6")
+    assert analyse_faults(path, **FLEET).down_at_once_max == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "where", "faults"),
+    [
+        (with_column("type", "GPU", "Planned work"), "line 3.*may mark", "type!=planned*", 1),
+        (with_column("severity", "info", "critical"), "line 2.*may mark", "severity=*", 2),
+        (with_column("result", "completed", "failed"), "may mark", "result=failed", 1),
+        (with_column("state", "COMPLETED", "TIMEOUT", "FAILED"), "jobs", "state=FAILED", 1),
+        (with_column("job_id,exit_code", "1,0", "2,1"), "jobs", "exit_code!=0", 1),
+        (with_column("failure", "DBE", "", ""), "line 3.*may mark", "failure!=", 1),
+        (with_column("count", "1", "4"), "holds counts", "count=*", 2),
+        (with_column("x", "") + "\nb,2026-03-01,2062-03-01,", "line 3.*span", "end=*", 2),
+        (with_column("x", "", "") + "\nb,1926-03-01,1926-03-02,", "line 4.*span", "node!=b", 2),
+    ],
+    ids=range(9),
+)
+def test_what_is_not_plain_is_asked_about(write, content, message, where, faults):
+    with pytest.raises(InputError, match=f"{message}.*`where="):
+        analyse_faults(write(content), **FLEET)
+    assert analyse_faults(write(content), **FLEET, where=where).faults == faults
+
+
+@pytest.mark.parametrize(
+    ("content", "where", "message"),
+    [
+        ((FILES / "f_side.csv").read_text(), (), "a second table .* 'node2', 'start_h2'"),
+        ("node,start_h\ngpu-node-00001+,1", (), "Slurm cut the name"),
+        ("node,start_h\nn[0-999999999],1", (), "line 2.*at most 1,000,000 nodes"),
+        ("node,start_h\nn[4-1],1", (), "runs backwards"),
+        ("node,start_h\na,1", "node=b", "no row has 'node=b'; that column holds 'a'"),
+        ("node,start_h\na,1", "nod=a", "did you mean 'node'"),
+        ("node,start_h\na,1", "node", "must be as in"),
+    ],
+    ids=range(7),
+)
+def test_refusals(write, content, where, message):
+    with pytest.raises(InputError, match=message):
+        analyse_faults(write(content), **FLEET, where=where)
+
+
+@pytest.mark.parametrize(
+    ("text", "hosts"),
+    {
+        "lx[15,18,32-33]": ["lx15", "lx18", "lx32", "lx33"],
+        "gpu-[08-10],cpu1": ["gpu-08", "gpu-09", "gpu-10", "cpu1"],
+        "rack[0-1]_blade[9-10]": ["rack0_blade9", "rack0_blade10", "rack1_blade9", "rack1_blade10"],
+        "Rack 3, node 4": ["Rack 3, node 4"],
+    }.items(),
+)
+def test_host_lists(text, hosts):
+    count, names = hosts_in(text)
+    assert (count, list(names)) == (len(hosts), hosts)
+
+
+def test_the_report_begins_with_how_the_file_was_read(run):
+    words = [
+        "failures",
+        FILES / "sacctmgr_event_p.txt",
+        "--nodes=9",
+        "--gpus-per-node=8",
+        "--span=30d",
+    ]
+    read = run(*words).out.partition("Faults")[0]
+    assert read.startswith("Read")
+    for phrase in ("start 'TimeStart'", "joined to it: 3", "whole cluster (line 2)", "'Reason'"):
+        assert phrase in read
+        assert phrase in run(*words, "--format", "json").json["read"]
+    assert run(*words, "--where", "NodeName=*1", "--format", "json").json["faults"] == 1
