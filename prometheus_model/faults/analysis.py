@@ -18,7 +18,7 @@ from ..core.text.printing import show
 from ..core.text.units import read_unit
 from ..core.variable import COUNT, Variable
 from ..models import laws, symbols
-from ..tables.times import TimeOptions
+from ..tables.durations import TimeOptions
 from . import survival
 from .logs import FaultLog, read_faults
 

@@ -11,12 +11,13 @@ import pandas as pd
 
 from ..core.errors import warn
 from ..core.intervals import Bools, Floats, Ints
+from ..tables.durations import TimeOptions
 from ..tables.files import Limits
 from ..tables.frames import table_from
 from ..tables.reading import read_table
 from ..tables.rows import check_one_table, select, twins, without_totals
 from ..tables.table import Table
-from ..tables.times import Span, TimeOptions
+from ..tables.times import Span
 from . import slurm
 from .events import pair_events
 from .nodes import read_nodes

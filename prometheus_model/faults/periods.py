@@ -11,18 +11,11 @@ from ..core.intervals import Floats
 from ..core.text.printing import show
 from ..tables.cells import Column, refuse
 from ..tables.dates import read_dates
+from ..tables.durations import DAY, TimeOptions, read_durations
 from ..tables.numbers import has_decimal_commas
 from ..tables.rows import doubtful
 from ..tables.table import Table
-from ..tables.times import (
-    DAY,
-    Span,
-    TimeOptions,
-    are_numbers,
-    read_durations,
-    read_times,
-    with_date,
-)
+from ..tables.times import Span, are_numbers, read_times, with_date
 from .roles import date_beside
 
 _STILL_OPEN = r"open|ongoing|pending|unresolved|still open|tbd|infinity|unknown|-1(\.0*)?"

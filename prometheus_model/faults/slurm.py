@@ -77,7 +77,8 @@ def job_endings(table: Table) -> str | None:
     for name in matching(table.headings, ["job_?(state|status)", "state|status|stat|st"]):
         state = table[name]
         is_telling = state.find(f"{_ONLY_OF_JOBS}|exit") and state.find("completed|cd|done")
-        if state.fits(_OF_JOBS).mean() > 0.5 and (leads_with_job or is_telling):
+        is_usual = state.fits(_OF_JOBS).mean() > 0.5
+        if (is_usual and is_telling) or (leads_with_job and (is_usual or state.find(_NODE_FAULT))):
             return name
         leads_with_job = None
     if not matching(table.headings, [_JOB_ID]):

@@ -15,7 +15,7 @@ from ..core.text.printing import show, show_scaled
 from ..core.variable import NON_NEGATIVE, Range, Variable, read_setting
 from ..data import figures
 from ..models import symbols
-from ..tables.times import TimeOptions
+from ..tables.durations import TimeOptions
 from . import limits
 from .layout import TraceOptions
 from .polls import Trace

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 
 from ..core.errors import InputError
+from ..tables.durations import TimeOptions
 from ..tables.headings import POWER_UNIT, TIME_UNIT, choose, key, matching, named, split_unit
 from ..tables.reading import HeaderTest
 from ..tables.table import Table
-from ..tables.times import TIME_OF_DAY, TimeOptions
+from ..tables.times import TIME_OF_DAY
 from .series import DEVICE, POWER_WORD, TOTAL, by_device, other_unit, power_series
 
 _WHEN = "time|timestamp|time_stamp|datetime|date_time"

@@ -66,18 +66,29 @@ def _clusters(times: Floats, of_gpus: bool = False) -> tuple[Ints, int] | None:
     return None
 
 
-def _refuse_turns(watts: Floats) -> None:
-    """Stop if readings are far more like those some rows back than like their neighbours."""
-    watts = watts[:10_000]
-    changes = [
-        np.nanmedian(np.abs(watts[n:] - watts[:-n])) for n in range(1, min(9, len(watts) // 4))
-    ]
-    for size, change in enumerate(changes[1:], 2):
-        if change < changes[0] / 4:
-            raise InputError(
-                f"the readings repeat every {size} rows, as if from {size} GPUs; log the index "
-                "too, or give `interval` if the rows are all from one device"
-            )
+def _period(values: Floats) -> int | None:
+    """The number of rows after which values are far more alike than neighbours are, if any."""
+    values = values[:10_000][~np.isnan(values[:10_000])]
+    lags = range(1, min(9, len(values) // 4))
+    changes = [np.median(np.abs(values[lag:] - values[:-lag])) for lag in lags]
+    return next((lag for lag in lags if changes[lag - 1] < changes[0] / 4), None)
+
+
+def _check_one_device(readings: Readings, of_gpus: bool) -> None:
+    """Stop if rows that nothing tells apart take turns, in their readings and in their pauses.
+
+    nvidia-smi may space its GPUs evenly, so for it the readings are enough.
+    """
+    steps = np.diff(readings.times[:10_000])
+    is_uneven = len(steps) > 1 and np.median(np.abs(np.diff(steps))) > 0.3 * np.median(steps)
+    pauses, size = _period(steps) if is_uneven else None, _period(readings.watts)
+    advice = "log what tells them apart, or give `interval` if they are from one"
+    if size and (of_gpus or size == pauses):
+        raise InputError(
+            f"the readings repeat every {size} rows, as if from {size} devices; {advice}"
+        )
+    if pauses:
+        warn(f"the pauses repeat every {pauses} rows, as if from {pauses} devices; {advice}")
 
 
 def _without_repeats(readings: Readings, place: Place) -> Readings:
@@ -104,8 +115,7 @@ def sum_unnamed(readings: Readings, columns: int, of_gpus: bool, place: Place) -
     # Equal stamps may just be coarse, unless the file is known to have a row a GPU.
     if not found or not (of_gpus or np.median(np.diff(readings.times)[found[0][:-1]])):
         readings = _without_repeats(readings, place)
-        if of_gpus:
-            _refuse_turns(readings.watts)
+        _check_one_device(readings, of_gpus)
         return Trace(readings.times, readings.watts, columns, int(readings.absent.sum()))
     starts, size = found
     warn(
@@ -159,6 +169,7 @@ def sum_named(readings: Readings, codes: Ints, columns: int, place: Place) -> Tr
             "each GPU's time stamps come in clusters, as if from several hosts; "
             "name the column that tells them apart with `gpu_column`"
         )
+    _check_one_device(devices[0], False)
     steps = np.diff(anchors)
     interval = float(np.median(steps))
     reach = 0.75 * np.minimum(np.minimum(np.r_[interval, steps], np.r_[steps, interval]), interval)
@@ -172,6 +183,12 @@ def sum_named(readings: Readings, codes: Ints, columns: int, place: Place) -> Tr
         strays.append(times[stray])
         present += (columns - device.absent[index[found]]).sum()
         present += (columns - device.absent[stray]).sum()
+    if (~np.isnan(totals)).sum() < 2:
+        fewest = min(devices, key=lambda device: (~np.isnan(device.watts)).sum())
+        raise InputError(
+            "a trace needs at least two polls with every reading, and the device on "
+            f"{place(fewest.rows[0])} has too few; leave it out with `where`"
+        )
     # Polls that the anchoring device missed have no total either.
     lost = np.sort(np.concatenate(strays))
     lost = lost[np.diff(lost, prepend=-np.inf) > interval / 2]

@@ -15,7 +15,7 @@ DEVICE = (
     r"|(gpu|device|host|node|server|machine|meter|pdu|rack)_?(index|idx|id|uuid|bus_id|name|number)?"
 )
 POWER_WORD = r"(.*_)?(power|pwr|draw|load|demand|consumption)\d*(_.*)?|(.*_)?gpu_?\d+|total"
-DCGM_POWER = r"DCGM_FI_DEV_(POWER_USAGE|BOARD_POWER)"  # in watts
+DCGM_POWER = r"dcgm_fi_dev_(power_usage|board_power)"  # in watts
 TOTAL = r"(.*_)?(total|sum|all|overall|aggregate|combined)(_.*)?"
 NOT_DRAWN = re.compile(
     r"(^|_)(limits?|cap|capacity|tdp|rated|rating|budget|setpoint|target|max|peak|factor"

@@ -1,7 +1,6 @@
 """A power trace, with a row a GPU, a column a GPU or one meter, as a total at each time."""
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
 from os import PathLike
@@ -10,27 +9,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError, blame, warn
+from ..core.errors import InputError, blame
 from ..core.intervals import Floats
 from ..core.text.printing import show_scaled
 from ..tables.cells import literal, refuse
 from ..tables.files import Limits
 from ..tables.frames import table_from
-from ..tables.headings import POWER_UNIT, TIME_UNIT, key, matching
+from ..tables.headings import POWER_UNIT, TIME_UNIT
 from ..tables.numbers import has_decimal_commas
 from ..tables.reading import read_table
-from ..tables.rows import ask_about, check_one_table, doubtful, select, twins, without_totals
+from ..tables.rows import check_one_table, select, twins
 from ..tables.table import Table, listed
 from ..tables.times import are_numbers, read_times, with_date
-from .devices import check_no_total, find_devices, without_other_series
+from .devices import check_no_total, find_devices
 from .layout import Layout, TraceOptions, find_layout, header_tests
 from .polls import Readings, Trace, groups, sum_named, sum_unnamed
-from .series import metric_of
-from .watts import read_watts, unit_columns, watts_in
+from .screening import rows_with_readings
+from .watts import read_parts, unit_columns, watts_in
 
 LIMITS = Limits(rows=20_000_000, bytes=1500 * 10**6)
-_AVERAGED = r"(?i)(?<![a-z])(avg|average[ds]?|mean|rolling|smoothed|\d+[ _-]?min(ute)?s?)(?![a-z])"
-_FAR = 100  # times the next greatest reading
 
 
 def _open(source: pd.DataFrame | str | PathLike[str], options: TraceOptions) -> Table:
@@ -50,50 +47,6 @@ def _open(source: pd.DataFrame | str | PathLike[str], options: TraceOptions) -> 
     headings = {n: f"{h} [{units[n]}]" if units[n] else h for n, h in table.headings.items()}
     repeats = np.all([table[name].fits(literal(cell)) for name, cell in cells.items()], axis=0)
     return replace(table, headings=headings).without(repeats, "rows of units")
-
-
-def _is_cut_off(table: Table, layout: Layout) -> bool:
-    """Whether the last line stops short of the form that all those before it have."""
-    is_stub = [bool(table[name].text(len(table) - 1)) for name in table][:3] == [True, False, False]
-    if not (table.ends_mid_line or is_stub) or len(table) < 4:
-        return False
-    rows = range(max(0, len(table) - 100), len(table))
-    for name in (*layout.time, *layout.powers):
-        *before, _ = table[name].at(rows).without_missing().texts()
-        tails = {re.sub(r"\d", "1", cell).lstrip("-1") for cell in before if cell}
-        last = table[name].text(rows[-1])
-        tail = re.sub(r"\d", "1", last).lstrip("-1")
-        if len(tails) == 1 and tail not in tails and last and tails.pop().startswith(tail):
-            return True
-    return not any(table[name].text(rows[-1]) for name in layout.powers)
-
-
-def _without_messages(table: Table) -> Table:
-    """The table less the sentences that nvidia-smi and dcgmi print among their rows."""
-    first, *others = table
-    is_message = table[first].says(r".*[a-z]:? [a-z]+ [a-z].*") & bool(others)
-    if not is_message.any():
-        return table
-    for name in others:
-        is_message &= table[name].are_empty()
-    for row in np.flatnonzero(is_message)[:1]:
-        warn(f"{table.place(row)} is a message, and is left out: {table[first].text(row)[:200]!r}")
-    return table if is_message.all() else table.without(is_message, "messages")
-
-
-def _rows_with_readings(table: Table, layout: Layout, settled: Collection[str]) -> Table:
-    """The table less messages, a line that is cut off, totals and series of other things."""
-    first, table = next(iter(table)), _without_messages(table)
-    if _is_cut_off(table, layout):
-        warn(f"{table.place(len(table) - 1)} is cut off, and is left out")
-        table = table.without(np.arange(len(table)) == len(table) - 1, "a line that is cut off")
-    table = without_totals(
-        table, {first, *layout.time, *layout.devices} - {*layout.series}, "all( .*)?|max|min|peak"
-    )
-    flags = matching({*table} - {*settled}, [r"(.*_)?(quality|status|flag|valid(ity)?)"])
-    ask_about(table, flags, "bad|invalid|error|fault|stale|false", "may mark a bad reading")
-    open_series = [name for name in layout.series if name not in settled]
-    return without_other_series(table, replace(layout, series=open_series))
 
 
 def _read_clock(table: Table, layout: Layout, options: TraceOptions) -> tuple[Floats, bool, str]:
@@ -129,46 +82,6 @@ def _refuse_repeated_hour(table: Table, times: Floats) -> None:
             )
 
 
-def _check_readings(table: Table, name: str, watts: Floats) -> None:
-    """Stop at a reading far above all the others."""
-    top = np.nanmax(watts, initial=0)
-    rest = np.nanmax(watts, where=watts < top, initial=0)
-    is_sum = (
-        len(watts) > 5 and watts[-1] == top and np.isclose(np.nansum(watts[:-1]), top, rtol=1e-6)
-    )
-    if rest > 0 and (
-        is_sum or (top > _FAR * rest and np.sum(watts == top) <= 1 + len(watts) / 100)
-    ):
-        reason = "is the sum of the readings above" if is_sum else f"is over {_FAR} times any other"
-        raise doubtful(table, name, int(np.nanargmax(watts)), reason)
-
-
-def _read_parts(
-    table: Table, layout: Layout, unit: str | None, commas: bool, settled: Collection[str]
-) -> tuple[list[Floats], str]:
-    """The watts of each device that has a column and gives readings, and a note on their units."""
-    columns, units = {}, {}
-    for name in layout.powers:
-        columns[name], units[name] = read_watts(table, name, unit, commas)
-        if name not in settled:
-            _check_readings(table, name, columns[name])
-    silent = [table.headings[name] for name, watts in columns.items() if np.isnan(watts).all()]
-    if len(silent) == len(columns):
-        raise InputError(f"there are no readings in {listed(silent)}")
-    if silent:
-        warn(f"there are no readings in {listed(silent)}; the total is of the other columns")
-    if negative := sum(int((watts < 0).sum()) for watts in columns.values()):
-        warn(f"readings below zero: {negative:,}; blank them if they stand for no reading")
-    headings = [table.headings[name] for name in columns]
-    if averaged := [h for h in map(metric_of, headings) if re.search(_AVERAGED, key(h))]:
-        warn(f"{averaged[0]!r} is an average, so the swing and the ramps may be understated")
-    parts = [reduce(np.fmax, (columns[name] for name in names)) for names in layout.power]
-    note = f"Power: {listed(headings, 4)}, in {' and '.join(dict.fromkeys(units.values()))}"
-    if len(parts) < len(columns):
-        note += "; series of one GPU are counted once"
-    return [part for part in parts if not np.isnan(part).all()], note
-
-
 def _readings(table: Table, times: Floats, parts: list[Floats]) -> Readings:
     """The rows in order of time, each with the sum of its parts."""
     absent = reduce(np.add, (np.isnan(part).astype("i2") for part in parts))
@@ -180,9 +93,8 @@ def _sum_staggered(table: Table, times: Floats, parts: list[Floats]) -> Trace:
     """Sum columns whose readings are on different rows, as when Grafana joins series by time."""
     devices, rows = np.nonzero(~np.isnan(parts))
     watts = np.array(parts)[devices, rows]
-    readings = Readings(
-        np.arange(len(rows)), times[rows], watts, np.zeros(len(rows), int)
-    ).in_order()
+    none_absent = np.zeros(len(rows), int)
+    readings = Readings(np.arange(len(rows)), times[rows], watts, none_absent).in_order()
     return sum_named(readings, devices[readings.rows], 1, lambda index: table.place(rows[index]))
 
 
@@ -200,13 +112,12 @@ def read_trace(
         is_chosen = bool(options.time_column and options.power_columns)
         option = "`time_column` and `power_columns`"
         check_one_table(table, twins(table, layout.time[-1:]), is_chosen, option)
-    table = _rows_with_readings(table, layout, settled)
+    table = rows_with_readings(table, layout, settled)
     times, commas, time_note = _read_clock(table, layout, options)
-    parts, power_note = _read_parts(table, layout, unit, commas, settled)
+    parts, power_note = read_parts(table, layout, unit, commas, settled)
     used = {*layout.time, *layout.powers, *layout.devices, *layout.series, *unit_columns(table)}
-    codes, labels = find_devices(
-        table, layout, times, [n for n in table if n not in used | settled]
-    )
+    others = [name for name in table if name not in used and name not in settled]
+    codes, labels = find_devices(table, layout, times, others)
     for name in {*labels} - settled:
         check_no_total(table, name, reduce(np.add, parts))
     if options.interval is not None:

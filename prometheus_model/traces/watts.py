@@ -1,7 +1,9 @@
 """A trace's readings in watts, by the unit and the scale that the file gives them."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pyarrow.compute as pc
@@ -13,9 +15,13 @@ from ..core.text.units import read_unit
 from ..tables.cells import Column
 from ..tables.headings import POWER_UNIT, key, matching, scale_of, split_unit
 from ..tables.numbers import read_numbers
+from ..tables.rows import doubtful
 from ..tables.table import Table, listed
+from .layout import Layout
 from .series import DCGM_POWER, metric_of
 
+_AVERAGED = r"(?i)(?<![a-z])(avg|average[ds]?|mean|rolling|smoothed|\d+[ _-]?min(ute)?s?)(?![a-z])"
+_FAR = 100  # times the next greatest reading
 _WATT = read_unit("W")
 _MOST_MEGAWATTS = 20_000  # more than this is likely to be mW, in a heading put in capitals
 # What meters and DCGM write for no reading: the ends of the integers, and rows of nines.
@@ -75,7 +81,7 @@ def _without_placeholders(numbers: Floats, heading: str) -> Floats:
     return numbers
 
 
-def read_watts(table: Table, name: str, given: str | None, commas: bool) -> tuple[Floats, str]:
+def _read_watts(table: Table, name: str, given: str | None, commas: bool) -> tuple[Floats, str]:
     """A column's power in watts, and the unit it was read in: its own, or else the one given."""
     heading = metric_of(table.headings[name])
     column, stated = _with_units(table, name)
@@ -92,7 +98,7 @@ def read_watts(table: Table, name: str, given: str | None, commas: bool) -> tupl
         )
     unit = given if doubt else stated or given
     labels = (table[n].first() for n in table if n != name)
-    if not unit and any(re.search(DCGM_POWER, text) for text in (heading, *labels)):
+    if not unit and any(re.search(DCGM_POWER, key(text)) for text in (heading, *labels)):
         unit = "W"
     if not unit:
         where = f"{table.place(int(bare.argmax()))}: " if (bare != ~np.isnan(numbers)).any() else ""
@@ -103,3 +109,40 @@ def read_watts(table: Table, name: str, given: str | None, commas: bool) -> tupl
     if given and size != watts_in(given):
         warn("the file states its own unit of power, so `unit` is not used")
     return np.where(bare, numbers * size, numbers), f"{scale:,} {unit}".removeprefix("1 ")
+
+
+def _check_readings(table: Table, name: str, watts: Floats) -> None:
+    """Stop at a reading far above all the others."""
+    top = np.nanmax(watts, initial=0)
+    rest = np.nanmax(watts, where=watts < top, initial=0)
+    is_sum = watts[-1] == top and np.isclose(np.nansum(watts[:-1]), top, rtol=1e-6)
+    is_far = top > _FAR * rest and np.sum(watts == top) <= 1 + len(watts) / 100
+    if len(watts) > 5 and rest > 0 and (is_sum or is_far):
+        reason = "is the sum of the readings above" if is_sum else f"is over {_FAR} times any other"
+        raise doubtful(table, name, int(np.nanargmax(watts)), reason)
+
+
+def read_parts(
+    table: Table, layout: Layout, unit: str | None, commas: bool, settled: Collection[str]
+) -> tuple[list[Floats], str]:
+    """The watts of each device that has a column and gives readings, and a note on their units."""
+    columns, units = {}, {}
+    for name in layout.powers:
+        columns[name], units[name] = _read_watts(table, name, unit, commas)
+        if name not in settled:
+            _check_readings(table, name, columns[name])
+    silent = [table.headings[name] for name, watts in columns.items() if np.isnan(watts).all()]
+    if len(silent) == len(columns):
+        raise InputError(f"there are no readings in {listed(silent)}")
+    if silent:
+        warn(f"there are no readings in {listed(silent)}; the total is of the other columns")
+    if negative := sum(int((watts < 0).sum()) for watts in columns.values()):
+        warn(f"readings below zero: {negative:,}; blank them if they stand for no reading")
+    headings = [table.headings[name] for name in columns]
+    if averaged := [h for h in map(metric_of, headings) if re.search(_AVERAGED, key(h))]:
+        warn(f"{averaged[0]!r} is an average, so the swing and the ramps may be understated")
+    parts = [reduce(np.fmax, (columns[name] for name in names)) for names in layout.power]
+    note = f"Power: {listed(headings, 4)}, in {' and '.join(dict.fromkeys(units.values()))}"
+    if len(parts) < len(columns):
+        note += "; series of one GPU are counted once"
+    return [part for part in parts if not np.isnan(part).all()], note

@@ -13,11 +13,11 @@ from prometheus_model.core.text.quantities import read_quantity
 from prometheus_model.core.text.units import read_unit
 from prometheus_model.tables.cells import Column, as_cells
 from prometheus_model.tables.dates import read_dates
+from prometheus_model.tables.durations import TimeOptions, read_durations
 from prometheus_model.tables.files import Limits
 from prometheus_model.tables.headings import scale_of
 from prometheus_model.tables.numbers import read_numbers
 from prometheus_model.tables.reading import read_table
-from prometheus_model.tables.times import TimeOptions, read_durations
 
 WATT = read_unit("W")
 

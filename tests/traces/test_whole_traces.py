@@ -67,7 +67,9 @@ def test_other_versions_with_missing_readings(name, options, least, peak):
     assert (report.min_w, report.peak_w) == pytest.approx((least, peak))
 
 
-def test_minutes_and_seconds_by_the_heading():
+def test_minutes_and_seconds(write):
+    past_the_hour = write("time,W\n59:59.8,1\n59:59.9,2\n00:00.0,3\n00:00.1,4\n")
+    assert analyse_trace(past_the_hour).duration_s == pytest.approx(0.4)
     assert analyse_trace(FILES / "t_mmss_hdr.csv").duration_s == 20
 
 
@@ -130,6 +132,8 @@ SMI_TURNS = "timestamp, power.draw [W]\n" + "".join(
         (long("W,quality", "5,good") + "20,9,bad\n", "bad reading", {"where": "quality=good"}, 5),
         (long("meter,W", "a1,1", "a2,2", "Main,3"), "may be a total", {"where": "meter=a*"}, 3),
         (SMI_LIMIT, "'field 2 .W.' or 'field 3", {"power_columns": "field 2"}, 600),
+        (long("gpu,W", "0,1", "0,2"), "repeat every 2 rows", {"interval": 1}, 2),
+        (long("gpu,W", "0,1") + "3,O,1\n", "device on line 22 has too few", {"where": "gpu=0"}, 1),
         (SMI_TURNS, "repeat every 2 rows.*`interval`", {"interval": 0.025}, 200),
         ((FILES / "t_dst_tz.csv").read_text(), "`timezone`", {"timezone": "Europe/Oslo"}, 115e3),
         (
@@ -139,7 +143,7 @@ SMI_TURNS = "timestamp, power.draw [W]\n" + "".join(
             5,
         ),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_what_is_not_plain_is_asked_about(write, content, message, options, peak):
     with pytest.raises(InputError, match=message):
