@@ -2,18 +2,34 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+LOWEST := $(VENV)/lowest
+PARALLEL := --numprocesses auto --maxprocesses 8
+STRICT := --warningiserror --nitpick --keep-going
+LIBRARY := tests --ignore tests/browser
 
-.PHONY: book pdf test lint bench refresh lab pins clean
+.PHONY: book pdf test test-library test-lowest lint bench refresh lab pins clean
 
 book: $(READY)  ## Re-execute every chapter and build _build/html
 	rm -rf _build
-	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
+	$(BIN)/jupyter-book build . $(STRICT)
 
 pdf: book  ## Print the book to _build/prometheus-derived.pdf
 	$(BIN)/python scripts/make_pdf.py _build/html _build/prometheus-derived.pdf
 
 test: $(READY)  ## Run the tests, and compare the chapters with their stored outputs
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8
+	$(BIN)/pytest $(PARALLEL)
+
+test-library: $(READY)  ## Run the tests but for the browser's and the comparison of outputs
+	$(BIN)/pytest $(PARALLEL) $(LIBRARY)
+
+# The test tools have no lower bounds, so they keep their pins.
+# An empty PYTHONTZPATH has time zones read from tzdata, and not from the system.
+test-lowest: $(READY)  ## Run those tests and build the book on the lowest versions declared
+	$(BIN)/uv venv --quiet --clear --python 3.11 $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python --resolution lowest-direct \
+		--editable '.[book,pdf]' $$(grep -E '^(build|hypothesis|pytest|pytest-xdist)==' requirements.txt)
+	PYTHONTZPATH= $(LOWEST)/bin/pytest $(PARALLEL) $(LIBRARY)
+	$(LOWEST)/bin/jupyter-book build . $(STRICT) --path-output $(LOWEST)
 
 lint: $(READY)  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -42,5 +42,6 @@ def test_every_split_uses_metas_racks_and_none_does_worse_than_its_rules():
     splits = racks.splits()
     assert (splits["active_gpus"] / splits["slice_gpus"] + splits["spare_domains"] == 523).all()
     assert (splits["gain"].drop("Meta") > 0).all()
-    assert racks.wait(splits["spare_domains"][64], 1) == pytest.approx(splits["repair_wait"][64])
-    assert racks.splits(4)["reserve"][64] > splits["reserve"][64]
+    at_64 = splits.loc[64]
+    assert racks.wait(at_64["spare_domains"], 1) == pytest.approx(at_64["repair_wait"])
+    assert racks.splits(4).loc[64, "reserve"] > at_64["reserve"]
