@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from os import PathLike
@@ -163,8 +164,8 @@ def _describe_repairs(hours: Floats, closed: Bools, curves: Curves) -> dict[str,
 
 def _share_with_more_down(starts: Floats, ends: Floats, span: float) -> Floats:
     """For n = 0, 1, 2 and so on, the share of the time for which over n outages overlap."""
-    times = np.concatenate([np.sort(starts), np.sort(ends)])  # two runs, which merge quickly
-    order = np.argsort(times, kind="stable")
+    times = np.concatenate([np.sort(starts, kind="stable"), np.sort(ends)])
+    order = np.argsort(times, kind="stable")  # which is quick for times that are nearly in order
     down = np.cumsum(np.where(order < len(starts), 1, -1))[:-1]
     seconds = np.trim_zeros(np.bincount(down, np.round(np.diff(times[order]), 5)), "b")
     more: Floats = np.append(np.cumsum(seconds[:0:-1])[::-1], 0)
@@ -174,9 +175,12 @@ def _share_with_more_down(starts: Floats, ends: Floats, span: float) -> Floats:
 def _describe_down(faults: pd.DataFrame, nodes: int, span: float, curves: Curves) -> dict[str, Any]:
     """The report's counts of nodes down at once, and of spares. It adds their curve."""
     # Complex numbers sort by their real part first, several times quicker than two columns do.
-    faults = faults.iloc[np.argsort(faults["start"] + 1j * faults["end"], kind="stable")]
+    periods = faults["start"].to_numpy() + 1j * faults["end"].to_numpy()
+    faults = faults.iloc[np.argsort(periods, kind="stable")]
     # A node is down once, however many faults it has: clip each to what earlier ones left.
-    down_until = faults.groupby("node")["end"].cummax().groupby(faults["node"]).shift()
+    node: Any = pd.Categorical.from_codes(faults["node"], pd.RangeIndex(faults["node"].max() + 1))
+    latest = faults["end"].groupby(node, observed=False).cummax()
+    down_until = latest.groupby(node, observed=False).shift()
     begins = np.fmax(faults["start"].to_numpy(), down_until.to_numpy())
     above = _share_with_more_down(begins, np.maximum(faults["end"].to_numpy(), begins), span)
     mean = float(above.sum())
@@ -208,14 +212,15 @@ def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> Fa
         same = f"faults with the same node and start as another: {repeats:,}"
         warn(f"{same}; all of them are counted", stacklevel=3)
     curves: Curves = {}
-    gaps = _in_hours(np.diff(np.sort(log.starts)))
+    gaps = _in_hours(np.diff(np.sort(log.starts, kind="stable")))
     found = _describe_gaps(gaps[gaps > 0], curves)
     if log.ends is not None:
         closed = ~np.isnan(log.ends)
         # A repair that is still open has lasted until the last time in the log.
         ends = np.where(closed, log.ends, np.nanmax([log.starts, log.ends]))
-        found |= _describe_repairs(_in_hours(ends - log.starts), closed, curves)
-        found |= _describe_down(faults.assign(end=ends), nodes, span, curves)
+        with ThreadPoolExecutor(1) as pool:  # both are mostly sorting, which frees the interpreter
+            repairs = pool.submit(_describe_repairs, _in_hours(ends - log.starts), closed, curves)
+            found |= _describe_down(faults.assign(end=ends), nodes, span, curves) | repairs.result()
     count = {"active_gpus": nodes * gpus_per_node, "span": span, "interruptions": len(faults)}
     days = span / _HOUR / 24
     return FaultReport(
@@ -229,7 +234,7 @@ def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> Fa
         faults_per_1000_node_days=1000 * len(faults) / nodes / days,
         simultaneous_faults=int((gaps == 0).sum()),
         read=log.account,
-        curves=curves,
+        curves={name: curves[name] for name in ("gaps", "repairs", "down") if name in curves},
         **found,
     )
 

@@ -41,9 +41,10 @@ def read_nodes(
             x for size, (_, hosts) in zip(sizes, lists, strict=True) for x in islice(hosts, size)
         ]
     hosts, _ = pd.factorize(np.array([text.casefold() for text in texts], object))
-    rows = np.repeat(np.arange(len(table)), sizes[codes])
-    within = np.arange(len(rows)) - (np.cumsum(sizes[codes]) - sizes[codes])[rows]
-    nodes = hosts[(np.cumsum(sizes) - sizes)[codes[rows]] + within]
+    counts = sizes[codes]
+    rows = np.repeat(np.arange(len(table)), counts)
+    # A row's last fault is on the last host in its list, and the others count back from that.
+    nodes = hosts[np.arange(len(rows)) + (np.cumsum(sizes)[codes] - np.cumsum(counts))[rows]]
     # Each cluster may have a node of one name, and each rack a node of one number.
     places = f"{_PLACES}|rack(_?id)?|chassis" if labels.fits(r"\d{1,2}").all() else _PLACES
     for place in matching([n for n in table if n != name], [places]):

@@ -96,8 +96,8 @@ class Column:
 
     def says(self, pattern: str) -> Bools:
         """As `fits`, but far quicker, since no cell that starts with a digit is tried."""
-        cells = self.cells
-        found = np.array(pc.or_(pc.less(cells, "0"), pc.greater_equal(cells, ":")).to_numpy(), bool)
+        words = mapped(lambda c: pc.or_(pc.less(c, "0"), pc.greater_equal(c, ":")), self.cells)
+        found = np.array(words.to_numpy(), bool)
         found[found] = (self if found.all() else self.at(np.flatnonzero(found))).fits(pattern)
         return found
 

@@ -98,8 +98,12 @@ def _midnight(date: str, day_first: bool) -> float:
 
 def number_in(parts: Cells, name: str, before: str = "0") -> Floats:
     """The digits that a pattern's group matched, or zero."""
-    digits = pc.binary_join_element_wise(before, pc.struct_field(parts, name).fill_null(""), "")
-    return np.asarray(digits.cast(pa.float64()).to_numpy())
+
+    def read(some: Cells) -> Cells:
+        digits = pc.struct_field(some, name).fill_null("")
+        return pc.binary_join_element_wise(before, digits, "").cast(pa.float64())
+
+    return np.asarray(mapped(read, parts).to_numpy())
 
 
 def _read_any(column: Column, order: str | None) -> tuple[Floats, Floats]:

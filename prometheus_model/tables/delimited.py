@@ -22,11 +22,12 @@ from .table import too_wide, transposed
 DELIMITERS = ",;\t|"
 _LONGEST_ROW = 2**22  # bytes
 _PIECE = 2**21  # characters
+_TOP = 2 * 10**6  # characters, within which the header must end
 
 
 def first_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """The rows at the top of a text, each with the line on which it ends."""
-    reader = csv.reader(StringIO(text[: 4 * 10**6]), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(StringIO(text[:_TOP]), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
             yield reader.line_num, cells
