@@ -49,6 +49,8 @@ def read_periods(
         columns.append(_with_dates(table, last, column) if "end" in roles else column)
     commas = has_decimal_commas(table, [column for column in columns if are_numbers([column])])
     (starts, *others), kind = read_times(columns[: 1 + ("end" in roles)], options, commas, span)
+    if "elapsed" in roles:
+        return starts + read_durations(table.filled(roles["elapsed"]), options, commas), None, kind
     if "duration" in roles:
         return starts, starts + read_durations(columns[1], options, commas), kind
     if not last:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, unknown, warn
 from ..tables.headings import choose, key, matching
 from ..tables.table import Table
 from ..tables.times import TIME_OF_DAY
@@ -89,7 +89,8 @@ def find_roles(table: Table, chosen: Mapping[str, str], of_jobs: bool) -> dict[s
     }
     names = [name for name in table if name not in dates]
     node = _find(names, chosen, "node")
-    if node and of_jobs and not chosen.keys() - {"node"} and (end := _find(names, chosen, "end")):
+    seeks_job_ends = of_jobs and not chosen.keys() - {"node"}
+    if node and seeks_job_ends and (end := _find(names, chosen, "end")):
         return {"node": node, "start": end}
     told_of_events = "start" not in chosen and ("time" in chosen or "event" in chosen)
     start = None if told_of_events else _find(names, chosen, "start")
@@ -100,6 +101,13 @@ def find_roles(table: Table, chosen: Mapping[str, str], of_jobs: bool) -> dict[s
             f"found no {role} column among {', '.join(table)}; name it with {parameter(role)}"
         )
     roles = {"node": node, "start": first}
+    if seeks_job_ends and start:
+        if "elapsed" in table:
+            return roles | {"elapsed": "elapsed"}
+        warn(
+            "these jobs have no end or elapsed times, so each fault is put at its job's start; "
+            "the gaps between faults, and which of them coincide, may be wrong"
+        )
     for role in ("end", "duration") if start or of_jobs else ("end", "duration", "event"):
         is_overruled = (role == "end" and "duration" in chosen) or (of_jobs and role not in chosen)
         if not is_overruled and (name := _find(names, chosen, role)):

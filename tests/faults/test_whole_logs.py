@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from prometheus_model import InputError, analyse_faults
+from prometheus_model import InputError, ValidityWarning, analyse_faults
 from prometheus_model.faults.slurm import hosts_in
 
 FILES = Path(__file__).parents[1] / "files"
@@ -47,6 +47,26 @@ def with_column(name, *cells):
 )
 def test_files_as_their_programs_write_them(name, expected):
     assert outline(analyse_faults(FILES / name, **FLEET)) == pytest.approx(expected)
+
+
+def test_a_jobs_fault_comes_at_its_end_however_that_is_given(tmp_path):
+    """The first two jobs start a day apart, and one failure ends both."""
+    rows = [
+        ("JobID|State|NodeList|Start", "End", "Elapsed"),
+        ("1|NODE_FAIL|gpu1|2026-03-02T04:00:00", "2026-03-03T10:00:00", "1-06:00:00"),
+        ("2|NODE_FAIL|gpu1|2026-03-03T04:00:00", "2026-03-03T10:00:00", "06:00:00"),
+        ("3|NODE_FAIL|gpu2|2026-03-09T04:00:00", "2026-03-09T04:10:00", "00:10:00"),
+        ("4|RUNNING|gpu3|2026-03-10T04:00:00", "Unknown", "02:00:00"),
+    ]
+
+    def faults(*fields):
+        path = tmp_path / "jobs.txt"
+        path.write_text("\n".join("|".join(row[field] for field in fields) for row in rows))
+        return analyse_faults(path, **FLEET).faults
+
+    assert faults(0, 1) == faults(0, 2) == faults(0, 1, 2) == 2
+    with pytest.warns(ValidityWarning, match="put at its job's start"):
+        assert faults(0) == 3
 
 
 def test_a_zone_applies_only_to_the_times_that_lack_one():
