@@ -2,10 +2,10 @@ title: Prometheus, derived
 author: the prometheus_model contributors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [_build, ".*", "**/.ipynb_checkpoints", venv, env, tests, README.md]
+exclude_patterns: [_build, ".*", "**/.ipynb_checkpoints", venv, env, tests, book/_ext, README.md]
 
 # A cache would not notice a change to the library, and would publish stale numbers.
-# report/publishing/execution.py runs the chapters, in parallel.
+# book/_ext/publishing/execution.py runs the chapters, in parallel.
 execute:
   execute_notebooks: force
   timeout: 600
@@ -26,14 +26,15 @@ launch_buttons:
   colab_url: ""
 
 sphinx:
-  extra_extensions: [prometheus_model.report.sphinx, sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline]
+  local_extensions: {publishing: book/_ext}
   recursive_update: true
   config:
     html_use_index: false  # the theme links to neither index
     html_domain_indices: false
     mathjax3_config:
       options:
-        skipHtmlTags: {"[+]": [details]}  # report/static/folded_maths typesets a fold as it opens
+        skipHtmlTags: {"[+]": [details]}  # _ext/static/folded_maths typesets a fold as it opens
     myst_heading_anchors: 3
     nb_output_stderr: error
     nb_render_markdown_format: myst

@@ -1,12 +1,11 @@
 import os
 
 import pytest
-import yaml
 from filelock import FileLock
 from playwright.sync_api import expect
 
 import chromium
-from hosting import ROOT, build, offline_page, serve
+from hosting import ROOT, build, offline_page, serve, write_config
 
 # On a busy machine, a page can take longer to load than `expect` waits by default.
 expect.set_options(timeout=60_000)
@@ -27,9 +26,7 @@ def html(needs_chromium, tmp_path_factory):
     failure = shared / "failure.txt"  # empty once the site is built
     with FileLock(shared / "site.lock"):
         if not failure.exists():
-            config = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))
-            config["execute"]["execute_notebooks"] = "off"
-            (shared / "stored.yml").write_text(yaml.safe_dump(config))
+            write_config(shared / "stored.yml", execute="off")
             result = build(ROOT, "--config", shared / "stored.yml", "--path-output", shared)
             failure.write_text(result.stdout[-3000:] if result.returncode else "", "utf-8")
     if log := failure.read_text("utf-8"):

@@ -19,6 +19,14 @@ PREFIX = "/some/repo/"
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
 
 
+def write_config(path, execute="force"):
+    """Write the book's configuration elsewhere, from where it still finds the extension."""
+    config = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))
+    config["execute"]["execute_notebooks"] = execute
+    config["sphinx"]["local_extensions"]["publishing"] = str(ROOT / "book/_ext")
+    path.write_text(yaml.safe_dump(config))
+
+
 def build(source, *options, repository=""):
     command = [Path(sys.executable).with_name("jupyter-book"), "build", source, *options]
     return subprocess.run(

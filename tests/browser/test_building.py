@@ -9,8 +9,8 @@ import pytest
 from sphinx.errors import ConfigError
 
 import checks
-from hosting import ROOT, build, offline_page, serve
-from prometheus_model.report.publishing import launch, runner
+from hosting import ROOT, build, offline_page, serve, write_config
+from publishing import launch, runner
 
 ADDRESS = "https://git.example.org/owner/name"
 
@@ -19,7 +19,7 @@ ADDRESS = "https://git.example.org/owner/name"
 def book(tmp_path_factory):
     """One chapter under the real configuration. It shows a value from a module beside it."""
     book = tmp_path_factory.mktemp("book")
-    shutil.copy(ROOT / "_config.yml", book)
+    write_config(book / "_config.yml")
     (book / "_toc.yml").write_text("format: jb-book\nroot: page\n")
     (book / "library.py").write_text("answer = 'first answer'")
     stale = [nbformat.v4.new_output("display_data", {"text/plain": "stale answer"})]
@@ -58,7 +58,7 @@ def test_a_build_follows_the_library_and_leaves_the_chapter_alone(book, first_bu
 
 
 def test_a_sentence_that_is_no_longer_true_fails_the_build(tmp_path):
-    shutil.copy(ROOT / "_config.yml", tmp_path)
+    write_config(tmp_path / "_config.yml")
     (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: racks\n")
     text = (ROOT / "book/racks.ipynb").read_text("utf-8")
     changed = text.replace("example_overhead=None", "example_overhead='about 15%'")

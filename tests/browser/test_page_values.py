@@ -10,7 +10,7 @@ from prometheus_model.charts.fields import page_field
 from prometheus_model.core.text.printing import show_number
 from prometheus_model.core.variable import read_span
 from prometheus_model.planner.inputs import INPUTS
-from prometheus_model.report.publishing.assets import value_reader
+from publishing.assets import value_reader
 
 USUAL = {
     "active_gpus": "100k|100K|1M|1m|1.5 million|32,768|32 768|32_768|1e5|1E+5|16.1k|~100k|10-20",

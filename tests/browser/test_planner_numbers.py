@@ -10,11 +10,11 @@ from scipy import stats
 
 from hosting import ROOT
 from planner_page import fields_of, go, limit, quiet_plan, read_out, results_of
+from planner_page.bars import BARS
 from prometheus_model import InputError
 from prometheus_model.data.hardware import PRECISIONS, known_hardware
 from prometheus_model.planner.inputs import GROUPS, INPUTS
 from prometheus_model.planner.targets import show_input
-from prometheus_model.report.planner_page.bars import BARS
 from prometheus_model.training.model_shapes import presets
 from prometheus_model.training.search import LAYOUT
 
@@ -149,6 +149,6 @@ def test_the_pages_binomial_tail_is_scipys(page):
     n, p = np.round(10 ** rng.uniform(0, 8, 400)), 10 ** rng.uniform(-9, 0, 400)
     p = np.where(rng.random(400) < 0.5, p, 1 - p)
     k = np.clip(np.round(n * p + rng.normal(0, 10, 400) * (np.sqrt(n * p * (1 - p)) + 0.3)), 0, n)
-    page.add_script_tag(path=ROOT / "prometheus_model/report/static/planner/binomial.js")
+    page.add_script_tag(path=ROOT / "book/_ext/static/planner/binomial.js")
     found = page.evaluate("x => x.map(a => binomial_tail(...a))", np.c_[n, k, p].tolist())
     assert found == pytest.approx(stats.binom.sf(k, n, p), rel=1e-7, abs=1e-280)

@@ -5,8 +5,8 @@ import json
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from ..audit import verify
-from ..tables.writing import csv_text
+from prometheus_model.audit import verify
+from prometheus_model.tables.writing import csv_text
 
 
 def ledger_files() -> dict[str, str]:

@@ -8,9 +8,9 @@ import sympy
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from ...core.latex import as_written
-from ...core.law import Law
-from ...models import laws
+from prometheus_model.core.latex import as_written
+from prometheus_model.core.law import Law
+from prometheus_model.models import laws
 
 _LAWS_PAGE = "book/laws"
 _RELATION = re.compile(r"&?=|\\approx|\\le\b")

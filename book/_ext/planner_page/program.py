@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...charts.fields import page_field
-from ...core import emit
-from ...core.figure import Figure
-from ...core.functions import FUNCTIONS
-from ...core.graph import Given, Node
-from ...core.law import Law
-from ...core.variable import Constant
-from ...data import figures
-from ...data.citing import label, sources
-from ...models import laws
-from ...planner.explanations import shown_unit
+from prometheus_model.charts.fields import page_field
+from prometheus_model.core import emit
+from prometheus_model.core.figure import Figure
+from prometheus_model.core.functions import FUNCTIONS
+from prometheus_model.core.graph import Given, Node
+from prometheus_model.core.law import Law
+from prometheus_model.core.variable import Constant
+from prometheus_model.data import figures
+from prometheus_model.data.citing import label, sources
+from prometheus_model.models import laws
+from prometheus_model.planner.explanations import shown_unit
 
 
 def figure_origin(figure: Figure) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Re-execute every chapter on every build, on all cores, while Sphinx reads those that are done."""
 
 import multiprocessing
+import os
 from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ def _pool() -> ProcessPoolExecutor:
 
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([f"{__package__}.preload"])
+    # Before Python 3.12.8 the server ignores `sys.path`, and would skip the preload in silence.
+    paths = [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     forkserver.ensure_running()  # it gets ready while Sphinx does
     return ProcessPoolExecutor(mp_context=context, max_tasks_per_child=1)
 

@@ -3,7 +3,7 @@
 import gc
 from importlib import import_module
 
-from ...audit import verify
+from prometheus_model.audit import verify
 
 for _name in (
     f"{__package__}.runner",

@@ -3,7 +3,7 @@
 import pytest
 
 from prometheus_model import laws
-from prometheus_model.report.publishing.equations import law_of
+from publishing.equations import law_of
 
 NAMED = [laws.job_mtbi, laws.peak_memory, laws.young_interval, laws.provisioned_gpus]
 

@@ -13,7 +13,7 @@ from IPython.display import publish_display_data
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
-from ..output import notices_in
+from prometheus_model.report.output import notices_in
 
 
 class CellError(Exception):

@@ -2,7 +2,7 @@
 
 import re
 
-from prometheus_model.report.publishing.passages import with_anchors
+from publishing.passages import with_anchors
 
 PAGE = r"""<nav><p>Menu</p></nav>
 <article><section id="top"><h1>Top<a class="headerlink">#</a></h1>

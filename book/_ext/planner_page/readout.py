@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ...planner import limits
-from ...planner.cautions import ESSENTIAL, GUARD
-from ...planner.display import LEAST_SHARE
-from ...planner.results import RESULTS, SECTIONS, Result
-from ...training.search import LAYOUT
+from prometheus_model.planner import limits
+from prometheus_model.planner.cautions import ESSENTIAL, GUARD
+from prometheus_model.planner.display import LEAST_SHARE
+from prometheus_model.planner.results import RESULTS, SECTIONS, Result
+from prometheus_model.training.search import LAYOUT
+
 from .bars import BARS
 
 SHOWN = [result.node for result in RESULTS if result.node not in LAYOUT]

@@ -5,16 +5,17 @@ from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
-from ...core.errors import InputError
-from ...core.graph import Node
-from ...data.hardware import PRECISIONS, Hardware, known_hardware
-from ...planner import wiring as planner
-from ...planner.cautions import GUARD
-from ...planner.limits import IMPOSSIBLE
-from ...planner.mixes import COMBINED
-from ...planner.scenario import RATINGS, read_scenario
-from ...planner.scenario_files import Written
-from ...training import model_shapes, step
+from prometheus_model.core.errors import InputError
+from prometheus_model.core.graph import Node
+from prometheus_model.data.hardware import PRECISIONS, Hardware, known_hardware
+from prometheus_model.planner import wiring as planner
+from prometheus_model.planner.cautions import GUARD
+from prometheus_model.planner.limits import IMPOSSIBLE
+from prometheus_model.planner.mixes import COMBINED
+from prometheus_model.planner.scenario import RATINGS, read_scenario
+from prometheus_model.planner.scenario_files import Written
+from prometheus_model.training import model_shapes, step
+
 from . import bars
 from .program import Program
 from .readout import SHOWN

@@ -6,10 +6,11 @@ from pathlib import Path
 import vl_convert
 from sphinx.application import Sphinx
 
-from ...charts.fields import unit_tables
-from ...charts.style import INK, PALETTE, VERDICT_COLOURS
-from ..planner_page import planner_data
-from ..reference import ledger_files
+from planner_page import planner_data
+from prometheus_model.charts.fields import unit_tables
+from prometheus_model.charts.style import INK, PALETTE, VERDICT_COLOURS
+
+from .reference import ledger_files
 
 _STATIC = Path(__file__).parents[1] / "static"
 # Each script, and the markup that a page must hold to need it.

@@ -3,20 +3,20 @@
 from collections.abc import Collection
 from typing import Any
 
-from ...charts.fields import page_field
-from ...core.variable import COUNT, FRACTION, POSITIVE, Variable
-from ...data.example_jobs import EXAMPLE_JOBS
-from ...data.hardware import PRECISIONS
-from ...data.names import ALIASES
-from ...models.planning import counts
-from ...planner.explanations import shown_unit
-from ...planner.inputs import GROUPS, INPUTS, SIZES, TABLES, WORDS
-from ...planner.omissions import omitted_effects
-from ...planner.platforms import MAX_MIX
-from ...planner.results import result_named
-from ...planner.scenario_files import FORMAT_VERSION, RIVALS
-from ...planner.targets import GAINS, MOST_GPUS
-from ...training.search import LAYOUT
+from prometheus_model.charts.fields import page_field
+from prometheus_model.core.variable import COUNT, FRACTION, POSITIVE, Variable
+from prometheus_model.data.example_jobs import EXAMPLE_JOBS
+from prometheus_model.data.hardware import PRECISIONS
+from prometheus_model.data.names import ALIASES
+from prometheus_model.models.planning import counts
+from prometheus_model.planner.explanations import shown_unit
+from prometheus_model.planner.inputs import GROUPS, INPUTS, SIZES, TABLES, WORDS
+from prometheus_model.planner.omissions import omitted_effects
+from prometheus_model.planner.platforms import MAX_MIX
+from prometheus_model.planner.results import result_named
+from prometheus_model.planner.scenario_files import FORMAT_VERSION, RIVALS
+from prometheus_model.planner.targets import GAINS, MOST_GPUS
+from prometheus_model.training.search import LAYOUT
 
 # The inputs that show at first, with labels shorter than their meanings.
 _FIRST = {

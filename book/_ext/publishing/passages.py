@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
 from bs4.filter import SoupStrainer
 
-from ..lettering import as_html
+from prometheus_model.report.lettering import as_html
 
 _HEADINGS = {"h1", "h2", "h3", "h4"}
 _BLOCKS = _HEADINGS | {"p", "li", "dt", "dd", "tr", "td", "th", "pre", "div", "summary"}

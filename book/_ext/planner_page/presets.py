@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.figure import Figure
-from ...core.text.printing import show
-from ...data import figures
-from ...data.given import read_given
-from ...planner.inputs import INPUTS
-from ...planner.limits import KEPT
-from ...planner.scenario_files import open_scenario
-from ..studies.plans import quiet_plan
+from prometheus_model.core.figure import Figure
+from prometheus_model.core.text.printing import show
+from prometheus_model.data import figures
+from prometheus_model.data.given import read_given
+from prometheus_model.planner.inputs import INPUTS
+from prometheus_model.planner.limits import KEPT
+from prometheus_model.planner.scenario_files import open_scenario
+from prometheus_model.report.studies.plans import quiet_plan
+
 from .program import figure_origin, given_node
 
 _SHIPPED = {"example": "published", "million": "assumed", "hyperion": "assumed"}

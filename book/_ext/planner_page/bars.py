@@ -1,8 +1,8 @@
 """Where a plan's GPUs, its power and its time go, as further nodes of its graph."""
 
-from ...core.graph import Computed, Graph, by_law
-from ...models import laws
-from ...models.planning import counts
+from prometheus_model.core.graph import Computed, Graph, by_law
+from prometheus_model.models import laws
+from prometheus_model.models.planning import counts
 
 # The share of the time that is left by each loss, in the order that they are taken off.
 _LEFT_BY = {

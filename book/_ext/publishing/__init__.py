@@ -6,10 +6,12 @@ from typing import Any
 
 import vl_convert
 from docutils import nodes
+from myst_nb.core.render import load_mime_renders
 from sphinx.application import Sphinx
 
-from .captions import MIME_TYPE, SVG
-from .publishing import (
+from prometheus_model.report.captions import MIME_TYPE, SVG
+
+from . import (
     assets,
     downloads,
     equations,
@@ -61,6 +63,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.setup_extension("sphinx.ext.autodoc")
     app.setup_extension("sphinx.ext.napoleon")
     app.add_config_value("moved_chapters", {}, "html")
+    # As an entry point, it would join the build of every project in the same environment.
+    load_mime_renders().append(ChartRenderer)
     app.add_css_file("book.css")
     app.connect("config-inited", configure_api)
     app.connect("config-inited", execution.take_over)

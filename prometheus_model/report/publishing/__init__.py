@@ -1,1 +1,0 @@
-"""The steps of a build, which `report.sphinx` connects to Sphinx's events."""
