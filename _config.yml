@@ -40,18 +40,6 @@ sphinx:
     nb_render_markdown_format: myst
     nb_code_prompt_show: Code
     nb_code_prompt_hide: Code
-    # Released addresses, and the sections that now hold their subjects.
-    moved_chapters:
-      book/ariel: book/step-time#was-ariel-right
-      book/checkpoints: book/goodput#checkpoints
-      book/distance: book/backbone#training-across-distance
-      book/fault-logs: book/mtbi#a-real-fault-log
-      book/generations: book/compute#what-the-newer-racks-are-worth
-      book/long-haul: book/optics#long-links
-      book/recovery: book/goodput#dropping-a-replica
-      book/spares: book/racks#how-many-spares
-      book/storage: book/power#smoothing-the-load
-      book/upkeep: book/mtbi#causes-and-fixes
     html_context:
       default_mode: light  # without JavaScript; with it, layout.html follows the reader's system
     html_theme_options:

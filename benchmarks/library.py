@@ -5,19 +5,16 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from timing import Case, Work
 
 import prometheus_model
-from prometheus_model import laws, plan_cluster
+from prometheus_model import best_layouts, laws, plan_cluster, predict
 from prometheus_model.data.example_jobs import EXAMPLE_JOBS
 
-RELEASE = "7a38e5b"
-_TIME_A_CALL = """import timeit
-import prometheus_model
-print(min(timeit.repeat(lambda: prometheus_model.{call}, number=1, repeat={repeats})))"""
 _LINE = {"spans": 3, "attenuation": 2e-4, "noise_figure": 5.5, "symbol_rate": 118e9}
 _LINE |= {"channel_spacing": 150e9, "channels": 31}
 
@@ -113,23 +110,8 @@ def plans() -> Iterator[Case]:
     )
 
 
-def against_release(folder: Path, work: str, call: str, rounds: int, repeats: int) -> str:
-    """The row for one call, here and in the release, each in a process of its own."""
-    root = Path(__file__).parents[1]
-    archive = subprocess.check_output(["git", "archive", RELEASE, "prometheus_model"], cwd=root)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-
-    def best_time(source: Path) -> float:
-        script = _TIME_A_CALL.format(call=call, repeats=repeats)
-        command = [sys.executable, "-W", "ignore", "-c", script]
-        return float(subprocess.check_output(command, cwd=source, text=True))
-
-    ours, released = np.min([[best_time(root), best_time(folder)] for _ in range(rounds)], axis=0)
-    return f"| {work} | {ours:.2g} | commit {RELEASE} | {ours / released:.2g} | |"
-
-
-def searches(folder: Path) -> Iterator[str]:
+def searches() -> Iterator[Case]:
     for name, gpus in (("MoE", 4096), ("Dense", 32768)):
         job = EXAMPLE_JOBS[name] | {"gpu": "Catalina", "gpus": gpus}
-        work = f"The best layouts of {job['model']}"
-        yield against_release(folder, work, f"best_layouts(**{job})", rounds=5, repeats=15)
+        search, one_run = partial(best_layouts, **job), partial(predict, job | {"tp": 8, "pp": 8})
+        yield Case(f"The best layouts of {job['model']}", search, "`predict` of one", one_run)

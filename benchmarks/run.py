@@ -7,6 +7,7 @@ import tempfile
 import timeit
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import library
@@ -84,7 +85,7 @@ def write_trace(path: Path, rows: int, gpus: int) -> Path:
     return path
 
 
-def traces(folder: Path) -> Iterator[str]:
+def traces(folder: Path) -> Iterator[Case]:
     smi, short, meter = (
         write_trace(folder / f"trace-{rows}-{gpus}.csv", rows, gpus)
         for rows, gpus in ((10**7, 8), (10**6, 8), (10**7, 0))
@@ -94,11 +95,11 @@ def traces(folder: Path) -> Iterator[str]:
         return lambda: analyse_trace(path, **limits)
 
     for source, path in (("nvidia-smi", smi), ("a meter", meter)):
-        work, call = f"Analyse ten million rows from {source}", f"analyse_trace({str(path)!r})"
-        yield library.against_release(folder, work, call, rounds=2, repeats=3)
+        work, read = f"Analyse ten million rows from {source}", partial(pd.read_csv, path)
+        yield Case(work, analyse(path), "`pandas.read_csv` of it", read)
     limited = analyse(meter, ramp_limit="100 kW/min", swing_limit="100 kW")
-    yield row(Case("The same with a ramp and a swing limit", limited, "no limits", analyse(meter)))
-    yield row(Case("Ten million rows", analyse(smi), "a million rows", analyse(short), True))
+    yield Case("The same with a ramp and a swing limit", limited, "no limits", analyse(meter))
+    yield Case("Ten million rows", analyse(smi), "a million rows", analyse(short), True)
 
 
 def against_mlsysim() -> None:
@@ -135,12 +136,10 @@ def open_the_pages(folder: str) -> None:
 if __name__ == "__main__":
     print("| Work | Seconds | Baseline | Time ratio | Memory ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        groups = [library.sweeps(), library.commands(), library.plans(), simulation()]
-        for cases in (*groups, fault_logs(Path(folder))):
+        groups = [library.sweeps(), library.searches(), library.commands(), library.plans()]
+        for cases in (*groups, simulation(), fault_logs(Path(folder)), traces(Path(folder))):
             for case in cases:
                 print(row(case), flush=True)
-        print(*traces(Path(folder)), sep="\n")
-        print(*library.searches(Path(folder)), sep="\n")
         build_the_book(folder)
         open_the_pages(folder)
     if len(sys.argv) > 1:

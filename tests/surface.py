@@ -1,13 +1,14 @@
 """The interface as it is now, in the form of the lists in `released/`.
 
-A list has lines of `heading: name, name`. At a release, once the tests pass, run this file to
-store the lists afresh. `words.txt`, `site.txt` and `figures.txt` are added to by editing them.
+A list has lines of `heading: name, name`. At a release, once the tests pass and the book is built,
+run this file to store what the README and the user docs then show. `words.txt` is edited by hand.
 """
 
 import csv
 import inspect
 import io
 import json
+import re
 import shlex
 import textwrap
 import warnings
@@ -18,10 +19,12 @@ from functools import cache
 from pathlib import Path
 
 import sympy
+from bs4 import BeautifulSoup
 
 import prometheus_model as pm
 from prometheus_model import cli, report
 
+ROOT = Path(pm.__file__).parents[1]
 RELEASED = Path(__file__).parent / "released"
 RUN = {"model": "Llama-3.1-8B", "gpu": "H100", "gpus": 8, "seq": 2048, "global_batch": 64}
 
@@ -135,7 +138,7 @@ def _objects():
 
 
 def columns():
-    """In order, the columns of each CSV and DataFrame, and the keys of each dictionary."""
+    """The columns of each CSV and DataFrame, and the keys of each dictionary."""
     made = _objects()
     plan = made["Plan"]
     tables = {
@@ -164,17 +167,15 @@ def columns():
 
 
 def _members(thing):
-    """Its public names, less those that the reference hides and those of other libraries."""
+    """Its public names, less those of other libraries."""
     own = [kind for kind in type(thing).__mro__ if kind.__module__.startswith(pm.__name__)]
     found = {n for kind in own for n in [*vars(kind), *inspect.get_annotations(kind)]}
-    hidden = {"where_allowed", "match", "read", "read_exact", "spans", "reaches", "files", "curves"}
-    hidden.add("default_assumptions")  # SymPy puts it on each subclass
-    return sorted(name for name in found - hidden if not name.startswith("_"))
+    return sorted(name for name in found if not name.startswith("_"))
 
 
 def names():
     """What a program may import or look up."""
-    lists = {module.__name__: sorted(module.__all__) for module in (pm, report)}
+    lists = {pm.__name__: sorted(pm.__all__)}
     for name, thing in _objects().items():
         lists[name] = _members(thing)
         lists[f"{name} is"] = [
@@ -182,8 +183,7 @@ def names():
         ]
     for error in (pm.InputError, pm.UnreachableError, pm.ValidityWarning):
         lists[f"{error.__name__} is"] = [kind.__name__ for kind in error.__mro__[1:-2]]
-    for law in json.loads(printed("laws", "json")):
-        lists.setdefault(f"subject {law['subject']}", []).append(law["name"])
+    lists["figures"] = list(pm.figures)  # which a user's claims may cite
     lists["symbols"] = [f"{name} [{symbol.unit.text}]" for name, symbol in pm.symbols.items()]
     lists["optics"] = list(pm.link_options(distance="5 km")["optic"])
     return {heading: found for heading, found in lists.items() if found}
@@ -199,9 +199,9 @@ def _signature(function):
 def signatures():
     """Each public function, class and method, as `name(parameters)`."""
     found = {name: getattr(pm, name) for name in pm.__all__}
-    found |= {f"report.{name}": getattr(report, name) for name in report.__all__}
+    found["inputs"] = report.inputs  # the first cell of a chapter
     for kind, thing in _objects().items():
-        members = {f"{kind}.{name}": getattr(thing, name) for name in _members(thing)}
+        members = {f"{kind}.{name}": getattr(thing, name, None) for name in _members(thing)}
         found |= {name: member for name, member in members.items() if inspect.ismethod(member)}
     return [
         name + _signature(function)
@@ -223,6 +223,46 @@ def laws():
     return lines
 
 
+def _user_docs():
+    """The text of the README and of each page of the manual that is for users."""
+    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    pages = [page for page in pages if page.stem not in ("api", "contributing")]
+    return "\n".join(page.read_text("utf-8") for page in pages)
+
+
+def examples():
+    """Each example in the user docs that is Python, or a command that needs no file."""
+    return "".join(re.findall(r"^```(?:pycon|console)\n(.*?)^```", _user_docs(), re.M | re.S))
+
+
+@cache
+def _documented_words():
+    """The words that are code in the user docs, and the entries of the built Python reference."""
+    html = (ROOT / "_build/html/docs/api.html").read_text("utf-8")
+    reference = BeautifulSoup(html, "html.parser")
+    entries = reference.article.select("code, pre, .sig-name, .field-list strong")
+    code = re.findall(r"```.*?```|`.*?`", _user_docs(), re.S) + [tag.text for tag in entries]
+    return set(re.findall(r"\w+", " ".join(code)))
+
+
+def _is_shown(kind, name):
+    namesakes = {"Variable.read", "FaultReport.curves", "TraceReport.curves"}  # of other things
+    return name in _documented_words() and f"{kind}.{name}" not in namesakes
+
+
+def addresses():
+    """The site's addresses that the user docs give."""
+    return {
+        "files": [
+            *dict.fromkeys(re.findall(r"\b(?:book/\w+|search)\.html", _user_docs())),
+            "downloads/prometheus-derived.zip",
+            "downloads/CITATION.cff",
+        ],
+        "book/ledger.html": list(pm.verify()),
+        "book/laws.html": [f"law-{name}" for name in pm.laws],
+    }
+
+
 def store(name, lists):
     lines = []
     for heading, found in lists.items():
@@ -237,7 +277,12 @@ def store(name, lists):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for describe in (commands, fields, columns, names):
+    for describe in (commands, fields, columns, addresses):
         store(describe.__name__, describe())
-    for describe in (signatures, laws):
-        (RELEASED / f"{describe.__name__}.txt").write_text("\n".join(describe()) + "\n", "utf-8")
+    members = {
+        kind: [n for n in _members(x) if _is_shown(kind, n)] for kind, x in _objects().items()
+    }
+    store("names", names() | members)
+    called = [s for s in signatures() if _is_shown(*re.match(r"(?:(\w+)\.)?(\w+)", s).groups())]
+    for name, lines in {"signatures": called, "laws": laws(), "examples": [examples()]}.items():
+        (RELEASED / f"{name}.txt").write_text("\n".join(lines).rstrip() + "\n", "utf-8")

@@ -488,6 +488,6 @@ def _in_order_of_use(result: Variable, steps: Steps) -> Steps:
 
 
 def _unpickle(fields: bytes) -> Law:
-    """Rebuild a pickled law. Stored pickles name this function, so it must stay here."""
+    """Rebuild a pickled law."""
     with sympy.evaluate(False):  # or SymPy would reorder the formula as it rebuilt it
         return Law(*pickle.loads(fields))

@@ -129,9 +129,6 @@ class Plan(Mapping[str, Any]):
         >>> plan_cluster(active_gpus=2048).explain("job_mtbi").formula
         'gpu_mtbi/active_gpus'
         """
-        if result.endswith("modelled_step"):  # a released name, in a mix too
-            own_step = result.replace("modelled_step", "step_time")
-            result = own_step if own_step in self._graph else "step_time"
         own = nodes_for(self._graph, result)
         is_whole = result in LAYOUT or isinstance(self._graph.get(result), Computed)
         if own != [result] and not is_whole:

@@ -1,32 +1,24 @@
-"""What the book's chapters import beside the top level.
+"""What the book's chapters import beside the top level. It changes with the book."""
 
-The names below are stable. The submodules, such as `plots`, `diagrams` and `studies`, serve the
-book and may change with it.
-"""
-
-from ..audit import plots as audits  # noqa: F401
+from ..audit import plots as audits
 from ..charts.calculators import calculator
 from ..charts.controls import Slider
 from .captions import figure
 from .derivations import agrees
-from .pasting import formulas, glue
-from .prose import load_ipython_extension as load_ipython_extension
-from .prose import plain, rounded
-from .tables import published, stated, table, verdicts
+from .prose import load_ipython_extension, plain, rounded
+from .tables import table, verdicts
 from .what_if import inputs
 
 __all__ = [
     "Slider",
     "agrees",
+    "audits",
     "calculator",
     "figure",
-    "formulas",
-    "glue",
     "inputs",
+    "load_ipython_extension",
     "plain",
-    "published",
     "rounded",
-    "stated",
     "table",
     "verdicts",
 ]

@@ -2,12 +2,11 @@
 
 import sympy
 
-from ..core.latex import equations
 from ..core.law import Law
 from .output import emit
 
 
-def agrees(derived: sympy.Expr, law: Law, brief: bool = False, *, quiet: bool = False) -> None:
+def agrees(derived: sympy.Expr, law: Law, *, quiet: bool = False) -> None:
     """Have SymPy prove that a derivation equals a law, and then show the law.
 
     If they differ, an `AssertionError` gives the difference.
@@ -18,8 +17,6 @@ def agrees(derived: sympy.Expr, law: Law, brief: bool = False, *, quiet: bool = 
         The derivation's last line, in the law's inputs or in the results of its steps.
     law : Law
         The law that it should equal.
-    brief : bool
-        Show only the law's own equation, without its earlier steps.
     quiet : bool
         Show nothing.
 
@@ -36,10 +33,4 @@ def agrees(derived: sympy.Expr, law: Law, brief: bool = False, *, quiet: bool = 
     if difference != 0:
         raise AssertionError(f"the derivation differs from {law.name} by {difference}")
     if not quiet:
-        latex = last_step(law) if brief else law.latex
-        emit({"text/latex": f"$${latex}$$", "text/plain": law.text})
-
-
-def last_step(law: Law) -> str:
-    """A law's own equation as LaTeX, without those of the laws that it builds on."""
-    return equations([(law.output.tex, law.steps[-1][1])])
+        emit({"text/latex": f"$${law.latex}$$", "text/plain": law.text})

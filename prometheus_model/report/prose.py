@@ -14,13 +14,13 @@ from ..audit import verify
 from ..audit.checks import Check
 from ..core.errors import InputError, UnreachableError
 from ..core.figure import Figure
+from ..core.latex import equations
 from ..core.law import Law
 from ..core.text.printing import attach, show, show_number
 from ..core.text.units import read_unit
 from ..data import figures
 from ..models import laws, symbols
 from .citations import with_links
-from .derivations import last_step
 from .output import emit_with_notices, no_longer_true
 
 _PLACEHOLDER = re.compile(r"\{\{ (assert )?(.+?) \}\}", re.S)
@@ -83,8 +83,8 @@ def plain(figure: Figure) -> str:
 def as_text(value: Any) -> str:
     """How a value reads in a sentence. A law or a SymPy expression gives LaTeX, without dollars."""
     match value:
-        case Law():
-            return last_step(value)
+        case Law():  # its own equation, without those of the laws that it builds on
+            return equations([(value.output.tex, value.steps[-1][1])])
         case sympy.Basic():
             return str(sympy.latex(value, ln_notation=True))
         case Check():

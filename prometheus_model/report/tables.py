@@ -10,17 +10,13 @@ from ..audit import verify
 from ..audit.checks import VERDICTS
 from ..audit.display import (
     badge,
-    citation,
     html_table,
     ledger_table,
     row,
-    small,
-    stated_value,
     summary_table,
 )
 from ..audit.summary import totals
 from ..audit.worth import TESTS
-from ..core.figure import Figure
 from ..core.text.printing import show_number
 from .assumption_plot import assumption_plot
 from .output import Output
@@ -64,58 +60,6 @@ def table(frame: pd.DataFrame, corner: str = "") -> Output:
 
     rows = (row(map(cell, cells)) for cells in frame.astype(object).itertuples())
     return _table([corner, *map(str, frame.columns)], rows, "pm-numbers")
-
-
-def published(*ids: str) -> Output:
-    """List figures that Meta published, in the words that it used.
-
-    Parameters
-    ----------
-    *ids : str
-        Keys of `figures`.
-
-    Returns
-    -------
-    Output
-        An HTML table, which a notebook shows if it is a cell's last value.
-
-    Examples
-    --------
-    >>> from prometheus_model.report import published
-    >>> published("example_overhead", "catalina_hbm_total")
-    Table: Figure, Published
-    """
-    figures = [data.figures[id] for id in ids]
-    rows = (row([escape(f.statement), escape(f.printed.text)]) for f in figures)
-    return _table(["Figure", "Published"], rows)
-
-
-def stated(*ids: str) -> Output:
-    """List values that Meta's post does not give, each with its source and evidence mark.
-
-    Parameters
-    ----------
-    *ids : str
-        Keys of `figures`.
-
-    Returns
-    -------
-    Output
-        An HTML table, which a notebook shows if it is a cell's last value.
-
-    Examples
-    --------
-    >>> from prometheus_model.report import stated
-    >>> stated("host_power")
-    Table: Input, Value, Source
-    """
-
-    def origin(figure: Figure) -> str:
-        return citation(figure) + small(figure.evidence) if figure.source else "our assumption"
-
-    figures = [data.figures[id] for id in ids]
-    rows = (row([escape(f.statement), stated_value(f), origin(f)]) for f in figures)
-    return _table(["Input", "Value", "Source"], rows)
 
 
 def verdicts(*ids: str, in_full: bool = False) -> Output:

@@ -12,9 +12,6 @@ from pathlib import Path
 import yaml
 
 ROOT = Path(__file__).parents[2]
-MOVED = yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))["sphinx"]["config"][
-    "moved_chapters"
-]
 PREFIX = "/some/repo/"
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
 

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 import checks
-from hosting import MOVED, PHONE, ROOT, offline_page
+from hosting import PHONE, ROOT, offline_page
 
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
@@ -32,7 +32,7 @@ def test_a_page_is_sound(page, site, html, name):
 
 def test_no_page_is_left_out(html):
     built = {path.relative_to(html).with_suffix("").as_posix() for path in html.rglob("*.html")}
-    assert {name for name in built if not name.startswith("_")} == {*PAGES, *MOVED, "index"}
+    assert {name for name in built if not name.startswith("_")} == {*PAGES, "index"}
 
 
 def test_the_root_leads_to_the_first_page(page, site):

@@ -1,37 +1,27 @@
-"""Links to the released site still lead where they did."""
+"""The addresses that the released docs give still lead where they did."""
 
 import csv
 import json
 import re
 
-import pytest
-from playwright.sync_api import expect
 from surface import released
 
-from hosting import MOVED, ROOT
+from hosting import ROOT
 from planner_page import quiet_plan, read_out, results_of
 
-SITE = released("site")
+SITE = released("addresses")
 
 
 def test_pages_and_downloads_keep_their_addresses(html):
-    assert [name for name in SITE["pages"] + SITE["downloads"] if not (html / name).is_file()] == []
+    assert [name for name in SITE["files"] if not (html / name).is_file()] == []
     workflow = (ROOT / ".github/workflows/book.yml").read_text("utf-8")
     assert "_build/html/prometheus-derived.pdf" in workflow
 
 
 def test_rows_and_laws_keep_their_anchors(html):
-    for name in SITE.keys() - {"pages", "downloads"}:
+    for name in SITE.keys() - {"files"}:
         anchors = re.findall(r' id="([^"]+)"', (html / name).read_text("utf-8"))
         assert set(SITE[name]) - set(anchors) == set(), name
-
-
-@pytest.mark.parametrize("old", MOVED)
-def test_a_moved_chapter_leads_to_its_section(page, site, old):
-    name, anchor = MOVED[old].split("#")
-    page.goto(f"{site}{old}.html")
-    page.wait_for_url(f"{site}{name}.html#{anchor}")
-    expect(page.locator(f"section#{anchor} > :is(h2, h3)").first).to_be_in_viewport()
 
 
 def test_the_ledgers_downloads_keep_their_fields(html):

@@ -1,12 +1,15 @@
-"""What users may rely on. The interface may grow, and nothing released may vanish or change."""
+"""What the released README and user docs show. It may grow, and none of it may vanish."""
 
+import doctest
 import re
+import shlex
+from contextlib import nullcontext
 
 import pytest
 import surface
 from surface import RELEASED, released
 
-from prometheus_model import figures
+from prometheus_model import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 
@@ -31,18 +34,25 @@ def test_json_keeps_its_fields_and_their_types():
     assert lost(released("fields"), surface.fields()) == []
 
 
-def test_tables_keep_their_columns_in_order():
-    before, now = released("columns"), surface.columns()
-    assert lost(before, now) == []
-    assert {key: [name for name in now[key] if name in before[key]] for key in before} == before
+def test_tables_keep_their_columns():
+    assert lost(released("columns"), surface.columns()) == []
 
 
-def test_exports_members_subjects_and_symbols_keep_their_names():
+def test_exports_members_symbols_and_figures_keep_their_names():
     assert lost(released("names"), surface.names()) == []
 
 
-def test_figures_keep_their_ids():
-    assert set((RELEASED / "figures.txt").read_text().split()) <= set(figures)
+def test_the_released_examples_still_run(run):
+    """Their results may have been corrected since, and `test_docs.py` holds today's."""
+    text = (RELEASED / "examples.txt").read_text("utf-8")
+    commands = re.findall(r"^\$ prometheus-model (.*)", text, re.M)
+    examples, names = doctest.DocTestParser().get_examples(text), {}
+    assert commands
+    assert examples
+    assert [words for words in commands if run(*shlex.split(words)).status != 0] == []
+    for example in examples:
+        with pytest.raises(InputError) if example.exc_msg else nullcontext():
+            exec(example.source, names)
 
 
 def calls(signature):

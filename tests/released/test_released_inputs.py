@@ -43,6 +43,14 @@ def test_stored_claims_open_whole(name):
     assert {field: row[field] for field in expected} == expected
 
 
+@pytest.mark.parametrize("name", ["results-1.csv", "results-1.json"])
+def test_stored_results_open_as_the_claims_that_gave_them(name):
+    def rows(ledger):
+        return [check.to_dict() | {"explanation": ""} for check in ledger.values()]
+
+    assert rows(verify(RELEASED / name)) == rows(verify(RELEASED / "claims-1.csv"))
+
+
 def test_a_stored_slip_keeps_its_hint():
     row = verify(RELEASED / "claims-1-slip.csv").slipped.to_dict()
     assert row["verdict"] == "discrepant"
@@ -61,16 +69,6 @@ def test_a_scenario_may_set_every_input_under_its_heading():
 def test_a_plan_takes_the_other_names_of_its_inputs():
     plan = plan_cluster(gpus=1024, interval="1 h", step_time="1 s")
     assert (plan["active_gpus"], plan["checkpoint_interval_s"]) == (1024, 3600)
-
-
-@pytest.mark.parametrize(("scenario", "prefix"), [("example", ""), ("million", "clemente.")])
-def test_the_modelled_step_is_explained_as_the_step_time(scenario, prefix):
-    plan = plan_cluster(scenario)
-    assert str(plan.explain(f"{prefix}modelled_step")) == str(plan.explain(f"{prefix}step_time"))
-
-
-def test_a_platforms_modelled_step_is_explained_where_the_step_is_given():
-    assert plan_cluster("million", step_time="2 s").explain("clemente.modelled_step").value == 2
 
 
 def test_a_plan_explains_every_result_under_each_of_its_names():
@@ -103,7 +101,7 @@ def test_every_preset_is_counted():
 
 def test_every_gpu_is_a_platform():
     plan = plan_cluster(active_gpus=1024, gpu_power="1 kW", step_time="1 s")
-    assert (plan.sweep(platform=WORDS["gpu"])["racks"] > 0).all()
+    assert (plan.sweep(platform=WORDS["gpu"] + WORDS["platform"])["racks"] > 0).all()
 
 
 def test_the_optics_command_takes_every_name(run):

@@ -35,7 +35,7 @@ _TARGETS = {
     "goodput": ("The most that keep a goodput", "90%"),
     "training_time": ("The fewest that train in a time", "30 days"),
 }
-# Released addresses give these as bare numbers.
+# The unit of each input that an address may give as a bare number.
 _BARE_IN_ADDRESS = {"gpu_mtbi": "GPU-hours", "restart_time": "s", "stall_time": "s"}
 
 

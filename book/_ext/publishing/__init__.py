@@ -19,7 +19,6 @@ from . import (
     launch,
     line_breaks,
     links,
-    moved,
     scripts,
     search,
 )
@@ -62,7 +61,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     launch.repository()  # refuses a malformed address before the chapters run
     app.setup_extension("sphinx.ext.autodoc")
     app.setup_extension("sphinx.ext.napoleon")
-    app.add_config_value("moved_chapters", {}, "html")
     # As an entry point, it would join the build of every project in the same environment.
     load_mime_renders().append(ChartRenderer)
     app.add_css_file("book.css")
@@ -79,5 +77,4 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", scripts.prune, priority=900)
     app.connect("html-collect-pages", search.write_page)
     app.connect("build-finished", downloads.write_downloads, priority=600)  # after `execution`
-    app.connect("build-finished", moved.write_old_addresses, priority=700)
     return {"parallel_read_safe": False}
