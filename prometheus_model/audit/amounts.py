@@ -11,17 +11,17 @@ from ..core.figure import Figure
 from ..core.law import Law
 from ..core.text.press import as_amount
 from ..data import figures as library
-from .attempts import check_dimension
 from .formulas import read_formula
+from .readings import check_dimension
 
-_MOST_DOUBTS = 6  # in one formula, since every choice of them is tried
+_MOST_AMBIGUOUS = 6  # in one formula, since every choice of them is tried
 _PASSES = 4  # what one formula settles can settle an earlier one
 
 
-def _choices(doubtful: list[Figure]) -> Iterator[dict[str, Figure]]:
+def _choices(ambiguous: list[Figure]) -> Iterator[dict[str, Figure]]:
     """Each way to read some of the figures as amounts, with the fewest first."""
-    for size in range(len(doubtful) + 1):
-        for chosen in combinations(doubtful, size):
+    for size in range(len(ambiguous) + 1):
+        for chosen in combinations(ambiguous, size):
             yield {f.id.lower(): replace(f, printed=as_amount(f.printed)) for f in chosen}
 
 
@@ -48,9 +48,9 @@ def with_amounts(rows: Mapping[str, Figure], laws: Mapping[str, Law]) -> list[Fi
         before = dict(figures)
         for id in (id for id, figure in before.items() if figure.formula):
             named = {word: figures[word] for word in _words(figures[id]) if word in figures}
-            doubtful = [f for f in named.values() if as_amount(f.printed) is not f.printed]
-            if 0 < len(doubtful) <= _MOST_DOUBTS:
-                fitting = (c for c in _choices(doubtful) if _fits(id, named | c, laws))
+            ambiguous = [f for f in named.values() if as_amount(f.printed) is not f.printed]
+            if 0 < len(ambiguous) <= _MOST_AMBIGUOUS:
+                fitting = (c for c in _choices(ambiguous) if _fits(id, named | c, laws))
                 figures |= next(fitting, {})
         if figures == before:
             break

@@ -8,7 +8,7 @@ from numbers import Real
 from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
 from ..core.figure import Figure
-from ..core.text.hedges import Printed
+from ..core.text.hedges import StatedValue
 from ..core.text.press import as_amount, read_claim
 from ..core.text.printing import attach
 from ..core.text.units import describe
@@ -17,7 +17,7 @@ Change = str | float | tuple[float, float]
 Changes = Mapping[str, Change]  # by the figure's id
 
 
-def _exact(old: Printed, value: object) -> Printed:
+def _exact(old: StatedValue, value: object) -> StatedValue:
     """A number, or a (low, high) pair, in base units."""
     ends = list(value) if isinstance(value, tuple | list) else [value, value]
     numbers = [float(end) for end in ends if isinstance(end, Real) and math.isfinite(end)]
@@ -30,7 +30,7 @@ def _exact(old: Printed, value: object) -> Printed:
     return replace(printed, text=attach(low, old.unit.text), is_plain_count=old.is_plain_count)
 
 
-def _printed(old: Printed, value: Change) -> Printed:
+def _printed(old: StatedValue, value: Change) -> StatedValue:
     new = read_claim(value) if isinstance(value, str) else _exact(old, value)
     if new.unit.dimension != old.unit.dimension:
         new = as_amount(new)

@@ -8,8 +8,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from ..core.figure import Figure
-from . import worth
-from .attempts import Attempt
+from . import strength
+from .readings import Reading
 
 Verdict = Literal["reproduced", "plausible", "reinterpreted", "discrepant", "given"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -24,7 +24,7 @@ class Check:
     ----------
     figure : Figure
         The figure that was checked.
-    attempts : tuple of Attempt
+    attempts : tuple of Reading
         The figure computed as it is worded, and then under each other reading. Each has a `name`,
         a `value` and an `interval` in base units, and says whether it `holds`.
     explanation : str
@@ -44,21 +44,21 @@ class Check:
     """
 
     figure: Figure
-    attempts: tuple[Attempt, ...]
+    attempts: tuple[Reading, ...]
     explanation: str = ""
     supports: tuple[str, ...] = ()
     hint: str = ""
     _unchanged: "Check | None" = None  # the same check before any change that touches it
 
     @property
-    def as_worded(self) -> Attempt | None:
-        """The attempt that takes the figure as it is worded. None if it has no formula."""
+    def as_worded(self) -> Reading | None:
+        """The reading that takes the figure as it is worded. None if it has no formula."""
         return self.attempts[0] if self.attempts else None
 
     @property
-    def reading(self) -> Attempt | None:
-        """The first attempt that holds, which is `as_worded` if that does. None if none does."""
-        return next((attempt for attempt in self.attempts if attempt.holds), None)
+    def reading(self) -> Reading | None:
+        """The first reading that holds, which is `as_worded` if that does. None if none does."""
+        return next((reading for reading in self.attempts if reading.holds), None)
 
     @property
     def verdict(self) -> Verdict:
@@ -85,19 +85,19 @@ class Check:
         return (self._unchanged or self).verdict
 
     @property
-    def test(self) -> worth.Test | None:
+    def test(self) -> strength.Test | None:
         """The kind of test: arithmetic, specification, model or measurement. None if given."""
-        return worth.kind_of_test(self.reading or self.attempts[0]) if self.attempts else None
+        return strength.kind_of_test(self.reading or self.attempts[0]) if self.attempts else None
 
     @cached_property
     def support(self) -> float | None:
         """The share of the assumed ranges over which it holds. None if nothing is assumed."""
-        return worth.support(self.reading or self.attempts[0]) if self.attempts else None
+        return strength.support(self.reading or self.attempts[0]) if self.attempts else None
 
     @cached_property
     def weak(self) -> bool:
         """Whether it holds, and half or twice the figure would hold too."""
-        return self.reading is not None and worth.is_weak(self.reading)
+        return self.reading is not None and strength.is_weak(self.reading)
 
     @property
     def computed(self) -> float | None:
@@ -126,7 +126,7 @@ class Check:
         """
         figure, worded, number = self.figure, self.as_worded, self._in_published_unit
         other = self.reading if self.reading is not worded else None
-        inputs = (f.id for attempt in self.attempts for f in attempt.formula.inputs)
+        inputs = (f.id for reading in self.attempts for f in reading.formula.inputs)
         return {
             "id": figure.id,
             "published": figure.printed.text,

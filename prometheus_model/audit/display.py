@@ -80,14 +80,14 @@ def _working(check: Check, in_book: bool) -> str:
     """The formulas, the inputs with their sources, and the checks that rest on this figure."""
     name = f"<code>{escape(check.figure.id)}</code>"
     items = [f"This figure is {name} ({_provenance(check.figure, in_book)})."]
-    for attempt in check.attempts:
+    for reading in check.attempts:
         items.append(
-            f"{escape(attempt.name[:1].upper() + attempt.name[1:])}: "
-            f"<code>{escape(attempt.formula.text)}</code> "
-            f"gives {escape(computed_text(attempt, 4))}, "
-            f"and the figure {'holds' if attempt.holds else 'fails'}."
+            f"{escape(reading.name[:1].upper() + reading.name[1:])}: "
+            f"<code>{escape(reading.formula.text)}</code> "
+            f"gives {escape(computed_text(reading, 4))}, "
+            f"and the figure {'holds' if reading.holds else 'fails'}."
         )
-    inputs = dict.fromkeys(f for attempt in check.attempts for f in attempt.formula.inputs)
+    inputs = dict.fromkeys(f for reading in check.attempts for f in reading.formula.inputs)
     items += [_input(figure, in_book) for figure in inputs]
     if check.supports:
         links = (f'<a href="ledger.ipynb#{id}">{id}</a>' for id in check.supports)
@@ -98,7 +98,7 @@ def _working(check: Check, in_book: bool) -> str:
     return f"<details><summary>{summary}</summary><ul>{listed}</ul></details>"
 
 
-def worth_label(check: Check) -> str:
+def strength_label(check: Check) -> str:
     """The kind of test, whether it is weak, and its support, in a few words."""
     parts = [check.test, "weak" if check.weak else ""]
     if check.support is not None and check.reading:
@@ -121,7 +121,7 @@ def _cells(check: Check) -> list[str]:
             gap = gap.replace("%", " point" if gap.lstrip("-") == "1%" else " points")
             computed += small(f"gap +{gap}" if worded.gap > 0 else f"gap {gap}")
     was = f"was {check.was}" if check.was != check.verdict else ""
-    return [claimed, computed, badge(check.verdict) + small(was) + small(worth_label(check))]
+    return [claimed, computed, badge(check.verdict) + small(was) + small(strength_label(check))]
 
 
 def _check_rows(check: Check, working: bool, in_book: bool, plot: str) -> str:

@@ -11,11 +11,11 @@ from ..core.figure import Figure
 from ..core.intervals import Interval
 from ..core.text.printing import show, show_range
 from ..core.text.units import Unit, describe, read_unit
-from . import worth
-from .attempts import Attempt
-from .breaking import failing_input
+from . import strength
 from .checks import Check
 from .formulas import Formula
+from .readings import Reading
+from .sensitivity import failing_input
 
 _PLACEHOLDER = re.compile(
     r"\{(?:(check|published|computed|reading|limits(?: \w+)?)|([^{}|]+)\|([^{}|]*))\}"
@@ -30,17 +30,17 @@ def _digits(size: float, difference: float, least: int) -> int:
     return min(12, max(least, 2 + math.floor(math.log10(abs(size / difference)))))
 
 
-def computed_text(attempt: Attempt, least_digits: int = 3) -> str:
+def computed_text(reading: Reading, least_digits: int = 3) -> str:
     """The value from the inputs at face value. A near miss never prints as what it misses."""
-    if attempt.problem:
+    if reading.problem:
         return _NO_VALUE
-    digits = _digits(attempt.value, attempt.gap, least_digits)
-    return show(attempt.value, attempt.figure.printed.unit.text, digits)
+    digits = _digits(reading.value, reading.gap, least_digits)
+    return show(reading.value, reading.figure.printed.unit.text, digits)
 
 
-def interval_text(attempt: Attempt, interval: Interval) -> str:
+def interval_text(reading: Reading, interval: Interval) -> str:
     """An interval in the figure's unit, with the digits that show whether it meets the other."""
-    printed, digits = attempt.figure.printed, _digits(attempt.value, attempt.gap, 4)
+    printed, digits = reading.figure.printed, _digits(reading.value, reading.gap, 4)
     if interval == printed.interval and not printed.hedge:
         digits = _digits(printed.face, printed.step, digits)
     return show_range(*interval, printed.unit.text, digits)
@@ -53,39 +53,39 @@ def support_text(support: float) -> str:
     return "under 1%" if support < 0.01 else "over 99%" if support > 0.99 else f"{support:.0%}"
 
 
-def _comparison(attempt: Attempt) -> str:
+def _comparison(reading: Reading) -> str:
     """What the inputs give, beside what the figure allows."""
-    printed, given = attempt.figure.printed, computed_text(attempt)
-    if attempt.is_impossible:
-        return f"The inputs are impossible together ({attempt.problem})"
+    printed, given = reading.figure.printed, computed_text(reading)
+    if reading.is_impossible:
+        return f"The inputs are impossible together ({reading.problem})"
     if printed.is_plain_count:
         return f"At face value the inputs give {given}, and the count is exactly {printed.text}"
-    low, high = attempt.interval
-    if attempt.problem:
+    low, high = reading.interval
+    if reading.problem:
         given += " at face value, but some within their intervals"
     elif low < high:
-        given = computed_text(attempt, 4)  # as many digits as the interval, or it may fall outside
-    if not attempt.holds and low < attempt.target.low <= attempt.target.high < high:
-        nearest = attempt.gap + (attempt.target.high if attempt.gap > 0 else attempt.target.low)
-        closest = interval_text(attempt, Interval(nearest, nearest))
+        given = computed_text(reading, 4)  # as many digits as the interval, or it may fall outside
+    if not reading.holds and low < reading.target.low <= reading.target.high < high:
+        nearest = reading.gap + (reading.target.high if reading.gap > 0 else reading.target.low)
+        closest = interval_text(reading, Interval(nearest, nearest))
         given += " (they can give more and less than the figure, "
         given += f"but nothing nearer than {closest})"
     elif low < high:
-        given += f" ({interval_text(attempt, attempt.interval)})"
-    allowed = interval_text(attempt, attempt.target)
+        given += f" ({interval_text(reading, reading.interval)})"
+    allowed = interval_text(reading, reading.target)
     return f'The inputs give {given}, and "{printed.text}" allows {allowed}'
 
 
-def _needs(attempt: Attempt) -> str:
+def _needs(reading: Reading) -> str:
     """The values that open-ended inputs would need, as a clause that follows `if`."""
     return " and ".join(
         f"{figure.id} were {show(value, figure.printed.unit.text)} "
         f'(it is stated as "{figure.printed.text}")'
-        for figure, value in attempt.needed.items()
+        for figure, value in reading.needed.items()
     )
 
 
-def _terms(check: Check, reading: Attempt) -> str:
+def _terms(check: Check, reading: Reading) -> str:
     """The conditions on which a reading holds, if any."""
     terms = []
     if check.support is not None:
@@ -96,7 +96,7 @@ def _terms(check: Check, reading: Attempt) -> str:
     return ", and".join(terms)
 
 
-def _outcome(check: Check, worded: Attempt) -> str:
+def _outcome(check: Check, worded: Reading) -> str:
     """The comparison, and the verdict that follows from it."""
     opening, reading = _comparison(worded), check.reading
     if reading is worded:
@@ -123,7 +123,7 @@ def _rounded(value: float, unit: Unit, toward: Callable[[float], float]) -> floa
     return float(unit.to_base(toward(round(number / step, 6)) * step))
 
 
-def _other_values(reading: Attempt, passing: worth.Passing) -> str:
+def _other_values(reading: Reading, passing: strength.Passing) -> str:
     """Which figures would have passed in this one's place."""
     printed, unit = reading.figure.printed, reading.figure.printed.unit.text
     low, high, is_unbroken = passing
@@ -145,11 +145,11 @@ def _other_values(reading: Attempt, passing: worth.Passing) -> str:
     return f"Written this way, {numbers} from {span} would pass"
 
 
-def worth_text(check: Check) -> str:
+def strength_text(check: Check) -> str:
     """For a figure that holds: which other values would have passed, and what would fail it."""
     if not (reading := check.reading):
         return ""
-    passing = worth.passing(reading)
+    passing = strength.passing(reading)
     others = _other_values(reading, passing)
     if check.weak:
         is_coarse = reading.figure.printed.step and passing.low == passing.high
@@ -162,16 +162,16 @@ def worth_text(check: Check) -> str:
 
 
 def _standard(check: Check) -> str:
-    """The default explanation: the comparison, the verdict and what the check is worth."""
+    """The default explanation: the comparison, the verdict and the check's strength."""
     if not check.as_worded:
         return f"No formula tests {check.figure.printed.text}, so it is taken as given."
-    return f"{_outcome(check, check.as_worded)} {worth_text(check)}".strip()
+    return f"{_outcome(check, check.as_worded)} {strength_text(check)}".strip()
 
 
-def _limit(attempt: Attempt, assumption: Figure) -> str:
+def _limit(reading: Reading, assumption: Figure) -> str:
     """Where the figure holds, to the two digits that an assumption deserves."""
     printed = assumption.printed
-    if not (limit := attempt.limit(assumption.id)):
+    if not (limit := reading.limit(assumption.id)):
         return f"some of {printed.text}"
 
     def rounded(end: float) -> float:
@@ -218,7 +218,7 @@ def explain(check: Check, read: Callable[[str], Formula], is_changed: bool) -> s
 
 
 def in_full(check: Check) -> str:
-    """The explanation, with the hint and the worth that a figure's own wording may leave out."""
+    """The explanation, with the hint and the strength that a figure's own wording may leave out."""
     if "{check}" in (check.figure.explanation or "{check}"):
         return check.explanation
-    return " ".join(filter(None, [check.explanation, check.hint, worth_text(check)]))
+    return " ".join(filter(None, [check.explanation, check.hint, strength_text(check)]))

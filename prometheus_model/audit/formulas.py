@@ -249,7 +249,7 @@ class _Parser:
         return _apply(function.array, common(dimensions, name), terms)
 
 
-def _doubt_comma(digits: str, text: str) -> None:
+def _check_comma(digits: str, text: str) -> None:
     """Refuse or warn of a number such as 1,500, which would pass for a list of two."""
     if ",0" in digits:
         raise InputError(f"{_NO_COMMAS}, unlike {digits}")
@@ -278,7 +278,7 @@ def read_formula(text: str, figures: Mapping[str, Figure], laws: Mapping[str, La
         raise InputError(f"a formula may have at most {MAX_LENGTH:,} characters")
     unquoted = " ".join(_QUOTE.split(text)[::2])
     if grouped := re.search(r"(?<![\w.])\d{1,3},\d{3}(?![\w.])", unquoted):
-        _doubt_comma(grouped[0], text)
+        _check_comma(grouped[0], text)
     return _parse(text, figures, laws)
 
 

@@ -16,12 +16,12 @@ from ..core.law import Law
 from ..data.claims import claims_in, read_claims
 from ..models import laws
 from .amounts import with_amounts
-from .attempts import attempt
 from .changes import Changes, changed_figures
 from .checks import Check
 from .display import ledger_table, summary_table
 from .explaining import explain
 from .formulas import Formula, read_formula
+from .readings import compute_reading
 from .slips import hint
 from .summary import mismatches_first
 
@@ -92,8 +92,8 @@ def _users(rows: Catalogue[Figure], read: Reader) -> dict[str, list[str]]:
 
 def _check(figure: Figure, read: Reader, is_changed: bool = False) -> Check:
     """Compute each reading of a figure. The check has no explanation yet."""
-    attempts = (attempt(figure, name, read(text), is_changed) for name, text in _readings(figure))
-    return Check(figure, tuple(attempts))
+    formulas = ((name, read(text)) for name, text in _readings(figure))
+    return Check(figure, tuple(compute_reading(figure, *named, is_changed) for named in formulas))
 
 
 def _usable(own_laws: Iterable[Law]) -> Catalogue[Law]:

@@ -54,7 +54,7 @@ def _differences(checks: Iterable[Check]) -> Iterator[dict[str, object]]:
         printed, worded = check.figure.printed, check.as_worded
         if not worded or worded.problem or not printed.face:
             continue
-        values = np.array([*printed.interval, *worded.reach.interval, worded.value])
+        values = np.array([*printed.interval, *worded.attainable.interval, worded.value])
         percents = np.clip(100 * (values - printed.face) / abs(printed.face), -100, 100).round(4)
         fields = check.to_dict()
         labels = {name: fields[name] for name in _LABELS} | {"unit": attach("", printed.unit.text)}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..core.intervals import Interval
 from ..core.text.units import Unit
-from .attempts import Attempt
+from .readings import Reading
 
 _PREFIXES = "KMGTP"
 _MOST_INPUTS = 12  # each is tried in turn, so a long formula would take too long
@@ -22,35 +22,35 @@ def _factors(unit: Unit) -> Iterator[tuple[str, float]]:
         yield "sparse FLOPS for dense", 2
 
 
-def _slips(attempt: Attempt) -> Iterator[tuple[str, bool]]:
+def _slips(reading: Reading) -> Iterator[tuple[str, bool]]:
     """Each slip, in the figure itself or in one input, and whether the figure would then hold."""
-    printed, reach, (low, high) = attempt.figure.printed, attempt.reach, attempt.target
-    for figure in (attempt.figure, *attempt.formula.inputs[:_MOST_INPUTS]):
+    printed, attainable, (low, high) = reading.figure.printed, reading.attainable, reading.target
+    for figure in (reading.figure, *reading.formula.inputs[:_MOST_INPUTS]):
         for slip, size in _factors(figure.printed.unit):
             name = f"{slip} (a factor of {size:.4g})"
             for factor in (size, 1 / size):
-                if figure is attempt.figure:
-                    yield name, reach.meets(Interval(low * factor, high * factor))
+                if figure is reading.figure:
+                    yield name, attainable.meets(Interval(low * factor, high * factor))
                 else:
                     slipped = Interval(figure.value * factor, figure.value * factor)
-                    yield name, attempt.over(instead={figure.id: slipped}).meets(attempt.target)
+                    yield name, reading.over(instead={figure.id: slipped}).meets(reading.target)
     if printed.is_plain_count:
-        is_rounded = attempt.value % 1 != 0 and abs(attempt.value - printed.face) < 1
+        is_rounded = reading.value % 1 != 0 and abs(reading.value - printed.face) < 1
         yield "rounding to a whole number (use ceil or floor)", is_rounded
     elif printed.unit.is_percent or (not printed.unit.dimension and abs(printed.face) < 1):
         other = "the other denominator"
         if high < 1:
             name = f"{other} (a share of the new total, not the old)"
-            yield name, reach.meets(Interval(1 / (1 - low) - 1, high / (1 - high)))
+            yield name, attainable.meets(Interval(1 / (1 - low) - 1, high / (1 - high)))
         if low > -1:
             name = f"{other} (a share of what is left, not of the whole)"
-            yield name, reach.meets(Interval(low / (1 + low), 1 - 1 / (1 + high)))
+            yield name, attainable.meets(Interval(low / (1 + low), 1 - 1 / (1 + high)))
 
 
-def hint(attempt: Attempt) -> str:
+def hint(reading: Reading) -> str:
     """A sentence naming each slip that would make the figure hold, or nothing."""
-    if attempt.problem:
+    if reading.problem:
         return ""
-    fitting = dict.fromkeys(name for name, would_hold in _slips(attempt) if would_hold)
+    fitting = dict.fromkeys(name for name, would_hold in _slips(reading) if would_hold)
     slips = "; or ".join(fitting)
     return f"A slip would explain it, though perhaps by chance: {slips}." if slips else ""

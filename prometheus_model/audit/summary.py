@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from .checks import MISMATCHES, Check
-from .worth import TESTS
+from .strength import TESTS
 
 OUTCOMES = ("reproduced", "plausible", "weak", "reinterpreted", "discrepant")
 _ORDER = (*MISMATCHES, "plausible", "reproduced", "given")

@@ -29,7 +29,7 @@ _HEADER = ["Figure", "Published", "Allows", "Computed", "Inputs allow", "Verdict
 
 def _cells(check: "Check") -> list[str]:
     """A row of the table. The intervals are in the unit of the value before them."""
-    from ..audit.display import worth_label
+    from ..audit.display import strength_label
     from ..audit.explaining import computed_text, interval_text
 
     printed, allowed, computed, reached = check.figure.printed, "", "", ""
@@ -38,9 +38,17 @@ def _cells(check: "Check") -> list[str]:
         unit = f" {printed.unit.text}"
         allowed = interval_text(worded, worded.target).removesuffix(unit)
         if not worded.is_impossible:
-            reached = interval_text(worded, worded.reach.interval).removesuffix(unit)
+            reached = interval_text(worded, worded.attainable.interval).removesuffix(unit)
     verdict = check.verdict if check.was == check.verdict else f"{check.verdict} (was {check.was})"
-    return [check.figure.id, printed.text, allowed, computed, reached, verdict, worth_label(check)]
+    return [
+        check.figure.id,
+        printed.text,
+        allowed,
+        computed,
+        reached,
+        verdict,
+        strength_label(check),
+    ]
 
 
 def _print_rows(checks: "list[Check]") -> None:

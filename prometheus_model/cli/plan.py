@@ -169,7 +169,7 @@ def _planned(words: Sequence[str], options: dict[str, Any], other: str | None = 
 
 
 def _planned_quietly(words: Sequence[str], options: dict[str, Any]) -> "Plan":
-    """The plan that a sweep starts from, without its own cautions, since the rows give theirs."""
+    """The plan that a sweep starts from, without its own warnings, since the rows give theirs."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         made = _planned(words, options)
     for text in (str(warning.message) for warning in caught):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .text.hedges import Printed
+from .text.hedges import StatedValue
 
 Kind = Literal["published", "outside", "assumed"]
 Evidence = Literal["read", "second-hand", "recalled", "derived", "assumed", ""]
@@ -17,7 +17,7 @@ class Figure:
     ----------
     id : str
         Its name in formulas, and its key in `figures` or a ledger.
-    printed : Printed
+    printed : StatedValue
         Its words as `text`, their `unit`, and the `interval` that they allow in base units.
     kind : str
         `"published"`, `"outside"` for one from another source, or `"assumed"`.
@@ -48,7 +48,7 @@ class Figure:
     """
 
     id: str
-    printed: Printed
+    printed: StatedValue
     kind: Kind = "published"
     statement: str = ""
     subject: str = ""

@@ -107,7 +107,7 @@ class Crossings(NamedTuple):
     has_value: Bools  # at one end or both
 
 
-class Reach:
+class FunctionRange:
     """What a vectorised function gives over a finite box of inputs. A point is a row of inputs.
 
     Corners alone miss a peak, interval arithmetic is too wide where an input appears twice, and
@@ -275,4 +275,4 @@ def _stretched(share: Floats, interval: Interval) -> Floats:
 def bounds(function: Callable[..., ArrayLike], box: Sequence[Interval]) -> Interval:
     """The least and greatest values of a vectorised function over a box, which may be open."""
     shares = [Interval(0, float(interval.low < interval.high)) for interval in box]
-    return Reach(lambda *x: function(*map(_stretched, x, box)), shares).interval
+    return FunctionRange(lambda *x: function(*map(_stretched, x, box)), shares).interval

@@ -131,9 +131,9 @@ def edges(function: Function, target: float, free: Variable) -> tuple[list[float
     is_endless = math.isinf(allowed.high) and not np.isnan(y[-1])
     x, y = x[~np.isnan(y)], y[~np.isnan(y)]
     exact = np.abs(x) < (_LARGEST_COUNT if allowed.whole else math.inf)
-    if has_teeth := not _is_monotone(y[exact]):
+    if oscillates := not _is_monotone(y[exact]):
         x, y = _look_closer(function, high, x[exact], allowed)
-        if abs(y.max() - target) <= slack:  # no tooth crosses the target, so find those that touch
+        if abs(y.max() - target) <= slack:  # no peak crosses the target, so find those that touch
             low, relation = target - slack, "at"
 
     def meets(at: Numbers) -> Bools:
@@ -141,14 +141,14 @@ def edges(function: Function, target: float, free: Variable) -> tuple[list[float
         return (low <= results) & (results <= high)
 
     met = (low <= y) & (y <= high)
-    if not met.any() or (met.all() and has_teeth and not allowed.whole):
+    if not met.any() or (met.all() and oscillates and not allowed.whole):
         return [], ""
     if met.all():
-        return [float(x[0 if is_endless else -1])], "never exceeds that" if has_teeth else ""
+        return [float(x[0 if is_endless else -1])], "never exceeds that" if oscillates else ""
     found = {
         words: edge if allowed.whole else _tidy(edge, meets)
         for words, edge in _outermost(meets, x, met, allowed.whole)
-        if not has_teeth or _is_sure(function, meets, edge, allowed.whole)
+        if not oscillates or _is_sure(function, meets, edge, allowed.whole)
     }
     crosses_once = found and np.count_nonzero(np.diff(met)) == 1
     return sorted(set(found.values())), "" if crosses_once else _note(found, relation, free)
@@ -188,7 +188,7 @@ def _around(centres: list[float]) -> Floats:
 def _look_closer(
     function: Function, top: float, x: Floats, allowed: Range
 ) -> tuple[Floats, Floats]:
-    """Add what a scan misses: every count to well past the last crossing, or the teeth's tips."""
+    """Add what a scan misses: every count to well past the last crossing, or each peak."""
 
     def with_points(more: Floats) -> tuple[Floats, Floats]:
         points = np.union1d(x, more[allowed.spans(more)])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from ..core.errors import InputError, blame, unknown, warn
 from ..core.figure import Evidence, Figure, Kind
-from ..core.text.hedges import Printed
+from ..core.text.hedges import StatedValue
 from ..core.text.press import as_amount, read_claim
 from ..core.text.quantities import DECIMAL_COMMA, DECIMAL_DOT
 from ..tables.files import Limits, check_format_version, decode, parse_toml, read_bytes
@@ -54,7 +54,7 @@ def _readings(fields: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
     return tuple((name.strip(), formula.strip()) for name, _, formula in parts)
 
 
-def _printed(published: str, unit: str, decimal_comma: bool) -> Printed:
+def _printed(published: str, unit: str, decimal_comma: bool) -> StatedValue:
     """A figure with the unit from its own column, unless its words have that unit already."""
     joined = f"{published} {unit}".strip()
     if not unit or re.match(r"/|per |an? ", unit) or not re.search(r"[^-+\d\s.,']", published):

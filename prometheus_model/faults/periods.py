@@ -13,7 +13,7 @@ from ..tables.cells import Column, refuse
 from ..tables.dates import read_dates
 from ..tables.durations import DAY, TimeOptions, read_durations
 from ..tables.numbers import has_decimal_commas
-from ..tables.rows import doubtful
+from ..tables.rows import suspect_row
 from ..tables.table import Table
 from ..tables.times import Span, are_numbers, read_times, with_date
 from .roles import date_beside
@@ -87,7 +87,7 @@ def _refuse_far(table: Table, name: str, distances: Floats, reach: float) -> Non
         far = (
             f"is {show(distances[row], 'days')} from the other times, over {_FAR} times the `span`"
         )
-        raise doubtful(table, name, row, far)
+        raise suspect_row(table, name, row, far)
 
 
 def check_periods(

@@ -8,7 +8,7 @@ from ..core.errors import InputError, warn
 from ..core.intervals import Bools
 from ..tables.cells import MISSING
 from ..tables.headings import matching
-from ..tables.rows import ask_about, doubtful
+from ..tables.rows import ask_about, suspect_row
 from ..tables.table import Table
 
 _YES, _NO = r"true|yes|y|t|x|1(\.0*)?", r"false|no|none|n|f|0(\.0*)?"
@@ -17,9 +17,9 @@ _IS_NOT = (
     r"(is_|was_)?(planned|scheduled|maintenance|false_(alarm|positive)|censored|test|duplicate"
     r"|ok|healthy|success|passed)(_flag)?"
 )
-_DOUBT = "may mark a row that is no fault"
-# The names of some columns, and the words in them that raise that doubt.
-_DOUBTFUL = {
+_NO_FAULT = "may mark a row that is no fault"
+# The names of some columns, and the words in them that may do so.
+_SUSPECT_WORDS = {
     r"(.*_)?(type|kind|class|category|reason|cause|event|state|status|result|outcome|resolution"
     r"|desc|description)": (
         r"(.*[^a-z])?(planned|scheduled|maint|maintenance|upgrade|decommission(ed)?|reboot asap"
@@ -49,17 +49,17 @@ def _lacks_cause(table: Table, name: str, start: str) -> Bools:
         return is_none
     ends = np.bincount(table[start].at(np.flatnonzero(is_blank)).distinct()[0])
     if 2 * ends.max() <= is_blank.sum():
-        raise doubtful(table, name, int(is_blank.argmax()), _DOUBT)
+        raise suspect_row(table, name, int(is_blank.argmax()), _NO_FAULT)
     return is_none | is_blank
 
 
 def _ask(table: Table, others: Collection[str], has_events: bool) -> None:
     """Stop at words or counts that may make a row no fault, or several."""
-    for names, words in _DOUBTFUL.items():
-        ask_about(table, matching(others, [names]), words, _DOUBT)
+    for names, words in _SUSPECT_WORDS.items():
+        ask_about(table, matching(others, [names]), words, _NO_FAULT)
     if not has_events:  # where each end has a row, half of the rows go well
         results = [name for name in matching(others, [_RESULT]) if table[name].find(_WENT_BADLY)]
-        ask_about(table, results, _WENT_WELL, _DOUBT)
+        ask_about(table, results, _WENT_WELL, _NO_FAULT)
     for name in matching(others, [_COUNTS]):
         if count := table[name].find(r"0|[2-9]|\d\d+"):
             raise InputError(

@@ -84,6 +84,6 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def html_summary(plan: Mapping[str, Any]) -> str:
-    """A plan's summary, and then its cautions."""
-    cautions = "".join(f"<li>Caution: {escape(text)}</li>" for text in plan["warnings"])
-    return f"<p>{escape(plan['summary'])}</p>" + (f"<ul>{cautions}</ul>" if cautions else "")
+    """A plan's summary, and then its warnings."""
+    warnings = "".join(f"<li>Warning: {escape(text)}</li>" for text in plan["warnings"])
+    return f"<p>{escape(plan['summary'])}</p>" + (f"<ul>{warnings}</ul>" if warnings else "")

@@ -22,29 +22,29 @@ from ..training.calibration import read_calibration
 from ..training.runs import Runs
 from ..training.search import LAYOUT
 from . import spares, sweeps, targets, uncertainty
-from .cautions import cautions
 from .display import html_summary, html_table, result_rows, summary
 from .explanations import Explanation, explain
 from .inputs import GROUPS, INPUTS, input_name, nodes_for
 from .layouts import SEARCH
 from .limits import POWERS, binding_limit
 from .omissions import OMITTED
+from .plan_warnings import plan_warnings
 from .results import RESULTS, result_named, tabulate
 from .scenario import hardware_of, read_scenario
-from .scenario_files import Written, open_scenario
+from .scenario_files import RawScenario, open_scenario
 from .wiring import wire
 
 MAX_SOLVES = 200
-_ROWS_CAUTIONED = 10
+_ROWS_CHECKED = 10
 _POWERS = [result_named(node).name for node in POWERS]
 
 
 class Plan(Mapping[str, Any]):
     """A cluster's results by field, as `plan_cluster` gives them. A missing result is None."""
 
-    def __init__(self, written: Written, solved: Mapping[str, Any] | None = None) -> None:
-        self._written, self._solved = written, solved
-        self._scenario = read_scenario(written)
+    def __init__(self, raw: RawScenario, solved: Mapping[str, Any] | None = None) -> None:
+        self._raw, self._solved = raw, solved
+        self._scenario = read_scenario(raw)
 
     def __getstate__(self) -> dict[str, Any]:
         # The graph holds functions that cannot be pickled, and is quick to wire again.
@@ -70,9 +70,9 @@ class Plan(Mapping[str, Any]):
         solved = self._solved or {}
         by_power = solved.get("input") == "active_gpus" and solved["result"] in _POWERS
         limit = binding_limit(self._values, self._scenario, by_power)
-        doubts = cautions(self._values, self._scenario, limit)
+        warnings = plan_warnings(self._values, self._scenario, limit)
         fields["name"] = fields["name"] or f"{fields['active_gpus']:,} GPUs of {fields['platform']}"
-        fields |= {"solved": self._solved, "warnings": doubts, "limit": limit.name}
+        fields |= {"solved": self._solved, "warnings": warnings, "limit": limit.name}
         return fields | {"summary": summary(fields, limit)}
 
     def __getitem__(self, name: str) -> Any:
@@ -98,8 +98,8 @@ class Plan(Mapping[str, Any]):
     @property
     def files(self) -> list[Path]:
         """The files that it was read from."""
-        written = self._written
-        paths = [written.path, written.gpu_file, written.measured_file, self._scenario.config]
+        raw = self._raw
+        paths = [raw.path, raw.gpu_file, raw.measured_file, self._scenario.config]
         return [path for path in paths if path]
 
     def to_dict(self) -> dict[str, Any]:
@@ -114,7 +114,7 @@ class Plan(Mapping[str, Any]):
         >>> plan_cluster(active_gpus=2048).changed(reserve="25%")["spare_domains"]
         8
         """
-        return _make(self._written.changed(inputs.items()))
+        return _make(self._raw.changed(inputs.items()))
 
     def explain(self, result: str) -> Explanation:
         """Show a result as a tree of formulas, down to the inputs and where each came from.
@@ -171,7 +171,7 @@ class Plan(Mapping[str, Any]):
         >>> plan_cluster(active_gpus=2048, reserve=0).solve(rack_power="1.2 MW")["active_gpus"]
         640
         """
-        return _make(self._written.changed([("target", target), ("solve_for", name)]))
+        return _make(self._raw.changed([("target", target), ("solve_for", name)]))
 
     def best_spares(self) -> pd.DataFrame:
         """Find the slice and the reserve that get the most work out of this plan's domains.
@@ -219,14 +219,14 @@ class Plan(Mapping[str, Any]):
         if "active_gpus" in axes and "step_time" in self._scenario.given:
             warn("the given step_time is used at every size")
         prices = [lists[name] for name in lists if input_name(name) in GROUPS["prices"]]
-        written, frames = replace(self._written, currencies=frozenset(currencies(str(prices)))), []
+        raw, frames = replace(self._raw, currencies=frozenset(currencies(str(prices)))), []
         for words, numbers in sweeps.in_batches(axes, 1 if solves else sweeps.ROWS_AT_ONCE):
-            frames.append(_swept(written, words, numbers))
+            frames.append(_swept(raw, words, numbers))
             if progress:
                 progress(len(frames[-1]) / rows)
         swept = pd.concat(frames, ignore_index=True)
         solved_for = [self._solved["input"]] if self._solved and solves else []
-        for text in _cautions_of_rows(written, swept[[*axes, *solved_for]]):
+        for text in _warnings_of_rows(raw, swept[[*axes, *solved_for]]):
             warn(text)
         expected = [result.name for result in RESULTS if self[result.name] is not None]
         expected = [name for name in expected if name not in LAYOUT]  # a given step has none
@@ -298,13 +298,13 @@ class Plan(Mapping[str, Any]):
         return uncertainty.tornado(self._values, self.ranges(assumptions=assumptions), result)
 
 
-def _swept(written: Written, words: dict[str, Any], numbers: dict[str, Floats]) -> pd.DataFrame:
+def _swept(raw: RawScenario, words: dict[str, Any], numbers: dict[str, Floats]) -> pd.DataFrame:
     """Some rows of a sweep that share their words. With a target, there is one."""
     # Giving each swept input once makes the wiring treat it as the user's.
     first = words | {name: float(column[0]) for name, column in numbers.items()}
     size, columns = max(map(len, numbers.values()), default=1), words | numbers
     try:
-        plan = _solved(written.changed(first.items()))
+        plan = _solved(raw.changed(first.items()))
         if plan._solved:
             columns[plan._solved["input"]] = plan._solved["value"]
         columns |= tabulate(plan._values | numbers, size)
@@ -313,35 +313,35 @@ def _swept(written: Written, words: dict[str, Any], numbers: dict[str, Floats]) 
     return pd.DataFrame(columns, index=range(size))
 
 
-def _cautions_of_rows(written: Written, inputs: pd.DataFrame) -> Iterator[str]:
-    """Each kind of caution once, from a few rows that are spread from the first to the last."""
+def _warnings_of_rows(raw: RawScenario, inputs: pd.DataFrame) -> Iterator[str]:
+    """Each kind of warning once, from a few rows that are spread from the first to the last."""
     said = set()
-    places = np.unique(np.linspace(0, len(inputs) - 1, _ROWS_CAUTIONED).round()).astype(int)
+    places = np.unique(np.linspace(0, len(inputs) - 1, _ROWS_CHECKED).round()).astype(int)
     rows: list[Any] = inputs.take(places).to_dict("records")
     for place, row in zip(places, rows, strict=True):
         with suppress(InputError):  # the row is then blank, which is reported apart
-            for text in Plan(written.changed(row.items()))["warnings"]:
+            for text in Plan(raw.changed(row.items()))["warnings"]:
                 if (kind := re.sub(r"[\d.,]+", "", text)) not in said:
                     said.add(kind)
                     yield f"{text} (as in row {place + 1:,})"
 
 
-def _solved(written: Written) -> Plan:
+def _solved(raw: RawScenario) -> Plan:
     """The plan of a scenario, with its input set to meet its target if it has one."""
-    plan, name = Plan(written), written.solved_for
-    if "target" not in written.entries:
-        if "solve_for" in written.entries and name not in plan._scenario.given:
+    plan, name = Plan(raw), raw.solved_for
+    if "target" not in raw.entries:
+        if "solve_for" in raw.entries and name not in plan._scenario.given:
             raise InputError("solve_for needs a target")
         return plan
-    target = targets.read_target(plan._graph, written.entries["target"])
-    written = replace(written, currencies=frozenset(currencies(plan._scenario.words["currency"])))
+    target = targets.read_target(plan._graph, raw.entries["target"])
+    raw = replace(raw, currencies=frozenset(currencies(plan._scenario.words["currency"])))
     if name not in INPUTS:
         raise InputError(f"{name} is not a number, so it cannot be solved for")
     variable = INPUTS[name].variable
     present = [float(plan._values[node]) for node in nodes_for(plan._graph, name)]
     starts = [value for value in present if variable.range.spans(value)]
     # Giving the input makes it one node, even in a mix or where it would be worked out.
-    start = written.changed([(name, starts[0] if starts else 1.0)])
+    start = raw.changed([(name, starts[0] if starts else 1.0)])
     values = Plan(start)._values
     value = targets.solve(values, name, target, is_blind=not starts)
     solved = {
@@ -352,14 +352,14 @@ def _solved(written: Written) -> Plan:
         "target": target.result.in_field(target.value),
     }
     found = {"value": value, "note": f"solved to meet the target for {target.result.node}"}
-    entries = start.entries | {name: found, "target": written.entries["target"]}
-    return Plan(replace(written, entries=entries), solved)
+    entries = start.entries | {name: found, "target": raw.entries["target"]}
+    return Plan(replace(raw, entries=entries), solved)
 
 
-def _make(written: Written) -> Plan:
-    plan = _solved(written)
-    for caution in plan["warnings"]:
-        warn(caution, stacklevel=3)
+def _make(raw: RawScenario) -> Plan:
+    plan = _solved(raw)
+    for warning in plan["warnings"]:
+        warn(warning, stacklevel=3)
     return plan
 
 
@@ -393,11 +393,11 @@ def plan_cluster(
     >>> plan_cluster(platform="Clemente", active_gpus=2048, reserve="5%")["domains"]
     34
     """
-    written = replace(
+    raw = replace(
         open_scenario(scenario),
         gpu_file=None if gpu_file is None else Path(gpu_file),
         measured_file=Path(calibrate) if isinstance(calibrate, str | PathLike) else None,
     ).changed(inputs.items())
     if calibrate is not None:
-        written = replace(written, calibration=read_calibration(calibrate, hardware_of(written)))
-    return _make(written)
+        raw = replace(raw, calibration=read_calibration(calibrate, hardware_of(raw)))
+    return _make(raw)

@@ -21,7 +21,7 @@ from ..training.runs import read_recompute
 from ..training.search import CHOICES
 from .inputs import GROUPS, INPUTS, PACES, SIZES
 from .platforms import Mix, Platform, describe_mix, read_mix
-from .scenario_files import Written
+from .scenario_files import RawScenario
 
 _EXAMPLE = EXAMPLE_JOBS["Dense"]
 RATINGS = {"gpu_power", "domain_power"}
@@ -47,20 +47,20 @@ class Scenario:
         return [name for name in CHOICES if name not in self.given]
 
 
-def _word(written: Written, name: str, default: str = "") -> str:
-    word = written.entries.get(name, default)
+def _word(raw: RawScenario, name: str, default: str = "") -> str:
+    word = raw.entries.get(name, default)
     if not isinstance(word, str | PathLike):
         raise InputError(f"{name} must be text")
     return str(word).strip()
 
 
-def _numbers(written: Written) -> dict[str, Given]:
+def _numbers(raw: RawScenario) -> dict[str, Given]:
     given = {}
-    for name, value in written.entries.items():
+    for name, value in raw.entries.items():
         if name in INPUTS:
-            with blame(str(written.path)) if name in written.from_file else nullcontext():
+            with blame(str(raw.path)) if name in raw.from_file else nullcontext():
                 given[name] = read_given(name, INPUTS[name].variable, value)
-    if written.calibration and (replacing := [n for n in (*PACES, *SIZES) if n in given]):
+    if raw.calibration and (replacing := [n for n in (*PACES, *SIZES) if n in given]):
         raise InputError(
             f"{replacing[0]} replaces the prediction, so there is nothing to calibrate"
         )
@@ -69,48 +69,48 @@ def _numbers(written: Written) -> dict[str, Given]:
     return given
 
 
-def _currency(written: Written) -> str:
+def _currency(raw: RawScenario) -> str:
     """The one currency that the prices and any target name, if they name one."""
-    amounts = [written.entries.get(name) for name in GROUPS["prices"]]
-    if isinstance(target := written.entries.get("target"), Mapping):
+    amounts = [raw.entries.get(name) for name in GROUPS["prices"]]
+    if isinstance(target := raw.entries.get("target"), Mapping):
         amounts += target.values()
     texts = [x.get("value") if isinstance(x, Mapping) else x for x in amounts]
-    used = currencies(str(texts)) | written.currencies
+    used = currencies(str(texts)) | raw.currencies
     if len(used) > 1:
         raise InputError(f"the prices mix {' and '.join(sorted(used))}; give them in one currency")
     return "".join(used)
 
 
-def hardware_of(written: Written) -> Catalogue[Hardware]:
+def hardware_of(raw: RawScenario) -> Catalogue[Hardware]:
     """The library's hardware, and the user's own."""
-    tables = written.entries.get("platforms", {})
+    tables = raw.entries.get("platforms", {})
     if not isinstance(tables, Mapping):
         raise InputError("define a platform of your own as a table: [platforms.Name]")
-    return known_hardware(written.gpu_file, tables)
+    return known_hardware(raw.gpu_file, tables)
 
 
-def _mix(written: Written) -> Mix:
+def _mix(raw: RawScenario) -> Mix:
     """The platforms that are named, or else the one that the scenario defines, or else Catalina."""
-    known, tables = hardware_of(written), written.entries.get("platforms", {})
-    if len(tables) > 1 and "platform" not in written.entries:
+    known, tables = hardware_of(raw), raw.entries.get("platforms", {})
+    if len(tables) > 1 and "platform" not in raw.entries:
         raise InputError('say which of the platforms to use, as in platform = "Name"')
-    return read_mix(written.entries.get("platform", next(iter(tables), "Catalina")), known)
+    return read_mix(raw.entries.get("platform", next(iter(tables), "Catalina")), known)
 
 
-def _model(written: Written) -> str:
+def _model(raw: RawScenario) -> str:
     """A preset's name, or a config's path. A file gives that from its own folder."""
-    model = _word(written, "model", _EXAMPLE["model"])
-    if written.path and "model" in written.from_file and model.lower().endswith(".json"):
-        return str(written.path.parent / model)
+    model = _word(raw, "model", _EXAMPLE["model"])
+    if raw.path and "model" in raw.from_file and model.lower().endswith(".json"):
+        return str(raw.path.parent / model)
     return model
 
 
-def _shape(written: Written, model: str) -> dict[str, Given]:
+def _shape(raw: RawScenario, model: str) -> dict[str, Given]:
     """The inputs that a model's name or its config stands for."""
     with blame("model"):
         shape = read_shape({"model": model})
     kind, note = "outside" if model in presets() else "user", f"the shape of {Path(model).name}"
-    if "model" not in written.entries:
+    if "model" not in raw.entries:
         note += ", an illustrative model"
     return {name: Given(symbols[name], shape[name], kind, note) for name in SHAPE}
 
@@ -120,36 +120,36 @@ def _describe_size(given: Mapping[str, Given]) -> str:
     return f"{total} parameters ({active[0]} active)" if active else f"{total} parameters"
 
 
-def _from_words(written: Written, precision: str) -> dict[str, Given]:
+def _from_words(raw: RawScenario, precision: str) -> dict[str, Given]:
     """The inputs that the precision and any recomputation stand for."""
-    kind = "user" if "precision" in written.entries else "assumed"
+    kind = "user" if "precision" in raw.entries else "assumed"
     given = {"number_bits": Given(symbols.number_bits, PRECISIONS[precision], kind, precision)}
-    if "recompute" in written.entries:
-        for name, switch in read_recompute(_word(written, "recompute")).items():
+    if "recompute" in raw.entries:
+        for name, switch in read_recompute(_word(raw, "recompute")).items():
             given[name] = Given(symbols[name], switch, "user", "recompute")
     return given
 
 
-def read_scenario(written: Written) -> Scenario:
+def read_scenario(raw: RawScenario) -> Scenario:
     """Read every entry of a scenario, and refuse those that contradict one another."""
-    given, mix, model = _numbers(written), _mix(written), _model(written)
+    given, mix, model = _numbers(raw), _mix(raw), _model(raw)
     has_fp8 = all("fp8_flops" in hardware.fields for _, hardware in mix)
-    precision = _word(written, "precision", _EXAMPLE["precision"] if has_fp8 else "BF16").upper()
+    precision = _word(raw, "precision", _EXAMPLE["precision"] if has_fp8 else "BF16").upper()
     platforms = [Platform(x.name, x.title, share, x.inputs(precision)) for share, x in mix]
     for platform in platforms:
         if RATINGS.isdisjoint([*platform.inputs, *given]):
             raise InputError(f"{platform.name} has no power rating; give gpu_power or domain_power")
     has_shape = given.keys().isdisjoint(SIZES)
     words = {
-        "name": _word(written, "name", written.title),
+        "name": _word(raw, "name", raw.title),
         "platform": describe_mix(mix),
         "model": Path(model).name if has_shape else _describe_size(given),
         "precision": precision,
-        "currency": _currency(written),
+        "currency": _currency(raw),
     }
-    given |= _from_words(written, precision)
+    given |= _from_words(raw, precision)
     if has_shape:
-        given |= _shape(written, model)
-    is_named = "model" in written.entries or not has_shape
+        given |= _shape(raw, model)
+    is_named = "model" in raw.entries or not has_shape
     config = None if model in presets() else Path(model)
-    return Scenario(words, given, platforms, config, written.calibration, is_named)
+    return Scenario(words, given, platforms, config, raw.calibration, is_named)

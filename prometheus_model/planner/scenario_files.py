@@ -22,7 +22,7 @@ RIVALS = [*(("model", size) for size in SIZES), ("step_time", "mfu")]
 
 
 @dataclass(frozen=True)
-class Written:
+class RawScenario:
     """A scenario before it is read, so that more can be added to it."""
 
     entries: dict[str, Any] = field(default_factory=dict)
@@ -34,7 +34,7 @@ class Written:
     calibration: Graph = field(default_factory=Graph)
     currencies: frozenset[str] = frozenset()  # of prices that are swept or solved for
 
-    def changed(self, changes: Collection[tuple[str, Any]]) -> "Written":
+    def changed(self, changes: Collection[tuple[str, Any]]) -> "RawScenario":
         """The scenario with some more names and values, which replace any that it has."""
         for written, _ in changes:
             if key(written) not in TABLES:
@@ -80,7 +80,7 @@ def _read_entries(text: str) -> list[tuple[str, Any]]:
     return entries
 
 
-def open_scenario(source: str | PathLike[str] | None) -> Written:
+def open_scenario(source: str | PathLike[str] | None) -> RawScenario:
     """A file, or a scenario that comes with the library. With no source, it is Meta's example."""
     name = "example" if source is None else str(source)
     shipped = sorted(f.name.removesuffix(".toml") for f in (files(data) / "scenarios").iterdir())
@@ -93,10 +93,10 @@ def open_scenario(source: str | PathLike[str] | None) -> Written:
             text = data.read_text(f"scenarios/{name.lower()}.toml")
         else:
             text = decode(read_bytes(Path(name), MAX_BYTES))
-        entries = Written().changed(_read_entries(text)).entries
+        entries = RawScenario().changed(_read_entries(text)).entries
         if not entries:
             raise InputError("the scenario sets nothing")
     if is_shipped:
         title = entries.pop("name")
-        return Written(entries, title=title)
-    return Written({"name": Path(name).stem} | entries, Path(name), frozenset(entries))
+        return RawScenario(entries, title=title)
+    return RawScenario({"name": Path(name).stem} | entries, Path(name), frozenset(entries))

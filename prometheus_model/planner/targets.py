@@ -21,11 +21,11 @@ from .explanations import shown_unit
 from .inputs import INPUTS
 from .results import Result, result_named
 
-_REACH = 1e4  # how far either side of its present value an input is tried
-_BLIND_REACH = 1e13  # or either side of one unit, if it has no value
+_FACTOR = 1e4  # how far either side of its present value an input is tried
+_BLIND_FACTOR = 1e13  # or either side of one unit, if it has no value
 _ZOOMS = 4
 _MOST_DIGITS = 12
-_TEETH = 64
+_RESERVE_STEPS = 64  # with more spare domains than this, one more makes little difference
 MOST_GPUS = 2**26
 # More GPUs bring these, so the answer is the fewest that are enough. For the rest it is the most.
 GAINS = ("active_gpus", "total_flops", "total_hbm", "step_time", "training_time")
@@ -73,10 +73,10 @@ def _allowed(name: str, trials: Floats) -> Floats:
 
 def _trial_values(values: Values, name: str, is_blind: bool) -> Floats:
     """Values across the whole search, with the counts at which a layout may make a step."""
-    variable, now, reach = INPUTS[name].variable, float(values[name]), _REACH
+    variable, now, factor = INPUTS[name].variable, float(values[name]), _FACTOR
     if is_blind or now <= 0:
-        now, reach = float(variable.unit.to_base(1.0)), _BLIND_REACH
-    low, high = (1, MOST_GPUS) if name == "active_gpus" else (now / reach, now * reach)
+        now, factor = float(variable.unit.to_base(1.0)), _BLIND_FACTOR
+    low, high = (1, MOST_GPUS) if name == "active_gpus" else (now / factor, now * factor)
     trials = np.r_[variable.range.low, np.geomspace(low, high, 401), variable.range.high]
     if variable.range.whole:
         # A layout's parts are mostly powers of two, and it must share out the batch among the GPUs.
@@ -85,9 +85,9 @@ def _trial_values(values: Values, name: str, is_blind: bool) -> Floats:
         trials = np.r_[trials, steps[(steps >= low) & (steps <= high) & (steps % 1 == 0)]]
     if name == "active_gpus" and values["reserve"] > 0:
         # The job is best supplied with spares just after the reserve gains a domain.
-        before = np.floor(np.arange(1, _TEETH) / values["reserve"]) * values["slice_gpus"]
-        teeth = np.r_[before + 1, before + values["slice_gpus"]]
-        trials = np.r_[trials, teeth[teeth <= high]]
+        before = np.floor(np.arange(1, _RESERVE_STEPS) / values["reserve"]) * values["slice_gpus"]
+        jumps = np.r_[before + 1, before + values["slice_gpus"]]
+        trials = np.r_[trials, jumps[jumps <= high]]
     return _allowed(name, trials)
 
 

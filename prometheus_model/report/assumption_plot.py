@@ -10,7 +10,7 @@ import numpy as np
 from ..audit.checks import Check
 from ..audit.display import first_sentence
 from ..audit.explaining import interval_text, support_text
-from ..audit.sweeping import Sweep, widest_sweep
+from ..audit.sweeps import Sweep, widest_sweep
 from ..charts.style import BLUE, GREEN
 from ..core.figure import Figure
 from ..core.intervals import Floats, Interval

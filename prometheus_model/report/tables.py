@@ -15,8 +15,8 @@ from ..audit.display import (
     row,
     summary_table,
 )
+from ..audit.strength import TESTS
 from ..audit.summary import totals
-from ..audit.worth import TESTS
 from ..core.text.printing import show_number
 from .assumption_plot import assumption_plot
 from .output import Output
@@ -118,7 +118,7 @@ def assumptions(*, with_verdicts: bool) -> Output:
             f'<a href="ledger.ipynb#{id}">{escape(check.figure.statement)}</a> '
             + badge(check.verdict)
             for id, check in verify().items()
-            if any(figure in attempt.formula.inputs for attempt in check.attempts)
+            if any(figure in reading.formula.inputs for reading in check.attempts)
         ]
         if bool(resting) == with_verdicts:
             what = f"{escape(figure.statement)}<div><code>{figure.id}</code></div>"

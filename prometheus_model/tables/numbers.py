@@ -28,13 +28,17 @@ def has_decimal_commas(table: Table, columns: Sequence[Column]) -> bool:
     def find(pattern: str, among: Sequence[Column] = columns) -> str:
         return next(filter(None, (column.find(f".*(?:{pattern}).*") for column in among)), "")
 
-    doubtful = [column for column in columns if column.holds(",")]
-    if doubtful and find(DECIMAL_COMMA, doubtful) and not find(DECIMAL_DOT):
+    with_commas = [column for column in columns if column.holds(",")]
+    if with_commas and find(DECIMAL_COMMA, with_commas) and not find(DECIMAL_DOT):
         return True
-    if not doubtful or find(r"\d\.\d|,\d{3},") or find(r"^[-+]?[1-9]\d\d([^\d,]|$)", doubtful):
+    if (
+        not with_commas
+        or find(r"\d\.\d|,\d{3},")
+        or find(r"^[-+]?[1-9]\d\d([^\d,]|$)", with_commas)
+    ):
         return False  # the last is 950 beside 1,050
     # Spreadsheets part cells with semicolons where the comma is the decimal mark.
-    is_decimal, example = table.delimiter == ";", find(",", doubtful)
+    is_decimal, example = table.delimiter == ";", find(",", with_commas)
     read = example.replace(",", "." if is_decimal else "")
     warn(f"{example} was read as {read}; if that is wrong, save the numbers without commas")
     return is_decimal

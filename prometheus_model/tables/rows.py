@@ -50,21 +50,21 @@ def without_totals(table: Table, labels: Iterable[str], also: str = "total") -> 
     return table if is_total.all() else table.without(is_total, "totals")
 
 
-def doubtful(table: Table, name: str, row: int, doubt: str) -> InputError:
+def suspect_row(table: Table, name: str, row: int, reason: str) -> InputError:
     """The error for a cell that may put its row outside the data, with both ways to settle it."""
     value = table[name].text(row)
     typed = value.replace(",", "*") if re.fullmatch(r"[\w .,:+-]{0,40}", value) else "..."
     return InputError(
-        f"{table[name].place(row)}: {value[:80]!r} {doubt}; leave such rows out with "
+        f"{table[name].place(row)}: {value[:80]!r} {reason}; leave such rows out with "
         f'`where="{name}!={typed}"`, or keep them with `where="{name}=*"`'
     )
 
 
-def ask_about(table: Table, names: Collection[str], pattern: str, doubt: str) -> None:
+def ask_about(table: Table, names: Collection[str], pattern: str, reason: str) -> None:
     """Stop if some rows, and not all, have a cell that fits a pattern in one of some columns."""
     for name in names:
         if (fits := table[name].fits(pattern)).any() and not fits.all():
-            raise doubtful(table, name, int(fits.argmax()), doubt)
+            raise suspect_row(table, name, int(fits.argmax()), reason)
 
 
 def twins(table: Table, names: Collection[str]) -> list[str]:

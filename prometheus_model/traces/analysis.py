@@ -17,7 +17,7 @@ from ..data import figures
 from ..models import symbols
 from ..tables.durations import TimeOptions
 from . import limits
-from .layout import TraceOptions
+from .columns import TraceOptions
 from .polls import Trace
 from .samples import Samples, complete_samples, thin
 from .spectrum import spectrum_of
@@ -208,7 +208,7 @@ def _summarise(
     )
 
 
-def _doubts(report: TraceReport) -> Iterator[str]:
+def _warnings(report: TraceReport) -> Iterator[str]:
     """What a user should be warned of before trusting the report."""
     if report.incomplete_polls:
         yield (
@@ -301,6 +301,6 @@ def analyse_trace(
     options = TraceOptions(unit, step, time_column, columns, gpu_column, sheet, times, where)
     with nullcontext() if isinstance(trace, pd.DataFrame) else blame(str(trace)):
         report = _summarise(*read_trace(trace, options), ramp, swing)
-    for doubt in _doubts(report):
-        warn(doubt)
+    for warning in _warnings(report):
+        warn(warning)
     return report

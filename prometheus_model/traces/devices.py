@@ -10,9 +10,9 @@ from ..core.errors import InputError
 from ..core.intervals import Floats, Ints
 from ..tables.cells import Column
 from ..tables.headings import POWER_UNIT, key, matching, split_unit
-from ..tables.rows import doubtful
+from ..tables.rows import suspect_row
 from ..tables.table import Table, listed
-from .layout import TIMES, Layout
+from .columns import TIMES, Columns
 from .series import DEVICE, NOT_DRAWN, POWER_WORD, by_device, family_of, other_unit, power_series
 
 _PARTS = (
@@ -27,9 +27,9 @@ _SAMPLE = 20_000  # rows
 _STRIDE = 97  # a prime, so that a sample meets every device
 
 
-def without_other_series(table: Table, layout: Layout) -> Table:
+def without_other_series(table: Table, columns: Columns) -> Table:
     """The table less the rows that their label marks as other than a part of the power."""
-    for name in layout.series:
+    for name in columns.series:
         codes, labels = table[name].distinct()
         if len(labels) > 1:
             headings = {text: text for text in labels.texts()}
@@ -106,11 +106,11 @@ def check_no_total(table: Table, name: str, watts: Floats) -> None:
         and 0.995 * rest < means[top]
         and (is_odd or means[top] < 1.005 * rest)
     ):
-        raise doubtful(table, name, int(rows[codes == top][0]), "may be a total of the others")
+        raise suspect_row(table, name, int(rows[codes == top][0]), "may be a total of the others")
 
 
 def find_devices(
-    table: Table, layout: Layout, times: Floats, others: Collection[str]
+    table: Table, columns: Columns, times: Floats, others: Collection[str]
 ) -> tuple[Ints | None, list[str]]:
     """A number for each row's device, or None if there is one, and the columns that part them.
 
@@ -126,13 +126,13 @@ def find_devices(
             else more
         )
 
-    for name in (*layout.devices, *layout.series):
-        more = _codes_of(table[name], name in layout.series)
-        is_row_number = more.max() == len(table) - 1 and not layout.powers[0].startswith(
+    for name in (*columns.devices, *columns.series):
+        more = _codes_of(table[name], name in columns.series)
+        is_row_number = more.max() == len(table) - 1 and not columns.powers[0].startswith(
             "power_draw"
         )
         if more.any() and not is_row_number:
-            if len(layout.devices) == 1 and (is_empty := table[name].are_empty()).any():
+            if len(columns.devices) == 1 and (is_empty := table[name].are_empty()).any():
                 raise InputError(
                     f"{table.place(int(is_empty.argmax()))}: the column {name!r} is empty"
                 )

@@ -10,24 +10,24 @@ from ..core.errors import warn
 from ..tables.headings import matching
 from ..tables.rows import ask_about, without_totals
 from ..tables.table import Table
+from .columns import Columns
 from .devices import without_other_series
-from .layout import Layout
 
 
-def _is_cut_off(table: Table, layout: Layout) -> bool:
+def _is_cut_off(table: Table, columns: Columns) -> bool:
     """Whether the last line stops short of the form that all those before it have."""
     is_stub = [bool(table[name].text(len(table) - 1)) for name in table][:3] == [True, False, False]
     if not (table.ends_mid_line or is_stub) or len(table) < 4:
         return False
     rows = range(max(0, len(table) - 100), len(table))
-    for name in (*layout.time, *layout.powers):
+    for name in (*columns.time, *columns.powers):
         *before, _ = table[name].at(rows).without_missing().texts()
         tails = {re.sub(r"\d", "1", cell).lstrip("-1") for cell in before if cell}
         last = table[name].text(rows[-1])
         tail = re.sub(r"\d", "1", last).lstrip("-1")
         if len(tails) == 1 and tail not in tails and last and tails.pop().startswith(tail):
             return True
-    return not any(table[name].text(rows[-1]) for name in layout.powers)
+    return not any(table[name].text(rows[-1]) for name in columns.powers)
 
 
 def _without_messages(table: Table) -> Table:
@@ -43,15 +43,15 @@ def _without_messages(table: Table) -> Table:
     return table if is_message.all() else table.without(is_message, "messages")
 
 
-def rows_with_readings(table: Table, layout: Layout, settled: Collection[str]) -> Table:
+def rows_with_readings(table: Table, columns: Columns, settled: Collection[str]) -> Table:
     """The table less messages, a line that is cut off, totals and series of other things."""
     first, table = next(iter(table)), _without_messages(table)
-    if _is_cut_off(table, layout):
+    if _is_cut_off(table, columns):
         warn(f"{table.place(len(table) - 1)} is cut off, and is left out")
         table = table.without(np.arange(len(table)) == len(table) - 1, "a line that is cut off")
-    labels = {first, *layout.time, *layout.devices} - {*layout.series}
+    labels = {first, *columns.time, *columns.devices} - {*columns.series}
     table = without_totals(table, labels, "all( .*)?|max|min|peak")
     flags = matching({*table} - {*settled}, [r"(.*_)?(quality|status|flag|valid(ity)?)"])
     ask_about(table, flags, "bad|invalid|error|fault|stale|false", "may mark a bad reading")
-    open_series = [name for name in layout.series if name not in settled]
-    return without_other_series(table, replace(layout, series=open_series))
+    open_series = [name for name in columns.series if name not in settled]
+    return without_other_series(table, replace(columns, series=open_series))

@@ -21,8 +21,8 @@ from ..tables.reading import read_table
 from ..tables.rows import check_one_table, select, twins
 from ..tables.table import Table, listed
 from ..tables.times import are_numbers, read_times, with_date
+from .columns import Columns, TraceOptions, find_columns, header_tests
 from .devices import check_no_total, find_devices
-from .layout import Layout, TraceOptions, find_layout, header_tests
 from .polls import Readings, Trace, groups, sum_named, sum_unnamed
 from .screening import rows_with_readings
 from .watts import read_parts, unit_columns, watts_in
@@ -49,13 +49,13 @@ def _open(source: pd.DataFrame | str | PathLike[str], options: TraceOptions) -> 
     return replace(table, headings=headings).without(repeats, "rows of units")
 
 
-def _read_clock(table: Table, layout: Layout, options: TraceOptions) -> tuple[Floats, bool, str]:
+def _read_clock(table: Table, columns: Columns, options: TraceOptions) -> tuple[Floats, bool, str]:
     """Seconds from the earliest stamp, whether commas are decimal, and what the stamps are."""
-    powers = [table[name] for name in layout.powers]
+    powers = [table[name] for name in columns.powers]
     if options.interval is not None:
         kind = f"none used; the rows are {show_scaled(options.interval, 's')} apart"
         return np.arange(len(table), dtype=float), has_decimal_commas(table, powers), kind
-    *dates, stamps = (table[name] for name in layout.time)
+    *dates, stamps = (table[name] for name in columns.time)
     stamps = with_date(dates[0], stamps) if dates else stamps
     commas = has_decimal_commas(table, [stamps, *powers] if are_numbers([stamps]) else powers)
     (times,), kind = read_times([stamps], options.times, commas, None)
@@ -65,7 +65,7 @@ def _read_clock(table: Table, layout: Layout, options: TraceOptions) -> tuple[Fl
         _refuse_repeated_hour(table, times)
     # A float holds Unix time to a fraction of a microsecond, and the rest is noise.
     digits, times = 6 if np.nanmax(times) > 1e6 else 9, times - np.nanmin(times)
-    named = listed([table.headings[name] for name in layout.time])
+    named = listed([table.headings[name] for name in columns.time])
     return np.round(times, digits, out=times), commas, f"{named}, as {kind}"
 
 
@@ -107,21 +107,21 @@ def read_trace(
         with blame("`unit`"):
             watts_in(unit)
     table, settled = select(_open(source, options), options.where)
-    layout = find_layout(table, options)
+    columns = find_columns(table, options)
     if options.interval is None:
         is_chosen = bool(options.time_column and options.power_columns)
         option = "`time_column` and `power_columns`"
-        check_one_table(table, twins(table, layout.time[-1:]), is_chosen, option)
-    table = rows_with_readings(table, layout, settled)
-    times, commas, time_note = _read_clock(table, layout, options)
-    parts, power_note = read_parts(table, layout, unit, commas, settled)
-    used = {*layout.time, *layout.powers, *layout.devices, *layout.series, *unit_columns(table)}
+        check_one_table(table, twins(table, columns.time[-1:]), is_chosen, option)
+    table = rows_with_readings(table, columns, settled)
+    times, commas, time_note = _read_clock(table, columns, options)
+    parts, power_note = read_parts(table, columns, unit, commas, settled)
+    used = {*columns.time, *columns.powers, *columns.devices, *columns.series, *unit_columns(table)}
     others = [name for name in table if name not in used and name not in settled]
-    codes, labels = find_devices(table, layout, times, others)
+    codes, labels = find_devices(table, columns, times, others)
     for name in {*labels} - settled:
         check_no_total(table, name, reduce(np.add, parts))
     if options.interval is not None:
-        used -= {*layout.time}
+        used -= {*columns.time}
         for rows in groups(np.zeros(len(table), int) if codes is None else codes):
             times[rows] = np.arange(len(rows)) * options.interval
     readings = _readings(table, times, parts)
@@ -130,9 +130,9 @@ def read_trace(
     elif len(parts) > 1 and (readings.absent == 0).sum() < 2 < len(table):
         trace = _sum_staggered(table, times, parts)
     else:
-        of_gpus = layout.powers[0].startswith("power_draw") and options.interval is None
+        of_gpus = columns.powers[0].startswith("power_draw") and options.interval is None
         trace = sum_unnamed(readings, len(parts), of_gpus, table.place)
     told = f", told apart by {listed([table.headings[name] for name in labels])}" if labels else ""
     devices = f"Summed over {trace.devices:,} devices{told}" if trace.devices > 1 else "One device"
     account = table.account({*used, *labels, *settled}, f"Time: {time_note}", power_note, devices)
-    return trace, [table.headings[name] for name in layout.powers], account
+    return trace, [table.headings[name] for name in columns.powers], account

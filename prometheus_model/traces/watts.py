@@ -15,9 +15,9 @@ from ..core.text.units import read_unit
 from ..tables.cells import Column
 from ..tables.headings import POWER_UNIT, key, matching, scale_of, split_unit
 from ..tables.numbers import read_numbers
-from ..tables.rows import doubtful
+from ..tables.rows import suspect_row
 from ..tables.table import Table, listed
-from .layout import Layout
+from .columns import Columns
 from .series import DCGM_POWER, metric_of
 
 _AVERAGED = r"(?i)(?<![a-z])(avg|average[ds]?|mean|rolling|smoothed|\d+[ _-]?min(ute)?s?)(?![a-z])"
@@ -57,7 +57,7 @@ def _with_units(table: Table, name: str) -> tuple[Column, str | None]:
     return column, None
 
 
-def _doubt(table: Table, heading: str, stated: str | None, numbers: Floats) -> str | None:
+def _ambiguity(table: Table, heading: str, stated: str | None, numbers: Floats) -> str | None:
     """Why the file's own word on the unit cannot be taken as it stands, if there is a reason."""
     if scale_of(heading) is None:
         return f"the scale in the heading {heading!r} is unclear"
@@ -91,19 +91,19 @@ def _read_watts(table: Table, name: str, given: str | None, commas: bool) -> tup
         if given and not np.isnan(numbers).all():
             warn("the file states its own unit of power, so `unit` is not used")
         return numbers, "each cell's own unit"
-    doubt = _doubt(table, heading, stated, numbers[bare])
-    if doubt and not given:
+    ambiguity = _ambiguity(table, heading, stated, numbers[bare])
+    if ambiguity and not given:
         raise InputError(
-            f'{doubt}; say what a reading of 1 is, as in `unit="kW"` or `unit="0.1 W"`'
+            f'{ambiguity}; say what a reading of 1 is, as in `unit="kW"` or `unit="0.1 W"`'
         )
-    unit = given if doubt else stated or given
+    unit = given if ambiguity else stated or given
     labels = (table[n].first() for n in table if n != name)
     if not unit and any(re.search(DCGM_POWER, key(text)) for text in (heading, *labels)):
         unit = "W"
     if not unit:
         where = f"{table.place(int(bare.argmax()))}: " if (bare != ~np.isnan(numbers)).any() else ""
         raise InputError(f'{where}the power in {heading!r} has no unit; give it, as in `unit="W"`')
-    scale = 1 if doubt else scale_of(heading) or 1
+    scale = 1 if ambiguity else scale_of(heading) or 1
     with blame(f"column {heading!r}"):
         size = watts_in(unit) * scale
     if given and size != watts_in(given):
@@ -119,30 +119,30 @@ def _check_readings(table: Table, name: str, watts: Floats) -> None:
     is_far = top > _FAR * rest and np.sum(watts == top) <= 1 + len(watts) / 100
     if len(watts) > 5 and rest > 0 and (is_sum or is_far):
         reason = "is the sum of the readings above" if is_sum else f"is over {_FAR} times any other"
-        raise doubtful(table, name, int(np.nanargmax(watts)), reason)
+        raise suspect_row(table, name, int(np.nanargmax(watts)), reason)
 
 
 def read_parts(
-    table: Table, layout: Layout, unit: str | None, commas: bool, settled: Collection[str]
+    table: Table, columns: Columns, unit: str | None, commas: bool, settled: Collection[str]
 ) -> tuple[list[Floats], str]:
     """The watts of each device that has a column and gives readings, and a note on their units."""
-    columns, units = {}, {}
-    for name in layout.powers:
-        columns[name], units[name] = _read_watts(table, name, unit, commas)
+    by_column, units = {}, {}
+    for name in columns.powers:
+        by_column[name], units[name] = _read_watts(table, name, unit, commas)
         if name not in settled:
-            _check_readings(table, name, columns[name])
-    silent = [table.headings[name] for name, watts in columns.items() if np.isnan(watts).all()]
-    if len(silent) == len(columns):
+            _check_readings(table, name, by_column[name])
+    silent = [table.headings[name] for name, watts in by_column.items() if np.isnan(watts).all()]
+    if len(silent) == len(by_column):
         raise InputError(f"there are no readings in {listed(silent)}")
     if silent:
         warn(f"there are no readings in {listed(silent)}; the total is of the other columns")
-    if negative := sum(int((watts < 0).sum()) for watts in columns.values()):
+    if negative := sum(int((watts < 0).sum()) for watts in by_column.values()):
         warn(f"readings below zero: {negative:,}; blank them if they stand for no reading")
-    headings = [table.headings[name] for name in columns]
+    headings = [table.headings[name] for name in by_column]
     if averaged := [h for h in map(metric_of, headings) if re.search(_AVERAGED, key(h))]:
         warn(f"{averaged[0]!r} is an average, so the swing and the ramps may be understated")
-    parts = [reduce(np.fmax, (columns[name] for name in names)) for names in layout.power]
+    parts = [reduce(np.fmax, (by_column[name] for name in names)) for names in columns.power]
     note = f"Power: {listed(headings, 4)}, in {' and '.join(dict.fromkeys(units.values()))}"
-    if len(parts) < len(columns):
+    if len(parts) < len(by_column):
         note += "; series of one GPU are counted once"
     return [part for part in parts if not np.isnan(part).all()], note

@@ -152,7 +152,7 @@ def test_inputs_that_are_impossible_only_at_face_value_can_still_give_the_figure
     assert (check.verdict, check.computed) == ("plausible", None)
     assert 0 < check.support < 0.5
     assert "no value at face value" in check.explanation
-    witness = check.as_worded.reach.nearest(check.as_worded.target).point
+    witness = check.as_worded.attainable.nearest(check.as_worded.target).point
     exact = {f.id: float(x) for f, x in zip(check.as_worded.formula.inputs, witness, strict=True)}
     assert verify(changes=exact).goodput_pretraining.computed >= 85
 
@@ -164,4 +164,4 @@ def test_both_sides_are_given_where_an_assumption_can_fail_on_both():
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_range_that_reaches_a_zero_divisor_is_searched_without_a_warning():
     checks = verify(changes={"firmware_offline_share": "0 to 50%"}).values()
-    assert any(a.reach.interval[1] == float("inf") for check in checks for a in check.attempts)
+    assert any(a.attainable.interval[1] == float("inf") for check in checks for a in check.attempts)

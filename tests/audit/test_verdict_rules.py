@@ -10,7 +10,7 @@ from sentences import assert_true
 
 from prometheus_model import verify
 from prometheus_model.audit import summary
-from prometheus_model.core.intervals import Interval, Reach, bounds
+from prometheus_model.core.intervals import FunctionRange, Interval, bounds
 
 
 def claims(published, formula, **inputs):
@@ -71,7 +71,7 @@ def test_the_search_finds_what_interval_arithmetic_proves(seed):
     function, exact = tree(random.Random(seed), boxes, 2 + seed % 40)
     assert bounds(lambda *x: function(x), boxes) == pytest.approx(exact)
     inside = exact.low + 0.999 * (exact.high - exact.low)
-    assert Reach(lambda *x: function(x), boxes).meets(Interval(inside, inside))
+    assert FunctionRange(lambda *x: function(x), boxes).meets(Interval(inside, inside))
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_an_address_may_be_typed_by_hand(planner, site):
     planner.goto(f"{site}{PAGE}?GPUs=1M&Platform=40%25 catalina + 60%25 SAN MIGUEL&MFU=30%&utm=x")
     mix = "40% Catalina + 60% San Miguel"
     assert read_out(planner) == results_of(platform=mix, active_gpus=1e6, mfu=0.3)
-    expect(planner.locator(".pm-cautions").first).to_contain_text("“utm”, which is not an input")
+    expect(planner.locator(".pm-warnings").first).to_contain_text("“utm”, which is not an input")
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from prometheus_model.core.errors import InputError
 from prometheus_model.core.graph import Node
 from prometheus_model.data.hardware import PRECISIONS, Hardware, known_hardware
 from prometheus_model.planner import wiring as planner
-from prometheus_model.planner.cautions import GUARD
 from prometheus_model.planner.limits import IMPOSSIBLE
 from prometheus_model.planner.mixes import COMBINED
+from prometheus_model.planner.plan_warnings import GUARD
 from prometheus_model.planner.scenario import RATINGS, read_scenario
-from prometheus_model.planner.scenario_files import Written
+from prometheus_model.planner.scenario_files import RawScenario
 from prometheus_model.training import model_shapes, step
 
 from . import bars
@@ -65,7 +65,7 @@ def wiring(program: Program) -> dict[str, Any]:
         return {"title": hardware.title, "nodes": layer(hardware.fields), "peaks": peaks}
 
     def shape(model: str) -> dict[str, Any]:
-        return layer(read_scenario(Written({"model": model})).given)
+        return layer(read_scenario(RawScenario({"model": model})).given)
 
     # The aliases of a platform share its fields, and its own name comes first.
     known = known_hardware()

@@ -3,8 +3,8 @@
 from typing import Any
 
 from prometheus_model.planner import limits
-from prometheus_model.planner.cautions import ESSENTIAL, GUARD
 from prometheus_model.planner.display import LEAST_SHARE
+from prometheus_model.planner.plan_warnings import ESSENTIAL, GUARD
 from prometheus_model.planner.results import RESULTS, SECTIONS, Result
 from prometheus_model.training.search import LAYOUT
 

@@ -39,7 +39,7 @@ _QUALIFIER = re.compile(
 
 
 @dataclass(frozen=True)
-class Printed:
+class StatedValue:
     """A figure's words, with what they allow and their face value in base units."""
 
     text: str
@@ -77,13 +77,13 @@ def _margin(number: Number, step: Number, about: bool) -> Number:
     return max(rounding, number * _ABOUT, -number * _ABOUT) if about else rounding
 
 
-def _span(text: str, low: Number, face: Number, high: Number, unit: Unit) -> Printed:
+def _span(text: str, low: Number, face: Number, high: Number, unit: Unit) -> StatedValue:
     """A figure from its ends and its face value, which are in `unit`."""
     lowest, middle, highest = (float(unit.to_base(value)) for value in (low, face, high))
-    return Printed(text, Interval(lowest, highest), middle, unit)
+    return StatedValue(text, Interval(lowest, highest), middle, unit)
 
 
-def _read_vague(text: str) -> Printed | None:
+def _read_vague(text: str) -> StatedValue | None:
     """Read an amount with no digits, such as `several Pb/s` or `hours`, or else give None."""
     found = _VAGUE_AMOUNT.fullmatch(text)
     assert found
@@ -99,7 +99,7 @@ def _read_vague(text: str) -> Printed | None:
 
 def _read_range(
     text: str, first: str, last: str, expected: Unit | None, decimal_comma: bool
-) -> Printed:
+) -> StatedValue:
     """Read `5-10%` or `2 km to 100 km`. A bare first number takes the words after the last."""
     high = read_quantity(last, expected, decimal_comma=decimal_comma)
     read = partial(read_quantity, expected=high.unit, decimal_comma=decimal_comma)
@@ -118,10 +118,10 @@ def _read_range(
         raise InputError(f"the range {text!r} runs from high to low")
     interval = Interval(float(low.base), float(high.base))
     middle = high.unit.to_base((high.unit.from_base(interval.low) + float(high.number)) / 2)
-    return Printed(text, interval, float(middle), high.unit)
+    return StatedValue(text, interval, float(middle), high.unit)
 
 
-def _read_tolerance(text: str, found: re.Match[str], decimal_comma: bool) -> Printed:
+def _read_tolerance(text: str, found: re.Match[str], decimal_comma: bool) -> StatedValue:
     """Read a number with its tolerance, such as `13.8 ± 0.1 TB`."""
     error = read_quantity(found[2], decimal_comma=decimal_comma)
     if error.unit.text == "%":
@@ -143,7 +143,7 @@ def _in_usual_words(text: str) -> str:
 
 def _read_number(
     text: str, about: bool, expected: Unit | None, decimal_comma: bool, whole: bool
-) -> Printed:
+) -> StatedValue:
     """Read one number, such as `13.4 TB`, `72` or `2x400 Gb/s`."""
     product = re.fullmatch(r"(\d{1,3}) ?[x×] ?(\d[^^]*)", text)
     copies, number = (int(product[1]), product[2]) if product else (1, text)
@@ -155,7 +155,7 @@ def _read_number(
     return replace(_span(text, low, face, high, read.unit), is_plain_count=exact, step=step)
 
 
-def _read_ends(text: str, expected: Unit | None, decimal_comma: bool) -> Printed | None:
+def _read_ends(text: str, expected: Unit | None, decimal_comma: bool) -> StatedValue | None:
     """A range in any of its forms, or None if the text is not one."""
     if vague := _read_vague(text):
         return vague
@@ -168,7 +168,7 @@ def _read_ends(text: str, expected: Unit | None, decimal_comma: bool) -> Printed
 
 def read_printed(
     text: str, expected: Unit | None = None, decimal_comma: bool = False, whole: bool = False
-) -> Printed:
+) -> StatedValue:
     """Read a figure as published, such as `about 13%`, `over 7 h` or `tens of thousands`."""
     words = _QUALIFIER.fullmatch(_in_usual_words(tidy(text)))
     assert words
@@ -190,4 +190,4 @@ def read_printed(
         allowed = Interval(*sorted((_NEARLY * ends.low, ends.high)))
     else:
         return replace(printed, text=text, hedge="about" if words["about"] else "")
-    return Printed(text, allowed, face, printed.unit, hedge=hedge, is_range=printed.is_range)
+    return StatedValue(text, allowed, face, printed.unit, hedge=hedge, is_range=printed.is_range)

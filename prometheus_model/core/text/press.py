@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 
 from ..errors import InputError, warn
-from .hedges import Printed, read_printed
+from .hedges import StatedValue, read_printed
 from .quantities import MULTIPLIERS, tidy
 from .units import Unit, nearest_word, read_unit
 
@@ -188,14 +188,14 @@ def other_things(text: str) -> list[str]:
 
 def read_claim(
     text: str, decimal_comma: bool = False, expected: Unit | None = None, whole: bool = False
-) -> Printed:
+) -> StatedValue:
     """Read a figure as the press prints it, such as `upwards of half a million H100 GPUs`.
 
     It must have the dimension of any `expected` unit. If it is `whole`, `20.736` is ambiguous.
     """
-    for pattern, doubt in _UNCLEAR.items():
+    for pattern, reason in _UNCLEAR.items():
         if re.search(pattern, text):
-            raise InputError(f"in {text!r}, {doubt}")
+            raise InputError(f"in {text!r}, {reason}")
     if not _MILLIONS.search(text):
         with suppress(InputError):
             return read_printed(text, expected, decimal_comma, whole)
@@ -208,7 +208,7 @@ def read_claim(
         raise InputError(f"{text!r}, read as {words!r}: {error}") from None
 
 
-def as_amount(printed: Printed) -> Printed:
+def as_amount(printed: StatedValue) -> StatedValue:
     """The same figure with `FLOPs` as operations, not as operations a second."""
     rate = re.search(r"(?i)\b([a-z]*?)flop(s?)\b", printed.unit.text)
     if not rate or not (rate[2] or len(rate[1]) > 1):  # `PFLOP` is an amount already

@@ -8,6 +8,6 @@ from ...planner.plan import Plan, plan_cluster
 
 
 def quiet_plan(scenario: str | None = None, /, **inputs: Any) -> Plan:
-    """A plan that raises none of its cautions, which the chapter gives in its own words."""
+    """A plan that raises none of its warnings, which the chapter gives in its own words."""
     with warnings.catch_warnings(action="ignore", category=ValidityWarning):
         return plan_cluster(scenario, **inputs)

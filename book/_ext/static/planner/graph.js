@@ -43,7 +43,7 @@ function nodesFor(graph, name) {
   return own.length ? own : [name];
 }
 
-// A law's value and steps, with why it has no value if its inputs have theirs, and any doubts.
+// A law's value and steps, with why it has no value if its inputs have theirs, and any warnings.
 function applyLaw(law, inputs) {
   const { steps, requires, valid } = law.compute(...inputs);
   const outside = law.inputs.find(({ range }, place) => !isWithin(inputs[place], range));
@@ -52,7 +52,7 @@ function applyLaw(law, inputs) {
   if (!inputs.every(Number.isFinite)) return { value, steps };
   if (outside) return { value, steps, refusal: `${outside.name} must be ${outside.allowed}` };
   if (!Number.isFinite(value)) return { value, steps, refusal: unmet ?? "it has no finite value" };
-  return { value, steps, doubts: law.valid.filter((_, place) => !valid[place]) };
+  return { value, steps, warnings: law.valid.filter((_, place) => !valid[place]) };
 }
 
 // A graph's numbers, each worked out when it is first asked for.

@@ -2,7 +2,7 @@
 
 function startPlanner(holder) {
   let settings, against, plan, pinned;
-  const notes = element("ul", { className: "pm-cautions" });
+  const notes = element("ul", { className: "pm-warnings" });
   const inputs = inputForm(set);
   const results = resultsPanel();
   const top = headlines(results.openResult);

@@ -1,4 +1,4 @@
-// A plan: its values, the limit that binds and its cautions. One that is refused has no values.
+// A plan: its values, the limit that binds and its warnings. One that is refused has no values.
 
 const RESULTS = Object.values(PLANNER.sections).flat();
 
@@ -44,15 +44,15 @@ function makePlan(settings) {
   const values = new Values(graph);
   const essential = upstream(graph, PLANNER.essential);
   const used = upstream(graph, [...RESULTS.map(({ node }) => node), ...nodesFor(graph, PLANNER.guard)]);
-  const cautions = new Set();
+  const warnings = new Set();
   for (const name of used) {
-    const { refusal, doubts = [] } = values.working(name);
-    for (const doubt of doubts) cautions.add(doubt);
+    const { refusal, warnings: own = [] } = values.working(name);
+    for (const warning of own) warnings.add(warning);
     if (refusal && essential.has(name)) {
       for (const input of toBlame(graph, name, settings)) problems.set(input, `${name} cannot be worked out: ${refusal}`);
       return { ...scenario, graph };
     }
-    if (refusal) cautions.add(`${name} is left out: ${refusal}`);
+    if (refusal) warnings.add(`${name} is left out: ${refusal}`);
   }
-  return { ...scenario, graph, values, used, cautions, limit: bindingLimit(values, scenario) };
+  return { ...scenario, graph, values, used, warnings, limit: bindingLimit(values, scenario) };
 }

@@ -101,17 +101,17 @@ function differences(plans) {
 
 function resultsPanel() {
   const opened = new Set();
-  const [cautions, compared, bars] = [element("ul", { className: "pm-cautions" }), element("div", { className: "pm-differences" }), element("div")];
+  const [warnings, compared, bars] = [element("ul", { className: "pm-warnings" }), element("div", { className: "pm-differences" }), element("div")];
   const sections = Object.entries(PLANNER.sections).map(([title, results]) => {
     const heading = element("div", { className: "pm-row pm-heading" });
     const rows = results.map((result) => resultRow(result, opened));
     return { title, heading, rows, section: element("div", { className: "pm-section" }, heading, ...rows.map(({ row }) => row)) };
   });
-  const panel = element("div", {}, cautions, compared, bars, ...sections.map(({ section }) => section));
+  const panel = element("div", {}, warnings, compared, bars, ...sections.map(({ section }) => section));
   function show(plan, against) {
     const plans = against ? [plan, against] : [plan];
     panel.classList.toggle("pm-two-plans", Boolean(against));
-    fill(cautions, ...[...(plan.cautions ?? [])].map((text) => element("li", {}, `Caution: ${text}.`)));
+    fill(warnings, ...[...(plan.warnings ?? [])].map((text) => element("li", {}, `Warning: ${text}.`)));
     fill(compared, ...(against ? differences(plans) : []));
     fill(bars, ...PLANNER.bars.map((each) => bar(each, plans)));
     for (const { title, heading, rows, section } of sections) {

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from prometheus_model import verify
-from prometheus_model.audit.sweeping import widest_sweep
+from prometheus_model.audit.sweeps import widest_sweep
 from prometheus_model.core.intervals import Interval
 
 PLAUSIBLE = [id for id, check in verify().items() if check.verdict == "plausible"]

@@ -1,4 +1,4 @@
-"""What is wrong with a plan, or doubtful, in the words of the laws and rules themselves."""
+"""A plan's warnings, in the words of the laws and rules themselves."""
 
 import math
 import warnings
@@ -125,8 +125,8 @@ def _on_the_limits(values: Values, limit: Limit) -> Iterator[str]:
         yield f"the site needs more than power_limit{advice}"
 
 
-def cautions(values: Values, scenario: Scenario, limit: Limit) -> list[str]:
-    """Each reason to doubt a plan. Inputs that contradict one another are an error."""
+def plan_warnings(values: Values, scenario: Scenario, limit: Limit) -> list[str]:
+    """Each warning on a plan. Inputs that contradict one another are an error."""
     on_the_step = _on_a_given_step if scenario.pace else _on_a_modelled_step
     found = [*_from_laws(values), *_on_the_limits(values, limit), *on_the_step(values, scenario)]
     found += _on_the_hardware(values, scenario)

@@ -1,4 +1,4 @@
-"""What a check is worth: its kind, its support, and which other figures it would pass."""
+"""How strong a check is: its kind, its support, and which other figures it would pass."""
 
 import math
 import re
@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from ..core.intervals import Interval, draws
-from ..core.text.hedges import Printed
-from .attempts import Attempt
+from ..core.text.hedges import StatedValue
+from .readings import Reading
 
 Test = Literal["arithmetic", "specification", "model", "measurement"]
 TESTS: tuple[Test, ...] = get_args(Test)
@@ -18,37 +18,37 @@ _DRAWS = 1000
 _PROBES = 16
 
 
-def kind_of_test(attempt: Attempt) -> Test:
+def kind_of_test(reading: Reading) -> Test:
     """What the figure is held against, going by the formula's inputs and laws."""
-    if attempt.assumptions or attempt.formula.is_model:
+    if reading.assumptions or reading.formula.is_model:
         return "model"
-    outside = [figure for figure in attempt.formula.inputs if figure.kind == "outside"]
+    outside = [figure for figure in reading.formula.inputs if figure.kind == "outside"]
     if any(re.search(r"(?i)\b(measured|estimated)\b", figure.basis) for figure in outside):
         return "measurement"
     return "specification" if outside else "arithmetic"
 
 
-def support(attempt: Attempt) -> float | None:
+def support(reading: Reading) -> float | None:
     """The share of the assumed ranges over which the figure holds, or None if there are none."""
-    if not attempt.assumptions:
+    if not reading.assumptions:
         return None
-    if not attempt.holds:
+    if not reading.holds:
         return 0.0
-    columns = np.flatnonzero([figure.kind == "assumed" for figure in attempt.formula.inputs])
-    low, high = attempt.reach.low[columns], attempt.reach.high[columns]
-    for i, figure in enumerate(attempt.assumptions):
+    columns = np.flatnonzero([figure.kind == "assumed" for figure in reading.formula.inputs])
+    low, high = reading.attainable.low[columns], reading.attainable.high[columns]
+    for i, figure in enumerate(reading.assumptions):
         if not figure.printed.is_bound:
             low[i], high[i] = figure.printed.interval
     drawn = low + (high - low) * draws(_DRAWS, len(columns))
-    share = float(attempt.trials(attempt.reach, columns, drawn).found.mean())
+    share = float(reading.trials(reading.attainable, columns, drawn).found.mean())
     # Draws seldom reach a corner, and "all" must include the corners.
-    extremes = np.array([attempt.reach.lowest, attempt.reach.highest])[:, columns]
-    if share == 1 and not attempt.trials(attempt.reach, columns, extremes).found.all():
+    extremes = np.array([reading.attainable.lowest, reading.attainable.highest])[:, columns]
+    if share == 1 and not reading.trials(reading.attainable, columns, extremes).found.all():
         return 1 - 1 / _DRAWS
     return share
 
 
-def _halved_and_doubled(printed: Printed) -> list[Interval]:
+def _halved_and_doubled(printed: StatedValue) -> list[Interval]:
     """What half and twice the figure would allow; of a bound, only the harder to meet."""
     is_near_one = (printed.unit.is_percent or not printed.unit.text) and 0.5 < printed.face < 1
     origin = 1.0 if is_near_one else 0.0  # for 95%, it is the other 5% that is halved or doubled
@@ -64,10 +64,10 @@ def _halved_and_doubled(printed: Printed) -> list[Interval]:
     return moved
 
 
-def is_weak(attempt: Attempt) -> bool:
+def is_weak(reading: Reading) -> bool:
     """Whether a figure that holds would hold as well if it were halved or doubled."""
-    printed = attempt.figure.printed
-    return printed.face != 0 and any(map(attempt.reach.meets, _halved_and_doubled(printed)))
+    printed = reading.figure.printed
+    return printed.face != 0 and any(map(reading.attainable.meets, _halved_and_doubled(printed)))
 
 
 class Passing(NamedTuple):
@@ -78,10 +78,12 @@ class Passing(NamedTuple):
     is_unbroken: bool
 
 
-def passing(attempt: Attempt) -> Passing:
+def passing(reading: Reading) -> Passing:
     """The numbers that would pass if written as the figure is; for a range, the values to meet."""
-    printed, reach = attempt.figure.printed, attempt.reach
-    low, high = printed.numbers_meeting(reach.interval) if printed.step else reach.interval
+    printed, attainable = reading.figure.printed, reading.attainable
+    low, high = (
+        printed.numbers_meeting(attainable.interval) if printed.step else attainable.interval
+    )
     if not math.isfinite(high - low):
         return Passing(low, high, False)
     if low == high or printed.is_bound:
@@ -93,5 +95,7 @@ def passing(attempt: Attempt) -> Passing:
     else:
         half = (printed.interval.high - printed.interval.low) / 2
         lows, highs = probes - half, probes + half
-    starts, ends = (np.tile(point, (_PROBES, 1)) for point in (reach.lowest, reach.highest))
-    return Passing(low, high, bool(reach.crossings(starts, ends, lows, highs).found.all()))
+    starts, ends = (
+        np.tile(point, (_PROBES, 1)) for point in (attainable.lowest, attainable.highest)
+    )
+    return Passing(low, high, bool(attainable.crossings(starts, ends, lows, highs).found.all()))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.figure import Figure
-from ..core.intervals import Bools, Crossings, Floats, Interval, Numbers, Reach
+from ..core.intervals import Bools, Crossings, Floats, FunctionRange, Interval, Numbers
 from ..core.solving import last_true
 from ..core.text.units import describe
 from .formulas import Formula
@@ -29,7 +29,7 @@ def _open_side(figure: Figure, factor: float) -> Interval:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Reading:
     """One reading of a figure, computed. Values are in base units."""
 
     figure: Figure
@@ -58,7 +58,7 @@ class Attempt:
         *,
         at_face: bool | None = None,
         instead: Mapping[str, Interval] | None = None,
-    ) -> Reach:
+    ) -> FunctionRange:
         """What the formula gives while each input varies, or stands `at_face` as for a count.
 
         Open-ended inputs move by up to `stretch`. Those named in `instead` have that interval.
@@ -72,15 +72,15 @@ class Attempt:
                 return _open_side(figure, stretch)
             return Interval(figure.value, figure.value) if at_face else figure.printed.interval
 
-        return Reach(self.formula.evaluate, [interval(f) for f in self.formula.inputs])
+        return FunctionRange(self.formula.evaluate, [interval(f) for f in self.formula.inputs])
 
     @cached_property
-    def _as_stated(self) -> Reach:
+    def _as_stated(self) -> FunctionRange:
         """What the formula gives with each open-ended input held at its stated end."""
         return self.over()
 
     @cached_property
-    def widest(self) -> Reach:
+    def widest(self) -> FunctionRange:
         """All that the inputs may give, with the open-ended ones moved as far as they may be."""
         return self.over(STRETCH) if self.open_ended else self._as_stated
 
@@ -90,7 +90,7 @@ class Attempt:
         return bool(self.open_ended) and self.holds and not self._as_stated.meets(self.target)
 
     @property
-    def reach(self) -> Reach:
+    def attainable(self) -> FunctionRange:
         """What the inputs give on the terms that decide the verdict."""
         return self.widest if self.is_stretched else self._as_stated
 
@@ -102,23 +102,23 @@ class Attempt:
     @cached_property
     def holds(self) -> bool:
         """Whether some values that the inputs allow give a value that the figure allows."""
-        reaches = [self._as_stated, self.widest] if self.open_ended else [self._as_stated]
-        return not self.is_impossible and any(reach.meets(self.target) for reach in reaches)
+        ranges = [self._as_stated, self.widest] if self.open_ended else [self._as_stated]
+        return not self.is_impossible and any(each.meets(self.target) for each in ranges)
 
     @cached_property
     def gap(self) -> float:
         """How far the computed lies above (+) or below (-) what the figure allows."""
         if self.is_impossible:
             return math.nan
-        return 0.0 if self.holds else self.reach.nearest(self.target).gap
+        return 0.0 if self.holds else self.attainable.nearest(self.target).gap
 
     @cached_property
     def interval(self) -> Interval:
         """The least and greatest values that the inputs allow."""
-        reach = self.reach
+        attainable = self.attainable
         if self.figure.printed.is_plain_count:
-            reach = self.over(STRETCH if self.is_stretched else 1, at_face=False)
-        low, high = reach.interval
+            attainable = self.over(STRETCH if self.is_stretched else 1, at_face=False)
+        low, high = attainable.interval
         return Interval(float(np.fmin(self.value, low)), float(np.fmax(self.value, high)))
 
     @cached_property
@@ -133,34 +133,40 @@ class Attempt:
         for figures in [*([figure] for figure in self.open_ended[:12]), self.open_ended]:
             still = {f.id: _open_side(f, 1) for f in self.open_ended if f not in figures}
             for at_face, goal in ((True, Interval(aim, aim)), (None, self.target)):
-                reach = self.over(stretch, at_face=at_face, instead=still)
-                if reach.meets(goal):
-                    point = dict(zip(self.formula.inputs, reach.nearest(goal).point, strict=True))
+                attainable = self.over(stretch, at_face=at_face, instead=still)
+                if attainable.meets(goal):
+                    point = dict(
+                        zip(self.formula.inputs, attainable.nearest(goal).point, strict=True)
+                    )
                     return {figure: float(point[figure]) for figure in figures}
         return {}
 
-    def trials(self, reach: Reach, columns: NDArray[np.intp], values: Floats) -> Crossings:
+    def trials(
+        self, attainable: FunctionRange, columns: NDArray[np.intp], values: Floats
+    ) -> Crossings:
         """Whether it holds, and has a value at all, with the inputs at `columns` set to each row.
 
-        The other inputs may take any value in `reach`, between its lowest and highest points.
+        The other inputs may take any value in `attainable`, between its lowest and highest points.
         """
-        ends = np.array([reach.lowest, reach.highest])[:, None].repeat(len(values), axis=1)
+        ends = np.array([attainable.lowest, attainable.highest])[:, None].repeat(
+            len(values), axis=1
+        )
         ends[:, np.arange(len(values))[:, None], columns] = values
-        return reach.crossings(ends[0], ends[1], *self.target)
+        return attainable.crossings(ends[0], ends[1], *self.target)
 
     def limit(self, assumption: str) -> Interval | None:
         """The part of an assumed range in which the figure holds, with the rest at face value."""
         others = {f.id: Interval(f.value, f.value) for f in self.assumptions if f.id != assumption}
-        reach = self.over(STRETCH if self.is_stretched else 1, instead=others)
+        attainable = self.over(STRETCH if self.is_stretched else 1, instead=others)
         column = np.array([[figure.id for figure in self.formula.inputs].index(assumption)])
-        low, high = reach.low[column[0]], reach.high[column[0]]
-        if low == high or not reach.meets(self.target):
+        low, high = attainable.low[column[0]], attainable.high[column[0]]
+        if low == high or not attainable.meets(self.target):
             return None
 
         def holds(values: Numbers) -> Bools:
-            return self.trials(reach, column, np.reshape(values, (-1, 1))).found
+            return self.trials(attainable, column, np.reshape(values, (-1, 1))).found
 
-        witness = reach.nearest(self.target).point[column]
+        witness = attainable.nearest(self.target).point[column]
         grid = np.sort(np.concatenate([np.linspace(low, high, 65), witness]))
         inside = np.flatnonzero(holds(grid) | (grid == witness))
         edges = [(inside[0], max(inside[0] - 1, 0)), (inside[-1], min(inside[-1] + 1, 65))]
@@ -177,12 +183,12 @@ def check_dimension(figure: Figure, formula: Formula) -> None:
         )
 
 
-def attempt(figure: Figure, name: str, formula: Formula, is_changed: bool) -> Attempt:
+def compute_reading(figure: Figure, name: str, formula: Formula, is_changed: bool) -> Reading:
     """Compute a reading. Impossible inputs are an error, unless a change has made them so."""
     check_dimension(figure, formula)
     try:
-        return Attempt(figure, name, formula, formula.at_face())
+        return Reading(figure, name, formula, formula.at_face())
     except InputError as error:
         if not is_changed:
             raise
-        return Attempt(figure, name, formula, math.nan, str(error))
+        return Reading(figure, name, formula, math.nan, str(error))

@@ -1,4 +1,4 @@
-"""Which input would fail a figure that holds, and at what value."""
+"""Sensitivity: which input would fail a figure that holds, and at what value."""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from ..core.intervals import Bools, Floats
 from ..core.text.hedges import read_printed
 from ..core.text.printing import attach
 from ..core.text.quantities import MULTIPLIERS
-from .attempts import Attempt
+from .readings import Reading
 
 _MOST_INPUTS = 24  # each is moved in turn, so a long formula would take too long
 # Shares of the way along a ray at which the figure is tried.
@@ -48,9 +48,9 @@ class _Ray(NamedTuple):
         return np.asarray(printed.unit.to_base(nearest))
 
 
-def _rays(attempt: Attempt, witness: Floats, factor: float | None) -> Iterator[_Ray]:
+def _rays(reading: Reading, witness: Floats, factor: float | None) -> Iterator[_Ray]:
     """Each input down and up by `factor`, or with none each assumption across its own range."""
-    for column, figure in enumerate(attempt.formula.inputs[:_MOST_INPUTS]):
+    for column, figure in enumerate(reading.formula.inputs[:_MOST_INPUTS]):
         start, in_unit = witness[column], figure.printed.unit.from_base
         if factor:
             ends = (start / factor, start * factor) if start else (-factor, factor)
@@ -61,19 +61,19 @@ def _rays(attempt: Attempt, witness: Floats, factor: float | None) -> Iterator[_
         yield from (_Ray(column, figure, in_unit(start), in_unit(x)) for x in ends if x != start)
 
 
-def _fails(attempt: Attempt, rays: list[_Ray], shares: Floats) -> Bools:
+def _fails(reading: Reading, rays: list[_Ray], shares: Floats) -> Bools:
     """For each ray, whether the figure seems to fail at each share of the way along it."""
     columns = np.repeat([ray.column for ray in rays], len(shares))[:, None]
     values = np.concatenate([ray.kindest(shares) for ray in rays])[:, None]
-    holds, _, is_possible = attempt.trials(attempt.widest, columns, values)
+    holds, _, is_possible = reading.trials(reading.widest, columns, values)
     return (is_possible & ~holds).reshape(len(rays), -1)
 
 
-def _failing_rays(attempt: Attempt, rays: list[_Ray]) -> list[tuple[_Ray, int]]:
+def _failing_rays(reading: Reading, rays: list[_Ray]) -> list[tuple[_Ray, int]]:
     """The rays on which the figure fails, each with the step at which it does, soonest first."""
     if not rays:
         return []
-    tried = zip(rays, _fails(attempt, rays, _STEPS), strict=True)
+    tried = zip(rays, _fails(reading, rays, _STEPS), strict=True)
     failing = [(ray, int(fails.argmax())) for ray, fails in tried if fails.any()]
     return sorted(failing, key=lambda pair: (pair[0].figure.printed.is_plain_count, pair[1]))
 
@@ -87,31 +87,31 @@ def _as_text(value: float, step: float, unit: str) -> str:
     return attach(f"{value / size:,.{max(0, -round(math.log10(step / size)))}f}{word}", unit)
 
 
-def _first_failure(attempt: Attempt, ray: _Ray, step: int) -> str:
+def _first_failure(reading: Reading, ray: _Ray, step: int) -> str:
     """The failing value nearest the ray's start that a full search with that change confirms."""
     shares = np.linspace(_STEPS[step - 1] if step else 0, _STEPS[step], 32)
-    first = shares[_fails(attempt, [ray], shares)[0].argmax()]
+    first = shares[_fails(reading, [ray], shares)[0].argmax()]
     for value, digit in zip(*ray.printable(np.append(first, _STEPS[step:][:3])), strict=True):
         text = _as_text(value, digit, ray.figure.printed.unit.text)
-        inputs = list(attempt.formula.inputs)
+        inputs = list(reading.formula.inputs)
         inputs[ray.column] = replace(ray.figure, printed=read_printed(text))
-        if not replace(attempt, formula=replace(attempt.formula, inputs=tuple(inputs))).holds:
+        if not replace(reading, formula=replace(reading.formula, inputs=tuple(inputs))).holds:
             return text
     return ""
 
 
-def failing_input(attempt: Attempt) -> str:
+def failing_input(reading: Reading) -> str:
     """The input that would fail a figure with the least change, as in `x were as low as 3 W`.
 
     The others vary as before. An assumption that can fail it from within its own range comes
     first, and an exact count last. The text is empty if no one input would fail it.
     """
-    witness = attempt.reach.nearest(attempt.target).point
+    witness = reading.attainable.nearest(reading.target).point
     for factor in (None, 2, 10, 1000):
-        failing = _failing_rays(attempt, list(_rays(attempt, witness, factor)))
+        failing = _failing_rays(reading, list(_rays(reading, witness, factor)))
         for figure in dict.fromkeys(ray.figure for ray, _ in failing):
             found = {
-                "high" if ray.end > ray.start else "low": _first_failure(attempt, ray, step)
+                "high" if ray.end > ray.start else "low": _first_failure(reading, ray, step)
                 for ray, step in failing
                 if ray.figure is figure
             }

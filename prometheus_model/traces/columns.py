@@ -40,7 +40,7 @@ class TraceOptions:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Columns:
     """The columns that play each role."""
 
     time: list[str]  # none, one, or a date and a time of day
@@ -128,7 +128,7 @@ def _holds_readings(table: Table, name: str, times: list[str]) -> bool:
     return not is_counted and (name == "gpu" or has_total)
 
 
-def find_layout(table: Table, options: TraceOptions) -> Layout:
+def find_columns(table: Table, options: TraceOptions) -> Columns:
     """Give each column its role. No time column is needed if an interval stands in for it."""
     if not any("*" in chosen for chosen in options.power_columns):
         table.check_unique(but=matching(table.headings, [".*(gpu|dcgm).*"]))
@@ -162,4 +162,4 @@ def find_layout(table: Table, options: TraceOptions) -> Layout:
         powers = power_series(headings, examples, "`power_columns`")
     if both := {*powers} & {*times, *devices}:
         raise InputError(f"the column {table.headings[both.pop()]!r} cannot play two roles")
-    return Layout(times, by_device(list(dict.fromkeys(powers)), table.headings), devices, series)
+    return Columns(times, by_device(list(dict.fromkeys(powers)), table.headings), devices, series)

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.figure import Figure
 from ..core.intervals import Bools, Floats, Interval, Numbers, beyond, draws
 from ..core.solving import last_true
-from .attempts import Attempt
+from .readings import Reading
 
 _STEPS = 97
 _CORNERS = 64
@@ -18,7 +18,7 @@ _CORNERS = 64
 class Sweep:
     """A reading that holds, computed across one assumption's range. Values are in base units."""
 
-    reading: Attempt
+    reading: Reading
     assumption: Figure
 
     @property
@@ -29,7 +29,7 @@ class Sweep:
         """A row for each point in `others`, with the assumption at each of `values` in turn."""
         points = others.repeat(np.size(values), axis=0)
         points[:, self._column] = np.tile(values, len(others))
-        results = self.reading.reach.at(points).reshape(len(others), -1)
+        results = self.reading.attainable.at(points).reshape(len(others), -1)
         return np.where(np.isfinite(results), results, np.nan)
 
     @cached_property
@@ -39,7 +39,7 @@ class Sweep:
     @cached_property
     def _witness(self) -> Floats:
         """A point at which the figure holds."""
-        return self.reading.reach.nearest(self.reading.target).point
+        return self.reading.attainable.nearest(self.reading.target).point
 
     @cached_property
     def values(self) -> Floats:
@@ -54,10 +54,12 @@ class Sweep:
 
     def spread(self, values: Numbers) -> tuple[Floats, Floats]:
         """The least and greatest results, with the other inputs as free as for the verdict."""
-        reach = self.reading.reach
+        attainable = self.reading.attainable
         # Where a result moves in steps, an extreme for one value need not be one for the next.
-        corners = np.where(draws(_CORNERS, len(self._face)) < 0.5, reach.low, reach.high)
-        others = np.vstack([self._face, self._witness, reach.lowest, reach.highest, corners])
+        corners = np.where(draws(_CORNERS, len(self._face)) < 0.5, attainable.low, attainable.high)
+        others = np.vstack(
+            [self._face, self._witness, attainable.lowest, attainable.highest, corners]
+        )
         results = self._results(others, values)
         return np.fmin.reduce(results), np.fmax.reduce(results)
 
@@ -81,7 +83,7 @@ class Sweep:
         return Interval(*ends)
 
 
-def widest_sweep(reading: Attempt) -> Sweep | None:
+def widest_sweep(reading: Reading) -> Sweep | None:
     """Across the assumption that moves the result most, with the other inputs at face value.
 
     None if no assumption with two ends moves it at all.
