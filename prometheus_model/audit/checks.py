@@ -158,8 +158,3 @@ class Check:
 
     def __repr__(self) -> str:
         return f"<{self.figure.id}: {self.figure.printed.text}, {self.verdict}>"
-
-    def _repr_html_(self) -> str:
-        from .display import ledger_table
-
-        return ledger_table([self])

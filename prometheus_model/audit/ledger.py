@@ -31,6 +31,13 @@ if TYPE_CHECKING:
 Reader = Callable[[str], Formula]
 
 
+class LedgerRow(Check):
+    """A check as a ledger holds it, which a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        return ledger_table([self])
+
+
 class Ledger(Catalogue[Check]):
     """The `Check` on each of some figures, as `verify` gives them. A notebook shows it as a table.
 
@@ -93,7 +100,9 @@ def _users(rows: Catalogue[Figure], read: Reader) -> dict[str, list[str]]:
 def _check(figure: Figure, read: Reader, is_changed: bool = False) -> Check:
     """Compute each reading of a figure. The check has no explanation yet."""
     formulas = ((name, read(text)) for name, text in _readings(figure))
-    return Check(figure, tuple(compute_reading(figure, *named, is_changed) for named in formulas))
+    return LedgerRow(
+        figure, tuple(compute_reading(figure, *named, is_changed) for named in formulas)
+    )
 
 
 def _usable(own_laws: Iterable[Law]) -> Catalogue[Law]:

@@ -7,13 +7,13 @@ sets the signals that `usermeta` names, and shows the signal `readout`.
 
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import altair as alt
 import numpy as np
 
-from ..core.emit import as_vega, source
+from ..core.emit import source, vega_names, vega_where
 from ..core.errors import InputError
 from ..core.law import Law
 from ..core.text.units import read_unit
@@ -26,20 +26,11 @@ _CHECKS = 6
 Results = Mapping[str, tuple[Law, str]]
 
 
-def _objection(law: Law, inputs: Mapping[str, str], refer: Callable[[str], str]) -> str:
-    """A Vega expression for the reason of the first `requires` that is false, or for no text."""
-    given = law.match(dict(inputs))
-    names = {variable: f"({given[variable.name]})" for variable in law.inputs}
-    for output, formula in law.steps:
-        names[output] = refer(source(formula, names, vega=True))
-    tests = (f"!{source(c, names, vega=True)} ? {json.dumps(why)} : " for c, why in law.requires)
-    return "".join(tests) + "''"
-
-
 def _program(results: Results, inputs: Mapping[str, str], where: str) -> dict[str, str]:
     """Each result and its objection as named Vega expressions, after the steps that they need.
 
-    `where` is how a name is read back.
+    An objection is the reason of the first `requires` that is false, or else no text. `where` is
+    how a name is read back.
     """
     steps: dict[str, str] = {}
     values = {}
@@ -48,9 +39,13 @@ def _program(results: Results, inputs: Mapping[str, str], where: str) -> dict[st
         return where + steps.setdefault(step, f"step_{len(steps)}")
 
     for index, (law, unit) in enumerate(results.values()):
-        used = {v.name: inputs[v.name] for v in law.inputs if v.name in inputs}
-        values[f"result_{index}"] = vega_from_base(as_vega(law, used, refer), read_unit(unit))
-        values[f"objection_{index}"] = _objection(law, used, refer)
+        given = law.match({v.name: inputs[v.name] for v in law.inputs if v.name in inputs})
+        names = vega_names({v: given[v.name] for v in law.inputs}, law.steps, refer)
+        tests = [(source(condition, names, vega=True), why) for condition, why in law.requires]
+        result = vega_where(names[law.output], [test for test, _ in tests])
+        values[f"result_{index}"] = vega_from_base(result, read_unit(unit))
+        objections = "".join(f"!{test} ? {json.dumps(why)} : " for test, why in tests)
+        values[f"objection_{index}"] = f"{objections}''"
     return {name: step for step, name in steps.items()} | values
 
 

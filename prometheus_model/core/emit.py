@@ -1,8 +1,8 @@
-"""A law as Python or Vega source, with its operations in the order that they were written."""
+"""Formulas as Python or Vega source, with their operations in the order that they were written."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 
 import numpy as np
 import sympy
@@ -13,13 +13,13 @@ from .functions import FUNCTIONS
 from .latex import Named, is_reciprocal
 from .variable import Constant, Variable
 
-if TYPE_CHECKING:
-    from .law import Law
+Step = tuple[Variable, sympy.Expr]  # a formula, after the variable that it computes
 
-_SCALAR = {key.__name__: function.scalar for key, function in FUNCTIONS.items()}
-_SCALAR |= {"pow": math.pow, "sqrt": math.sqrt}
-_ARRAY = {key.__name__: function.array for key, function in FUNCTIONS.items()}
-_ARRAY |= {"pow": np.power, "sqrt": np.sqrt}
+# What generated Python may call, on floats and on arrays.
+SCALAR = {key.__name__: function.scalar for key, function in FUNCTIONS.items()}
+SCALAR |= {"pow": math.pow, "sqrt": math.sqrt}
+ARRAY = {key.__name__: function.array for key, function in FUNCTIONS.items()}
+ARRAY |= {"pow": np.power, "sqrt": np.sqrt}
 
 
 def source(node: sympy.Basic, names: Mapping[Variable, str], vega: bool = False) -> str:
@@ -52,23 +52,32 @@ def _operation(node: sympy.Basic, parts: list[str], vega: bool) -> str:
     raise InputError(f"Vega cannot compute {node.func.__name__}")
 
 
-def as_vega(law: "Law", inputs: dict[str, str], refer: Callable[[str], str] = str) -> str:
-    """A law's result, or NaN where it is not allowed. `refer` may swap each step for a name."""
-    inputs = law.match(inputs)
-    names = {variable: f"({inputs[variable.name]})" for variable in law.inputs}
-    for output, formula in law.steps:
+def vega_names(
+    inputs: Mapping[Variable, str], steps: Sequence[Step], refer: Callable[[str], str] = str
+) -> dict[Variable, str]:
+    """The Vega source of each input and step. `refer` may swap a step's source for a name."""
+    names = {variable: f"({text})" for variable, text in inputs.items()}
+    for output, formula in steps:
         names[output] = refer(source(formula, names, vega=True))
-    tests = " && ".join(source(condition, names, vega=True) for condition, _ in law.requires)
-    return f"({tests} ? {names[law.output]} : NaN)" if tests else names[law.output]
+    return names
 
 
-def as_python(law: "Law", kind: Literal["scalar", "array"]) -> Evaluate:
-    """A function of a law's inputs that gives its result, then whether each condition is met."""
-    names = {variable: f"x{i}" for i, variable in enumerate([*law.inputs, *dict(law.steps)])}
-    results = [law.output, *(condition for condition, _ in law.requires + law.valid)]
-    lines = [f"def evaluate({', '.join(names[variable] for variable in law.inputs)}):"]
-    lines += [f"    {names[output]} = {source(formula, names)}" for output, formula in law.steps]
-    lines += [f"    return {', '.join(source(result, names) for result in results)},"]
-    namespace = dict(_SCALAR if kind == "scalar" else _ARRAY)
+def vega_where(result: str, tests: Sequence[str]) -> str:
+    """Vega source that gives a result where every test passes, and NaN elsewhere."""
+    return f"({' && '.join(tests)} ? {result} : NaN)" if tests else result
+
+
+def as_python(
+    inputs: Sequence[Variable],
+    steps: Sequence[Step],
+    tests: Sequence[sympy.Basic],
+    functions: Mapping[str, object],
+) -> Evaluate:
+    """A function of some inputs that gives the last step, and then whether each test passes."""
+    names = {variable: f"x{i}" for i, variable in enumerate([*inputs, *dict(steps)])}
+    lines = [f"def evaluate({', '.join(names[variable] for variable in inputs)}):"]
+    lines += [f"    {names[output]} = {source(formula, names)}" for output, formula in steps]
+    lines += [f"    return {', '.join(source(x, names) for x in (steps[-1][0], *tests))},"]
+    namespace: dict[str, Any] = dict(functions)
     exec("\n".join(lines), namespace)  # only generated names, numbers and FUNCTIONS reach this
-    return namespace["evaluate"]
+    return cast(Evaluate, namespace["evaluate"])

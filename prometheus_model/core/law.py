@@ -360,7 +360,10 @@ class Law:
         >>> laws.job_mtbi.vega(active_gpus="1000")
         '((datum.gpu_mtbi) / (1000))'
         """
-        return emit.as_vega(self, {v.name: f"datum.{v.name}" for v in self.inputs} | inputs)
+        given = self.match({v.name: f"datum.{v.name}" for v in self.inputs} | inputs)
+        names = emit.vega_names({v: given[v.name] for v in self.inputs}, self.steps)
+        tests = [emit.source(condition, names, vega=True) for condition, _ in self.requires]
+        return emit.vega_where(names[self.output], tests)
 
     def where_allowed(self, *values: ArrayLike) -> Floats:
         """The result for arrays in the order of `inputs`, with NaN in place of an error."""
@@ -374,15 +377,20 @@ class Law:
                 result = np.where(test, result, np.nan)
         return result
 
+    def _compiled(self, functions: Mapping[str, object]) -> Evaluate:
+        """A function of the inputs that gives the result, then whether each condition is met."""
+        tests = [condition for condition, _ in self.requires + self.valid]
+        return emit.as_python(self.inputs, self.steps, tests, functions)
+
     @cached_property
     def _scalar(self) -> Evaluate:
         """The law compiled for plain floats, on which `math` is much quicker than NumPy."""
-        return emit.as_python(self, "scalar")
+        return self._compiled(emit.SCALAR)
 
     @cached_property
     def _array(self) -> Evaluate:
         """The law compiled for arrays."""
-        return in_pieces(np.errstate(all="ignore")(emit.as_python(self, "array")))
+        return in_pieces(np.errstate(all="ignore")(self._compiled(emit.ARRAY)))
 
     @cached_property
     def _names(self) -> frozenset[str]:
