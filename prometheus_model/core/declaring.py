@@ -14,6 +14,7 @@ from .text.units import describe
 from .variable import POSITIVE, Constant, Range, Variable
 
 KINDS = ("definition", "derived", "fitted")
+OWN_DERIVATION = "Derived from the stated premises"
 
 
 def law(
@@ -26,7 +27,7 @@ def law(
     requires: Sequence[Condition] = (),
     valid: Sequence[Condition] = (),
     defaults: Mapping[Variable, object] | None = None,
-    source: str = "Derived from the stated premises",
+    source: str = OWN_DERIVATION,
     kind: str = "",
     evidence: str = "",
 ) -> Callable[[Callable[[], sympy.Expr]], Law]:

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .emit import ARRAY
 from .figure import Figure
 from .intervals import Bools, Floats, Interval, Numbers
 from .law import Law
-from .variable import SWITCH, Variable
+from .variable import NON_NEGATIVE, SWITCH, Variable
 
 _HOLDS = Variable("holds", "i", "", "1 if a condition holds", SWITCH)
+NUMBER = Variable("number", "n", "", "A number of things", NON_NEGATIVE)
 
 
 @dataclass(frozen=True)
@@ -27,15 +29,18 @@ class Given:
     note: str = ""
     span: Interval | None = None  # the range that it was given as
     is_default: bool = False
+    figure: Figure | None = None  # that it is the value of
 
     @staticmethod
     def of(variable: Variable, figure: Figure, is_default: bool = True) -> "Given":
         """An input at the face value of a figure. It keeps the range of an assumed one."""
-        is_range = figure.kind == "assumed" and " to " in figure.printed.text
+        is_range = (
+            figure.kind == "assumed" and figure.printed.is_range and not figure.printed.is_bound
+        )
         span = figure.printed.interval if is_range else None
         value = variable.read(round(figure.value) if variable.range.whole else figure.value)
         note = ", ".join(filter(None, [figure.id, figure.source]))
-        return Given(variable, value, figure.kind, note, span, is_default)
+        return Given(variable, value, figure.kind, note, span, is_default, figure)
 
     @staticmethod
     def usual(variable: Variable, value: float, note: str) -> "Given":
@@ -53,15 +58,17 @@ class Computed:
     description: str = ""  # of how, where no law says
     law: Law | None = None
     conditions: tuple[str, ...] = ()
+    operands: tuple[str, ...] = ()  # what its own formula, if it has one, calls each of `needs`
 
     @property
     def formula(self) -> str:
         """The formula in the names of the nodes that feed it."""
-        if not self.law:
-            return self.description
-        sources = dict(zip(map(str, self.law.inputs), self.needs, strict=True))
-        text = re.sub(r"\w+", lambda word: sources.get(word[0], word[0]), self.law.text)
-        return text if len(self.law.steps) > 1 else text.partition(" = ")[2]
+        text = self.description
+        if self.law:
+            (_, first), *later = self.law.steps
+            text = self.law.text if later else str(first.doit())
+        sources = dict(zip(self.operands, self.needs, strict=False))
+        return re.sub(r"\w+", lambda word: sources.get(word[0], word[0]), text)
 
 
 Node = Given | Computed
@@ -69,8 +76,20 @@ Node = Given | Computed
 
 def by_law(law: Law, **sources: str) -> Computed:
     """A law as a node. Each input comes from the node of its name, or of the name in `sources`."""
-    needs = tuple(sources.get(variable.name, variable.name) for variable in law.inputs)
-    return Computed(law.output, needs, law.where_allowed, law=law)
+    operands = tuple(variable.name for variable in law.inputs)
+    needs = tuple(sources.get(name, name) for name in operands)
+    return Computed(law.output, needs, law.where_allowed, law=law, operands=operands)
+
+
+def arithmetic(formula: str, variable: Variable = NUMBER) -> Computed:
+    """Plain arithmetic on other nodes as a node, such as `ceiling(endpoints/sites)`.
+
+    The formula is source code, and never a user's text. It may call what a law may.
+    """
+    names = compile(formula, formula, "eval").co_names
+    needs = tuple(name for name in names if name not in ARRAY)
+    compute = eval(f"lambda {', '.join(needs)}: {formula}", dict(ARRAY))
+    return Computed(variable, needs, np.errstate(all="ignore")(compute), formula, operands=needs)
 
 
 def condition(if_broken: str, holds: Callable[..., Any]) -> Computed:

@@ -8,6 +8,7 @@ which it crosses. The function is vectorised, and NaN where its inputs are not a
 import math
 from collections.abc import Callable, Iterator
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,15 +25,22 @@ _LARGEST_COUNT = 1e12  # beyond it, the slack in `ceiling` and `floor` is more t
 
 
 def last_true(
-    holds: Holds, inside: float, outside: float, whole: bool = False, resolution: float = 0
-) -> float:
-    """Bisect for the point nearest `outside` at which `holds` is still true."""
-    while abs(outside - inside) > resolution:
-        middle = (inside + outside) // 2 if whole else (inside + outside) / 2
-        if middle in (inside, outside):
-            break
-        inside, outside = (middle, outside) if holds(np.float64(middle)) else (inside, middle)
-    return float(inside)
+    holds: Holds, inside: Numbers, outside: Numbers, whole: bool = False, resolution: float = 0
+) -> Any:
+    """Bisect for the point nearest `outside` at which `holds` is still true.
+
+    Arrays of ends, or of answers from `holds`, are as many searches side by side.
+    """
+    near: Any = np.float64(inside)
+    far: Any = np.float64(outside)
+    while True:
+        middle = (near + far) // 2 if whole else (near + far) / 2
+        is_open = (np.abs(far - near) > resolution) & (middle != near) & (middle != far)
+        if not is_open.any():
+            return near if np.ndim(near) else float(near)
+        is_inside = np.asarray(holds(middle))
+        near = np.where(is_open & is_inside, middle, near)[()]
+        far = np.where(is_open & ~is_inside, middle, far)[()]
 
 
 def scan(function: Function, allowed: Range, whole: bool = False) -> tuple[Floats, Floats]:

@@ -15,7 +15,7 @@ from ..tables.durations import DAY, TimeOptions, read_durations
 from ..tables.numbers import has_decimal_commas
 from ..tables.rows import suspect_row
 from ..tables.table import Table
-from ..tables.times import Span, are_numbers, read_times, with_date
+from ..tables.times import Clock, Span, are_numbers, read_times, with_date
 from .roles import date_beside
 
 _STILL_OPEN = r"open|ongoing|pending|unresolved|still open|tbd|infinity|unknown|-1(\.0*)?"
@@ -48,7 +48,8 @@ def read_periods(
         column = _closed(table[last], columns[0])
         columns.append(_with_dates(table, last, column) if "end" in roles else column)
     commas = has_decimal_commas(table, [column for column in columns if are_numbers([column])])
-    (starts, *others), kind = read_times(columns[: 1 + ("end" in roles)], options, commas, span)
+    clocked = columns[: 1 + ("end" in roles)]
+    (starts, *others), clock, kind = read_times(clocked, options, commas, span)
     if "elapsed" in roles:
         return starts + read_durations(table.filled(roles["elapsed"]), options, commas), None, kind
     if "duration" in roles:
@@ -58,7 +59,7 @@ def read_periods(
     ends = others[0]
     if (date := date_beside(table, last)) and date == date_beside(table, roles["start"]):
         ends = np.where(ends < starts, ends + DAY, ends)  # past midnight
-    if starts[0] > 9e8 and kind.startswith(("dates", "Unix")):
+    if starts[0] > 9e8 and clock in (Clock.DATES, Clock.UNIX):
         # Databases mark no end by 1970 or before, by 2099 or after, or by the end of 32-bit time.
         is_open = (ends < DAY) | (ends >= 4.07e9) | (np.abs(ends - 2**31) < DAY)
         ends = np.where(is_open, np.nan, ends)

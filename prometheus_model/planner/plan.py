@@ -26,7 +26,7 @@ from .display import html_summary, html_table, result_rows, summary
 from .explanations import Explanation, explain
 from .inputs import GROUPS, INPUTS, input_name, nodes_for
 from .layouts import SEARCH
-from .limits import POWERS, binding_limit
+from .limits import POWERS, Limit, binding_limit
 from .omissions import OMITTED
 from .plan_warnings import plan_warnings
 from .results import RESULTS, result_named, tabulate
@@ -59,6 +59,13 @@ class Plan(Mapping[str, Any]):
         return self._graph.at()
 
     @cached_property
+    def binding_limit(self) -> Limit:
+        """The limit that the field `limit` names, with what it costs."""
+        solved = self._solved or {}
+        by_power = solved.get("input") == "active_gpus" and solved["result"] in _POWERS
+        return binding_limit(self._values, self._scenario, by_power)
+
+    @cached_property
     def _fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {k: word or None for k, word in self._scenario.words.items()}
         for result in RESULTS:
@@ -67,9 +74,7 @@ class Plan(Mapping[str, Any]):
                 fields[result.name] = None
             else:
                 fields[result.name] = value if result.shown_in or result.is_cost else round(value)
-        solved = self._solved or {}
-        by_power = solved.get("input") == "active_gpus" and solved["result"] in _POWERS
-        limit = binding_limit(self._values, self._scenario, by_power)
+        limit = self.binding_limit
         warnings = plan_warnings(self._values, self._scenario, limit)
         fields["name"] = fields["name"] or f"{fields['active_gpus']:,} GPUs of {fields['platform']}"
         fields |= {"solved": self._solved, "warnings": warnings, "limit": limit.name}
@@ -321,6 +326,7 @@ def _warnings_of_rows(raw: RawScenario, inputs: pd.DataFrame) -> Iterator[str]:
     for place, row in zip(places, rows, strict=True):
         with suppress(InputError):  # the row is then blank, which is reported apart
             for text in Plan(raw.changed(row.items()))["warnings"]:
+                # Two warnings are of one kind if they differ only in their numbers.
                 if (kind := re.sub(r"[\d.,]+", "", text)) not in said:
                     said.add(kind)
                     yield f"{text} (as in row {place + 1:,})"

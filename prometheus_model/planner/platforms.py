@@ -11,7 +11,7 @@ from ..core.errors import InputError, blame
 from ..core.graph import Given
 from ..data.given import read_given
 from ..data.hardware import Hardware
-from ..models import planning
+from ..models.planning import counts
 from ..tables.headings import key
 
 MAX_MIX = 8
@@ -50,7 +50,7 @@ def read_mix(written: object, known: Catalogue[Hardware]) -> Mix:
     mix: dict[str, tuple[Given, Hardware]] = {}
     with blame("platform"):
         for name, written_share in _parts(written):
-            share = read_given("share", planning.counts.share, written_share)
+            share = read_given("share", counts.share, written_share)
             if share.span or key(name) in mix:
                 raise InputError(f"{name} must have one share, which is not a range")
             mix[key(name)] = replace(share, note="its share of the GPUs"), known[key(name)]

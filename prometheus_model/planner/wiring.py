@@ -4,11 +4,10 @@ An input of a law is fed by the node of the same name, unless another is named h
 """
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 
-from ..core.graph import Computed, Given, Graph, by_law
+from ..core.graph import NUMBER, Given, Graph, arithmetic, by_law
 from ..core.variable import Variable
 from ..data import figures
 from ..data.example_jobs import EXAMPLE_JOBS
@@ -31,10 +30,10 @@ _RACKS = {
     "total_flops": by_law(speed.total_flops, **_its_share),
     "total_hbm": by_law(speed.total_hbm, **_its_share),
     # A block is a rack of small domains, or the racks of one large domain.
-    "block_share": by_law(counts.fewer, count="domain_racks", part="one"),
-    "block_racks": by_law(counts.groups, count="domain_racks", each="one"),
-    "blocks": by_law(counts.portion, share="block_share", count="domains"),
-    "racks": by_law(counts.product, count="blocks", each="block_racks"),
+    "block_share": arithmetic("Min(domain_racks, 1)"),
+    "block_racks": arithmetic("ceiling(domain_racks)"),
+    "blocks": arithmetic("ceiling(block_share*domains)"),
+    "racks": arithmetic("blocks*block_racks"),
 }
 _RACKS_POWER = {
     "domain_power": by_law(laws.domain_power_budget),
@@ -44,16 +43,16 @@ _RACKS_POWER = {
     "domain_positions": by_law(
         laws.rack_positions, domain_power="block_power", domain_racks="block_racks"
     ),
-    "rack_positions": by_law(counts.product, count="blocks", each="domain_positions"),
+    "rack_positions": arithmetic("blocks*domain_positions"),
     "rack_power": by_law(laws.cluster_power, installed_gpus="provisioned_gpus"),
     "swing": by_law(laws.job_power_step, **_its_share),
     "power_step": by_law(laws.job_power_step, **_its_share, trough_share="idle_share"),
 }
 _REPAIRS = {
     "domain_fault_share": by_law(faults.domain_fault_share, count="rack_weight"),
-    "tray_fault_share": by_law(counts.remainder, count="one", part="domain_fault_share"),
-    "tray_size": by_law(counts.fewer, count="tray_gpus", part="domain_gpus"),
-    "trays": by_law(counts.groups, count="domain_gpus", each="tray_gpus"),
+    "tray_fault_share": arithmetic("1 - domain_fault_share"),
+    "tray_size": arithmetic("Min(tray_gpus, domain_gpus)"),
+    "trays": arithmetic("ceiling(domain_gpus/tray_gpus)"),
     "spare_trays": by_law(faults.spare_trays),
     "tray_down": by_law(faults.part_unavailability, share="tray_fault_share", count="tray_size"),
     "whole_domain_down": by_law(
@@ -69,18 +68,18 @@ _REPAIRS = {
     "supplied_share": by_law(faults.supplied_share, provisioned_domains="domains"),
 }
 ON_EACH_PLATFORM = Graph().joined(_RACKS, _RACKS_POWER, _REPAIRS)
-ITS_GPUS = by_law(counts.portion, count="active_gpus")  # of a platform in a mix
+ITS_GPUS = arithmetic("ceiling(share*active_gpus)")  # of a platform in a mix
 
 _NETWORK = {
-    "filled_buildings": by_law(counts.groups, count="provisioned_gpus", each="building_gpus"),
-    "sites": by_law(counts.groups, count="filled_buildings", each="region_buildings"),
-    "buildings": by_law(counts.more, count="filled_buildings", part="sites"),
-    "building_endpoints": by_law(counts.groups, count="endpoints", each="buildings"),
-    "site_endpoints": by_law(counts.groups, count="endpoints", each="sites"),
+    "filled_buildings": arithmetic("ceiling(provisioned_gpus/building_gpus)"),
+    "sites": arithmetic("ceiling(filled_buildings/region_buildings)", symbols.sites),
+    "buildings": arithmetic("Max(filled_buildings, sites)"),
+    "building_endpoints": arithmetic("ceiling(endpoints/buildings)"),
+    "site_endpoints": arithmetic("ceiling(endpoints/sites)"),
     "tiers": by_law(laws.clos_tiers, endpoints="building_endpoints"),
     "switches": by_law(laws.clos_switches),
     "exact_optics": by_law(laws.clos_optics),
-    "optics": by_law(counts.groups, count="exact_optics", each="one"),
+    "optics": arithmetic("ceiling(exact_optics)"),
     "uplinks": by_law(laws.building_uplinks),
     "pod_taper": by_law(speed.pod_taper, endpoints="building_endpoints"),
     "pod_exit": by_law(speed.pod_exit),
@@ -94,18 +93,13 @@ _NETWORK = {
 }
 
 
-def _multiple(node: str, variable: Variable, times: str = "one") -> Computed:
-    """A node that is some number of times another, in the unit of `variable`."""
-    return replace(by_law(counts.product, count=node, each=times), variable=variable)
-
-
 _of_racks = {"cluster_power": "rack_power"}
 _network = {"clos_switches": "switches", "clos_optics": "optics"}
 _POWER_AND_COOLING = {
     "network_power": by_law(laws.network_power, **_network),
     "site_power": by_law(laws.site_power, **_of_racks),
     **{
-        f"total_{x}": _multiple(x, INPUTS[x].variable, "grid_connections")
+        f"total_{x}": arithmetic(f"{x}*grid_connections", INPUTS[x].variable)
         for x in ("power_limit", "ramp_limit", "swing_limit")
     },
     "power_headroom": by_law(supply.headroom, site_limit="total_power_limit"),
@@ -115,7 +109,7 @@ _POWER_AND_COOLING = {
     "floor_waste": by_law(laws.floor_waste),
     "ramp_time": by_law(laws.ramp_time, ramp_limit="total_ramp_limit"),
     "ramp_storage": by_law(laws.ramp_storage, ramp_limit="total_ramp_limit"),
-    "ramp_storage_power": _multiple("power_step", symbols.power_step),
+    "ramp_storage_power": arithmetic("power_step", symbols.power_step),
     "air_heat": by_law(supply.air_heat, **_of_racks),
     "air": by_law(
         laws.coolant_flow,
@@ -133,13 +127,13 @@ _POWER_AND_COOLING = {
     ),
 }
 _GOODPUT = {
-    "spare_gpus": by_law(counts.remainder, count="provisioned_gpus", part="active_gpus"),
-    "spare_domains": by_law(counts.remainder, count="domains", part="working_domains"),
+    "spare_gpus": arithmetic("provisioned_gpus - active_gpus"),
+    "spare_domains": arithmetic("domains - working_domains"),
     # A count on the wall clock misses faults that strike during a recovery. So find the rate of
     # faults at the size where they were counted, and scale that.
     "job_mtbi": by_law(laws.job_mtbi),
     "interruptions": by_law(laws.interruption_rate),
-    "counted_gpus": by_law(counts.fewer, count="active_gpus", part="mtbi_gpus"),
+    "counted_gpus": arithmetic("Min(active_gpus, mtbi_gpus)"),
     "counted_mtbi": by_law(laws.job_mtbi, active_gpus="counted_gpus"),
     "blind_time": by_law(faults.blind_time, job_mtbi="counted_mtbi"),
     "counted_mtbf": by_law(
@@ -152,7 +146,7 @@ _GOODPUT = {
     ),
     "checkpoint_interval": by_law(faults.chosen_interval),
     "recovery_goodput": by_law(laws.recovery_goodput, interval="checkpoint_interval"),
-    "repair_wait": by_law(counts.remainder, count="one", part="supplied_share"),
+    "repair_wait": arithmetic("1 - supplied_share"),
     "goodput": by_law(faults.planned_goodput),
 }
 _RUN = {
@@ -185,7 +179,7 @@ def site_graph() -> Graph:
     graph = Graph({name: _not_given(x.variable) for name, x in INPUTS.items()}).joined(
         step.defaults(), step.FOR_THE_JOB, _NETWORK, _POWER_AND_COOLING, _GOODPUT, _RUN
     )
-    graph["one"] = Given.usual(counts.count, 1, "exactly one")
+    graph["one"] = Given.usual(NUMBER, 1, "exactly one")  # for a law's input that a plan fixes
     for name in ("domain_racks", "grid_connections"):
         graph[name] = Given.usual(INPUTS[name].variable, 1, "usual")
     for name, (variable, id) in {**INPUTS, **_FROM_FIGURES}.items():
@@ -203,7 +197,7 @@ def _by_size(given: Collection[str]) -> Graph:
     if not given:
         return Graph()
     size = "parameters" if "parameters" in given else "active_parameters"
-    the_same = _multiple(size, speed.parameters)
+    the_same = arithmetic(size, speed.parameters)
     return Graph(
         {name: _not_given(symbols[name]) for name in SHAPE},
         **dict.fromkeys(["parameters", "active_parameters"], the_same),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from html import escape
 
 from ..audit.display import html_table, row
+from ..core.declaring import OWN_DERIVATION
 from ..core.law import Law
 from ..core.variable import Constant, Variable
 from ..models import SUBJECTS, planning, symbols, variables_of
@@ -46,7 +47,7 @@ def _entry(law: Law) -> str:
         + (f" ({v.show(law.defaults[v.name], 3)})" if v.name in law.defaults else "")
         for v in law.inputs
     ).replace("<sup>*", "<sup>&ast;")  # two would start emphasis
-    source = "" if law.source.startswith("Derived") else f" Source: {law.source}."
+    source = "" if law.source == OWN_DERIVATION else f" Source: {law.source}."
     summary = f"<summary><code>{law.name}</code>: {escape(law.output.meaning)}</summary>"
     link = f'<a class="pm-link" href="#law-{law.name}">Link to this law</a>'
     parts = [

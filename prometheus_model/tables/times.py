@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
@@ -30,15 +31,29 @@ _NUMBER = (
     r"[-+]?(\d[\d,' \u00a0\u202f]*\.?\d*|\.\d+|\d{1,3}(\.\d{3})+,\d+)([eE][-+]?\d+)? ?[A-Za-zµμ]*"
 )
 _COMPACT_DATE = r"20\d\d[01]\d[0-3]\d(\d{6})?"
+
+
+class Clock(Enum):
+    """What some times were read as."""
+
+    DATES = "dates"
+    UNIX = "Unix time"
+    NUMBERS = "numbers"
+    TIME_OF_DAY = "times of day"
+    MINUTES = "minutes and seconds"
+    ELAPSED = "elapsed time"
+
+
 # Clocks that go round, each with its period and the least step back that means that it has.
-_DIALS = {"times of day": (DAY, DAY / 2), "minutes and seconds": (3600, 3590)}
+_DIALS = {Clock.TIME_OF_DAY: (DAY, DAY / 2), Clock.MINUTES: (3600, 3590)}
 
 Span = tuple[float, Unit]  # of a log, in seconds and with the unit that it was given in
 
 
 class Times(NamedTuple):
     seconds: list[Floats]  # for each column, with NaN where a time is missing
-    kind: str  # what they were read as
+    clock: Clock
+    account: str  # of how they were read, for the report
 
 
 def with_date(date: Column, clock: Column) -> Column:
@@ -59,12 +74,12 @@ def _unit_for_span(first: float, last: float, span: Span) -> Unit | None:
     return own if 0.05 <= own.to_base(last) / seconds <= 4 else None
 
 
-def _infer_unit(times: list[Floats], heading: str, span: Span | None) -> tuple[Unit, str]:
+def _infer_unit(times: list[Floats], heading: str, span: Span | None) -> tuple[Unit, Clock]:
     """The unit of bare times, and what that makes them. A guess comes with a warning."""
     first, last = np.nanmin(times[0]), np.nanmax(times[0])
     for unit in map(read_unit, ("s", "ms", "us", "ns")):
         if 9e8 < unit.to_base(np.nanmedian(times[0][:1001])) < 4e9:  # the years 1998 to 2096
-            return unit, f"Unix time in {unit.text}"
+            return unit, Clock.UNIX
     may_be_days = 36526 < first <= last < 73051  # the years 2000 to 2100, in a spreadsheet
     no_unit = f"the times in {heading!r} have no unit"
     if span is None:
@@ -86,7 +101,7 @@ def _infer_unit(times: list[Floats], heading: str, span: Span | None) -> tuple[U
             raise InputError(f"{no_unit}; give it with `time_unit`")
         result = f"they cover {found.to_base(last - first) / span[0]:.0%} of the span"
     warn(f"{no_unit}, and were read as {found.text}, so that {result}; `time_unit` says otherwise")
-    return found, found.text
+    return found, Clock.NUMBERS
 
 
 def are_numbers(columns: Sequence[Column], has_unit: bool = False) -> bool:
@@ -98,15 +113,14 @@ def are_numbers(columns: Sequence[Column], has_unit: bool = False) -> bool:
     return 2 * len(numbers) > len(sample)
 
 
-def _read_clocks(column: Column, options: TimeOptions, is_trace: bool) -> tuple[Floats, str]:
+def _read_clocks(column: Column, options: TimeOptions, is_trace: bool) -> tuple[Floats, Clock]:
     """Read dates, times of day or a stopwatch's times."""
     first = column.first()
     if re.fullmatch(TIME_OF_DAY, first) and "m" in first.lower():
         day = Column("", pa.chunked_array([pa.repeat("1970-01-01", len(column))]), str)
-        return read_dates(with_date(day, column), None, None, False), "times of day"
+        return read_dates(with_date(day, column), None, None, False), Clock.TIME_OF_DAY
     if not re.match(STOPWATCH, first):
-        zone = f" in {options.timezone}" if options.timezone else ""
-        return read_dates(column, options.date_order, options.timezone, is_trace), f"dates{zone}"
+        return read_dates(column, options.date_order, options.timezone, is_trace), Clock.DATES
     minutes_lead = leads_with_minutes(column, options)
     is_short = re.fullmatch(r"\d\d?:\d\d", first)
     if minutes_lead is None and is_short and not column.find(r"(2[5-9]|[3-9]\d):.*"):
@@ -114,8 +128,8 @@ def _read_clocks(column: Column, options: TimeOptions, is_trace: bool) -> tuple[
         warn(f'{first!r} was read as hours:minutes; `time_unit="min"` makes it minutes:seconds')
     seconds = read_stopwatch(column, minutes_lead)
     if first.count(":") == 1 and (minutes_lead or not is_short):
-        return seconds, "minutes and seconds"
-    return seconds, "times of day" if np.nanmax(seconds) <= DAY else "elapsed time"
+        return seconds, Clock.MINUTES
+    return seconds, Clock.TIME_OF_DAY if np.nanmax(seconds) <= DAY else Clock.ELAPSED
 
 
 def read_times(
@@ -129,17 +143,20 @@ def read_times(
     if are_numbers(columns, span is None and bool(options.unit_of(columns[0]))):
         offsets = [read_offsets(column, options, commas) for column in columns]
         unit = next(filter(None, map(options.unit_of, columns)), None)
-        kind = f"numbers in {unit.text}" if unit else "numbers with units"
+        clock, account = Clock.NUMBERS, f"numbers in {unit.text}" if unit else "numbers with units"
         if not unit and (unknown := [numbers for numbers, bare in offsets if bare.any()]):
-            unit, kind = _infer_unit(unknown, columns[0].heading, span)
-        return Times([unit.to_base(x) if unit and bare.any() else x for x, bare in offsets], kind)
+            unit, clock = _infer_unit(unknown, columns[0].heading, span)
+            account = f"{clock.value} in {unit.text}" if clock is Clock.UNIX else unit.text
+        times = [unit.to_base(x) if unit and bare.any() else x for x, bare in offsets]
+        return Times(times, clock, account)
     rows = len(columns[0])
     cells = joined([column.cells for column in columns])
     every = Column(columns[0].heading, cells, lambda i: columns[i // rows].place(i % rows))
-    seconds, kind = _read_clocks(every, options, span is None)
-    if span is None and kind in _DIALS and np.nanmax(seconds) <= _DIALS[kind][0]:
-        (period, jump), seconds, known = _DIALS[kind], seconds.copy(), ~np.isnan(seconds)
+    seconds, clock = _read_clocks(every, options, span is None)
+    if span is None and clock in _DIALS and np.nanmax(seconds) <= _DIALS[clock][0]:
+        (period, jump), seconds, known = _DIALS[clock], seconds.copy(), ~np.isnan(seconds)
         seconds[known] = np.unwrap(seconds[known], jump, period=period)
-    elif kind == "times of day" and span and span[0] > 2 * DAY:
+    elif clock is Clock.TIME_OF_DAY and span and span[0] > 2 * DAY:
         raise InputError(f"{columns[0].heading!r} holds times of day; put the date in it too")
-    return Times(list(seconds.reshape(len(columns), rows)), kind)
+    zone = f" in {options.timezone}" if options.timezone and clock is Clock.DATES else ""
+    return Times(list(seconds.reshape(len(columns), rows)), clock, clock.value + zone)

@@ -20,7 +20,7 @@ from ..tables.numbers import has_decimal_commas
 from ..tables.reading import read_table
 from ..tables.rows import check_one_table, select, twins
 from ..tables.table import Table, listed
-from ..tables.times import are_numbers, read_times, with_date
+from ..tables.times import Clock, are_numbers, read_times, with_date
 from .columns import Columns, TraceOptions, find_columns, header_tests
 from .devices import check_no_total, find_devices
 from .polls import Readings, Trace, groups, sum_named, sum_unnamed
@@ -58,10 +58,10 @@ def _read_clock(table: Table, columns: Columns, options: TraceOptions) -> tuple[
     *dates, stamps = (table[name] for name in columns.time)
     stamps = with_date(dates[0], stamps) if dates else stamps
     commas = has_decimal_commas(table, [stamps, *powers] if are_numbers([stamps]) else powers)
-    (times,), kind = read_times([stamps], options.times, commas, None)
+    (times,), clock, kind = read_times([stamps], options.times, commas, None)
     if np.isnan(times).all():
         raise InputError(f"the column {stamps.heading!r} is empty; give `interval` instead")
-    if kind == "dates":
+    if clock is Clock.DATES and not options.times.timezone:
         _refuse_repeated_hour(table, times)
     # A float holds Unix time to a fraction of a microsecond, and the rest is noise.
     digits, times = 6 if np.nanmax(times) > 1e6 else 9, times - np.nanmin(times)

@@ -1,6 +1,5 @@
-"""Predictions for a table of runs, each with its error band and its cautions."""
+"""Predictions for a table of runs, each with its error band and its warnings."""
 
-from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
 from typing import Any
@@ -10,6 +9,7 @@ import pandas as pd
 
 from ..core.errors import warn
 from ..core.graph import Values
+from ..core.intervals import Ints
 from ..core.text.printing import show_number
 from ..core.text.values import convert
 from ..data.hardware import known_hardware
@@ -21,10 +21,8 @@ from .step import NO_POWER_LIMIT, breakdown, stored_fit
 _DEEP_CAP = 2 / 3  # of the rating: the lowest cap at which a measurement bears out the law
 
 
-def _cautions(step: Values) -> Iterator[tuple[Any, str]]:
-    """Where a run would be refused, or lies outside what the constants were fitted on."""
-    for broken, reason in step.broken(ACCEPTED | UNPADDED):
-        yield broken, f"{MEGATRON}: {reason}"
+def _extrapolations(step: Values) -> Iterator[tuple[Any, str]]:
+    """Where a run lies outside what the constants were fitted on, and how."""
     fitted, power = stored_fit()["fitted_on"], step["gpu_power"]
     for name, (low, high) in fitted["ranges"].items():
         span = f"{show_number(low)} to {show_number(high)}"
@@ -37,6 +35,15 @@ def _cautions(step: Values) -> Iterator[tuple[Any, str]]:
     yield step["sites"] > 1, "no fitted run crossed between sites"
 
 
+def _warnings(step: Values) -> Iterator[tuple[Ints, str, str]]:
+    """Each warning on some runs: the rows that it touches, what to call them, and its text."""
+    refusals = ((flags, f"{MEGATRON}: {why}") for flags, why in step.broken(ACCEPTED | UNPADDED))
+    for subject, found in (("runs", refusals), ("predictions extrapolate", _extrapolations(step))):
+        for flags, text in found:
+            if len(rows := np.flatnonzero(np.broadcast_to(flags, np.size(step["step_time"])))):
+                yield rows, subject, text
+
+
 def results(step: Values) -> dict[str, Any]:
     """The columns that users see, for the steps of some runs."""
     step.check("training_time")
@@ -45,10 +52,10 @@ def results(step: Values) -> dict[str, Any]:
     band = 1 + np.where(step.get("like_measured", False), bands["calibrated"], usual)
     tokens_per_s = step["global_batch"] * step["seq"] / seconds
     as_it_comes = np.minimum(step["peak_memory"], step["hbm_capacity"])
-    cautions: list[list[str]] = [[] for _ in seconds]
-    for flags, text in _cautions(step):
-        for row in np.flatnonzero(np.broadcast_to(flags, len(seconds))):
-            cautions[row].append(text)
+    warnings: list[list[str]] = [[] for _ in seconds]
+    for rows, _, text in _warnings(step):
+        for row in rows:
+            warnings[row].append(text)
     return {
         "step_s": seconds,
         "memory_gib": convert(np.maximum(step["least_memory"], as_it_comes), "GiB"),
@@ -59,19 +66,16 @@ def results(step: Values) -> dict[str, Any]:
         "mfu": step["mfu"],
         "parameters": [round(n) for n in np.broadcast_to(step["total_parameters"], len(seconds))],
         "days": convert(step["training_time"], "days"),
-        "warning": ["; ".join(texts) for texts in cautions],
+        "warning": ["; ".join(texts) for texts in warnings],
         "saved_gib": convert(step["saved_memory"], "GiB"),
         **{f"{term}_s": part for term, part in breakdown(step).items()},
     }
 
 
-def warn_of_cautions(cautions: list[str]) -> None:
-    """Raise each kind of caution in a column of them once, with the rows that it touches."""
-    counts = Counter(text for row in cautions if row for text in row.split("; "))
-    for text, count in counts.most_common():
-        subject = "runs" if text.startswith(MEGATRON) else "predictions extrapolate"
-        message = f"{count} of {len(cautions)} {subject}: {text}"
-        warn(message, stacklevel=3)
+def warn_of_runs(step: Values) -> None:
+    """Give each warning on some runs once, with how many it touches. The commonest is first."""
+    for rows, subject, text in sorted(_warnings(step), key=lambda w: (-len(w[0]), w[0][0])):
+        warn(f"{len(rows)} of {np.size(step['step_time'])} {subject}: {text}", stacklevel=3)
 
 
 def predict(
@@ -109,8 +113,9 @@ def predict(
     known = known_hardware(gpu_file)
     calibration = read_calibration(calibrate, known)
     with opened(runs, sheet) as table:
-        columns = results(read_runs(table, known, calibration))
-    warn_of_cautions(columns["warning"])
+        steps = read_runs(table, known, calibration)
+        columns = results(steps)
+    warn_of_runs(steps)
     ids = table["id"].texts() if "id" in table else [str(number) for number in table.numbers]
     predictions = pd.DataFrame({"id": ids} | columns)
     predictions.attrs["read"] = table.account({"id", *input_names(table)})

@@ -21,7 +21,7 @@ from ..core.intervals import Bools, Floats, Ints
 from ..core.text.printing import show
 from ..data.hardware import known_hardware
 from .calibration import read_calibration
-from .prediction import results, warn_of_cautions
+from .prediction import results, warn_of_runs
 from .rules import ACCEPTED, EVEN, POSSIBLE, UNPADDED
 from .runs import RECOMPUTE, Runs, read_inputs, step_graph
 
@@ -246,5 +246,5 @@ def best_layouts(
     words = {switches: word for word, switches in RECOMPUTE.items()}
     switches = zip(parts.pop("redo_layer"), parts.pop("redo_attention"), strict=True)
     columns = {**parts, "recompute": [words[pair] for pair in switches], **results(best)}
-    warn_of_cautions(columns["warning"])
+    warn_of_runs(best)
     return pd.DataFrame(columns)

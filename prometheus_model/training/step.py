@@ -9,8 +9,8 @@ import numpy as np
 
 from ..core.graph import Given, Graph, Values, by_law
 from ..data import figures, read_text
-from ..models import SUBJECTS, laws, planning, symbols
-from ..models.planning import speed
+from ..models import SUBJECTS, laws, symbols
+from ..models.planning import counts, speed
 from .rules import POSSIBLE, RULES
 
 NO_POWER_LIMIT = 1e9
@@ -79,7 +79,7 @@ def defaults() -> Graph:
         gpu_power=Given.usual(symbols.gpu_power, NO_POWER_LIMIT, unlimited),
         rated_power=Given.usual(symbols.gpu_power, np.nan, "not given"),
         tokens=Given.usual(symbols.training_tokens, np.nan, "not given"),
-        collective_share=Given.of(planning.counts.share, figures.collective_share),
+        collective_share=Given.of(counts.share, figures.collective_share),
         hop_latency=Given.of(symbols.hop_latency, figures.fabric_hop_latency),
         group_index=Given.of(symbols.group_index, figures.fibre_group_index),
     )

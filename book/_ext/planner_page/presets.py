@@ -39,7 +39,7 @@ def _searched_mfu(scenario: str) -> dict[str, Any]:
     note = f"Found by searching the layouts of {plan['active_gpus']:,} GPUs of {plan['platform']}"
     entry = _entry("mfu", {"value": show(plan["mfu"], "%", 12), "kind": "assumed", "note": note})
     if plan["limit"] not in ("power", *KEPT):
-        note += f". It is held down most by {plan['summary'].rpartition(' binds is ')[2][:-1]}"
+        note += f". It is held down most by {plan.binding_limit.clause}"
     return entry | {"about": f"{note}."}
 
 

@@ -10,10 +10,9 @@ from prometheus_model.charts.fields import page_field
 from prometheus_model.core import emit
 from prometheus_model.core.figure import Figure
 from prometheus_model.core.functions import FUNCTIONS
-from prometheus_model.core.graph import Given, Node
+from prometheus_model.core.graph import Computed, Given, Node
 from prometheus_model.core.law import Law
 from prometheus_model.core.variable import Constant
-from prometheus_model.data import figures
 from prometheus_model.data.citing import label, sources
 from prometheus_model.models import laws
 from prometheus_model.planner.explanations import shown_unit
@@ -35,22 +34,21 @@ def given_node(name: str, given: Given) -> dict[str, Any]:
     node = {"unit": shown_unit(name, given.variable)}
     if math.isnan(given.value):
         return node
-    id, origin = given.note.partition(",")[0], {"kind": given.kind, "note": given.note}
-    origin = figure_origin(figures[id]) if id in figures else origin
+    origin = {"kind": given.kind, "note": given.note}
+    origin = figure_origin(given.figure) if given.figure else origin
     return node | {"value": given.value, "origin": origin}
 
 
 def _described(law: Law) -> dict[str, Any]:
     """What the page shows of a law, and what it needs to check the law's inputs."""
-    formulas = (step.partition(" = ")[2] for step in law.text.split("; "))
     constants = {c.name: c.text for _, formula in law.steps for c in formula.atoms(Constant)}
     return {
         "name": law.name,
         "meaning": law.output.meaning if laws.get(law.name) is law else None,
         "inputs": [{"name": v.name} | page_field(v) for v in law.inputs],
         "steps": [
-            {"name": output.name, "unit": shown_unit(output.name, output), "formula": formula}
-            for (output, _), formula in zip(law.steps, formulas, strict=True)
+            {"name": output.name, "unit": shown_unit(output.name, output), "formula": str(x.doit())}
+            for output, x in law.steps
         ],
         "constants": dict(sorted(constants.items())),
         "requires": [reason for _, reason in law.requires],
@@ -73,6 +71,17 @@ def _function(law: Law) -> str:
     return f"({inputs}) => {{ {body}return {{ {found} }}; }}"
 
 
+def _entry(node: Computed) -> str:
+    """A node's law or its arithmetic as an entry of `LAWS`. Arithmetic has no conditions."""
+    if node.law:
+        return f"{{ ...{json.dumps(_described(node.law))}, compute: {_function(node.law)} }}"
+    inputs = [{"name": name, "range": {}} for name in node.operands]
+    described = {"inputs": inputs, "steps": [{"formula": node.description}]}
+    found = f"steps: [{node.description}], requires: [], valid: []"
+    compute = f"({', '.join(node.operands)}) => ({{ {found} }})"
+    return f"{{ ...{json.dumps(described)}, requires: [], valid: [], compute: {compute} }}"
+
+
 def _functions_in(source: str) -> Iterator[str]:
     """A definition of each function that some source calls. Vega's own are those of `Math`."""
     for function, forms in FUNCTIONS.items():
@@ -83,17 +92,19 @@ def _functions_in(source: str) -> Iterator[str]:
 
 
 class Program:
-    """Turns nodes into JSON, and collects the laws that they use."""
+    """Turns nodes into JSON, and collects the laws and the arithmetic that they use."""
 
     def __init__(self) -> None:
-        self._numbers: dict[Law, int] = {}
+        self._entries: dict[Law | str, tuple[int, str]] = {}  # each one's place and source
 
     def node(self, name: str, node: Node) -> dict[str, Any]:
         if isinstance(node, Given):
             return given_node(name, node)
-        if node.law is None or node.conditions:
-            raise ValueError(f"the page cannot compute {name}, which is not a plain law")
-        number = self._numbers.setdefault(node.law, len(self._numbers))
+        if not node.operands or node.conditions:
+            raise ValueError(f"the page cannot compute {name}, which is not a plain formula")
+        if (formula := node.law or node.description) not in self._entries:
+            self._entries[formula] = len(self._entries), _entry(node)
+        number, _ = self._entries[formula]
         return {"unit": shown_unit(name, node.variable), "law": number, "needs": node.needs}
 
     def nodes(self, nodes: Mapping[str, Node]) -> dict[str, Any]:
@@ -101,9 +112,6 @@ class Program:
 
     def source(self) -> str:
         """JavaScript that defines `LAWS`."""
-        listed = ",\n".join(
-            f"{{ ...{json.dumps(_described(law))}, compute: {_function(law)} }}"
-            for law in self._numbers
-        )
+        listed = ",\n".join(source for _, source in self._entries.values())
         functions = "\n".join(["const { pow, sqrt } = Math;", *_functions_in(listed)])
         return f"const LAWS = (function () {{\n{functions}\nreturn [\n{listed}];\n}})();"

@@ -9,10 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...core.graph import Values
+from ...core.solving import last_true
 from ...core.text.values import quantity
 from ...data import figures
 from ...models import laws
 from ...planner.inputs import GROUPS
+from ...planner.losses import LOSSES, time_lost
 from ...planner.wiring import site_graph
 from ...simulate.job import Faults, Recovery, confidence_interval, simulate
 
@@ -20,13 +22,7 @@ CONFIDENCE = 0.99
 
 _GOODPUT = "recovery_goodput"  # the chapters take a spare to be always at hand
 _RECOVERY_TIMES = ("restart_time", "stall_time", "rejoin_time")
-_LOSSES = {
-    "restarting": laws.running_share,
-    "undone": laws.kept_share,
-    "saving": laws.working_share,
-    "stalled": laws.unstalled_share,
-    "replica out": laws.present_share,
-}
+_CAUSES = [cause for cause in LOSSES if cause != "waiting"]
 
 
 def settings() -> dict[str, float]:
@@ -54,11 +50,11 @@ def of_job(gpus: ArrayLike, **changes: ArrayLike) -> Any:
 
 def time_shares(gpus: float, **changes: float) -> "pd.Series[float]":
     """Where the wall clock goes. A moment that is lost twice over counts for the first cause."""
-    inputs, left, shares = job(gpus, **changes), 1.0, {}
-    for cause, law in _LOSSES.items():
-        kept = left * float(law.apply(inputs))
-        shares[cause], left = left - kept, kept
-    return pd.Series(shares | {"training": left})
+    given = {"active_gpus": round(gpus), "supplied_share": 1} | changes
+    plan = site_graph().joined(time_lost()).at(given)
+    plan.check(*plan.graph.upstream(_GOODPUT))
+    nodes = {cause: LOSSES[cause] for cause in _CAUSES} | {"training": _GOODPUT}
+    return pd.Series({use: float(plan[node]) for use, node in nodes.items()})
 
 
 def simulated_shares(gpus: float, shape: float = 1) -> pd.DataFrame:
@@ -69,7 +65,7 @@ def simulated_shares(gpus: float, shape: float = 1) -> pd.DataFrame:
         simulate(faults, Recovery(**inputs), 400 * faults.mean_gap, seed=seed).shares
         for seed in range(20)
     )
-    ends = {use: confidence_interval(list(runs[use]), CONFIDENCE) for use in (*_LOSSES, "training")}
+    ends = {use: confidence_interval(list(runs[use]), CONFIDENCE) for use in (*_CAUSES, "training")}
     return pd.DataFrame(ends, index=["low", "high"]).T
 
 
@@ -110,13 +106,14 @@ def size_at_goal(**changes: Any) -> Any:
     given: dict[str, Any] = settings() | changes
     # A job of this size has a fault in about the time of each recovery.
     swamped = given["gpu_mtbi"] / sum(given[time] for time in (*_RECOVERY_TIMES, "save_time"))
-    low, high = swamped / 1e6, swamped * 100
-    plan = _planned(low, **changes)
-    for _ in range(32):
-        middle = np.sqrt(low * high)
-        keeps = (plan | {"active_gpus": middle})[_GOODPUT] >= figures.goodput_pretraining.value
-        low, high = np.where(keeps, middle, low), np.where(keeps, high, middle)
-    return low[()]
+    plan = _planned(swamped, **changes)
+
+    def keeps_goal(log_gpus: Any) -> Any:
+        goodput = (plan | {"active_gpus": np.exp(log_gpus)})[_GOODPUT]
+        return goodput >= figures.goodput_pretraining.value
+
+    few, many = np.log(swamped / 1e6), np.log(swamped * 100)
+    return np.exp(last_true(keeps_goal, few, many, resolution=5e-9))
 
 
 @dataclass(frozen=True)

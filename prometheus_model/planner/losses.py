@@ -1,0 +1,28 @@
+"""Where a job's time goes, as further nodes of a plan's graph."""
+
+from ..core.graph import Graph, arithmetic, by_law
+from ..models import laws
+
+# Each loss, and the node of the share of the time that it leaves. A moment that is lost twice over
+# counts for the first cause, as it does in `simulate/job.py`.
+_LEFT_BY = {
+    "waiting": "supplied_share",
+    "restarting": "running_share",
+    "undone": "kept_share",
+    "saving": "working_share",
+    "stalled": "unstalled_share",
+    "replica out": "present_share",
+}
+LOSSES = {cause: f"time_{cause.replace(' ', '_')}" for cause in _LEFT_BY}  # the node of each
+
+
+def time_lost() -> Graph:
+    """A node for each of the `LOSSES`, as a share of all the time. With goodput, they add to 1."""
+    graph = Graph.of(laws.running_share, laws.unstalled_share, laws.present_share)
+    for law in (laws.kept_share, laws.working_share):
+        graph[law.name] = by_law(law, interval="checkpoint_interval")
+    earlier: list[str] = []
+    for cause, share in _LEFT_BY.items():
+        graph[LOSSES[cause]] = arithmetic("*".join([*earlier, f"(1 - {share})"]))
+        earlier.append(share)
+    return graph
