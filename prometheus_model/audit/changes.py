@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
+from typing import Any
 
 from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame
@@ -17,23 +18,28 @@ Change = str | float | tuple[float, float]
 Changes = Mapping[str, Change]  # by the figure's id
 
 
-def _exact(old: StatedValue, value: object) -> StatedValue:
-    """A number, or a (low, high) pair, in base units."""
-    ends = list(value) if isinstance(value, tuple | list) else [value, value]
-    numbers = [float(end) for end in ends if isinstance(end, Real) and math.isfinite(end)]
-    if not len(ends) == len(numbers) == 2 or bool in map(type, ends):
+def _from_numbers(old: StatedValue, value: object) -> StatedValue:
+    """A change that is a number, or a (low, high) pair, in base units. It has no rounding."""
+    ends: list[Any] = list(value) if isinstance(value, tuple | list) else [value, value]
+    if len(ends) != 2 or not all(map(_is_finite_number, ends)):
         raise InputError("a change is text, a finite number, or a (low, high) pair of them")
-    low, high = (f"{old.unit.from_base(number):.12g}" for number in numbers)
-    printed = read_claim(attach(f"{low} to {high}", old.unit.text))
+    low, high = (f"{old.unit.from_base(float(end)):.12g}" for end in ends)
+    # A range allows nothing past its ends, so one number is read as the range "x to x".
+    exact = read_claim(attach(f"{low} to {high}", old.unit.text))
     if low != high:
-        return printed
-    return replace(printed, text=attach(low, old.unit.text), is_plain_count=old.is_plain_count)
+        return exact
+    return replace(exact, text=attach(low, old.unit.text), is_plain_count=old.is_plain_count)
 
 
-def _printed(old: StatedValue, value: Change) -> StatedValue:
-    new = read_claim(value) if isinstance(value, str) else _exact(old, value)
+def _is_finite_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _read_change(old: StatedValue, value: Change) -> StatedValue:
+    """The value that takes the place of `old`. It must be the same kind of quantity."""
+    new = read_claim(value) if isinstance(value, str) else _from_numbers(old, value)
     if new.unit.dimension != old.unit.dimension:
-        new = as_amount(new)
+        new = as_amount(new)  # "FLOPs" is read as a rate at first, and may be an amount
     if new.unit.dimension != old.unit.dimension:
         raise InputError(
             f"{new.text!r} is {describe(new.unit.dimension)}, but it must be "
@@ -42,7 +48,9 @@ def _printed(old: StatedValue, value: Change) -> StatedValue:
     if old.unit.is_percent and not new.unit.text and new.face > 1:
         raise InputError(f"{new.text!r} would be {new.face:,.0%}; write it with a % sign")
     may_be_negative = old.interval.low < 0 or old.unit.is_percent or old.unit.text == "dB"
-    if (new.face if new.step or new.is_bound else new.interval.low) < 0 and not may_be_negative:
+    # The rounding of "0 W" reaches below zero, so only a range is judged by its lower end.
+    least = new.face if new.step or new.is_bound else new.interval.low
+    if least < 0 and not may_be_negative:
         raise InputError(f"{new.text!r} allows a value below zero")
     return new
 
@@ -55,7 +63,7 @@ def changed_figures(figures: Catalogue[Figure], changes: Changes) -> dict[str, F
         if figure.id in changed:
             raise InputError(f"{figure.id} is changed twice")
         with blame(figure.id):
-            printed = _printed(figure.printed, value)
+            printed = _read_change(figure.printed, value)
         source = f"changed from {figure.printed.text}"
         changed[figure.id] = replace(figure, printed=printed, source=source, evidence="")
     return changed

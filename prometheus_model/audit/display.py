@@ -1,30 +1,16 @@
 """Checks as HTML tables, for the book, a notebook and a report. All text is escaped."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from html import escape
 
 from ..core.figure import Figure
+from ..core.text.markup import ALIGN_LEFT, NOT_MATHS, html_table, row
 from ..core.text.printing import show
 from ..data.citing import label, sources
 from .checks import Check
 from .explaining import computed_text, in_full, interval_text, support_text
 from .summary import OUTCOMES, moves, tally, totals, touched
-
-# A notebook would otherwise set the text between two prices as mathematics.
-_AS_TEXT = "tex2jax_ignore mathjax_ignore"
-
-
-def row(cells: Iterable[str], tag: str = "td") -> str:
-    """A table's row, from cells that are HTML already."""
-    return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
-
-
-def html_table(header: Sequence[str], body: Iterable[str], style: str = "pm-stated") -> str:
-    """A table that scrolls sideways, from headings as text, rows as HTML and CSS classes."""
-    head = row(map(escape, header), "th")
-    html = "\n".join([f'<table class="pm-table {style}"><thead>{head}</thead>', *body, "</table>"])
-    return f'<div class="pm-scroll" tabindex="0">{html}</div>'
 
 
 def small(text: str) -> str:
@@ -142,7 +128,7 @@ def _check_rows(check: Check, working: bool, in_book: bool, plot: str) -> str:
             f' id="{figure.id}" data-subject="{figure.subject}" data-verdict="{check.verdict}"'
             f' data-test="{check.test or ""}"'
         )
-    below = f'<tr><td colspan="4" style="text-align: left">{text}</td></tr>'
+    below = row([text], attributes=f' colspan="4"{ALIGN_LEFT}')
     return f"<tbody{attributes}>{row([title, *_cells(check)])}{below}</tbody>"
 
 
@@ -159,7 +145,7 @@ def ledger_table(
     """
     rows = (_check_rows(c, working, in_book, plot(c) if working else "") for c in checks)
     header = ["Figure", "Published", "Computed", "Verdict"]
-    return html_table(header, rows, f"pm-ledger {_AS_TEXT}")
+    return html_table(header, rows, f"pm-ledger {NOT_MATHS}")
 
 
 def summary_table(checks: Collection[Check]) -> str:
@@ -168,4 +154,4 @@ def summary_table(checks: Collection[Check]) -> str:
     rows = [row([test.capitalize(), *map(str, counts)]) for test, counts in tally(checks).items()]
     header = ["Test", *(name.capitalize() for name in OUTCOMES)]
     table = html_table(header, rows, "pm-numbers pm-tally") if rows else ""
-    return f'<p class="{_AS_TEXT}">{escape(text)}</p>{table}'
+    return f'<p class="{NOT_MATHS}">{escape(text)}</p>{table}'

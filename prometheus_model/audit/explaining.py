@@ -9,8 +9,8 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.figure import Figure
 from ..core.intervals import Interval
-from ..core.text.printing import show, show_range
-from ..core.text.units import Unit, describe, read_unit
+from ..core.text.printing import round_as_shown, round_in, show, show_range
+from ..core.text.units import describe, read_unit
 from . import strength
 from .checks import Check
 from .formulas import Formula
@@ -113,29 +113,21 @@ def _outcome(check: Check, worded: Reading) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _rounded(value: float, unit: Unit, toward: Callable[[float], float]) -> float:
-    """To the digits that `show` prints, in the direction that keeps a claim about it true."""
-    number = float(unit.from_base(value))
-    if not 0 < abs(number) < math.inf:
-        return value
-    step = 10.0 ** (math.floor(math.log10(abs(number))) - 2)
-    step = min(step, 1) if abs(number) < 1e13 else step
-    return float(unit.to_base(toward(round(number / step, 6)) * step))
-
-
 def _other_values(reading: Reading, passing: strength.Passing) -> str:
     """Which figures would have passed in this one's place."""
     printed, unit = reading.figure.printed, reading.figure.printed.unit.text
     low, high, is_unbroken = passing
+    # Rounded inwards, so that what is said of them stays true.
+    least = round_as_shown(printed.unit, low, np.ceil)
+    most = round_as_shown(printed.unit, high, np.floor)
     if printed.hedge == "over":
-        return f"Any floor up to {show(_rounded(high, printed.unit, np.floor), unit)} would pass"
+        return f"Any floor up to {show(most, unit)} would pass"
     if printed.hedge == "under":
-        return f"Any ceiling down to {show(_rounded(low, printed.unit, np.ceil), unit)} would pass"
+        return f"Any ceiling down to {show(least, unit)} would pass"
     if not printed.step:
         ranges = "Any such range that overlaps" if is_unbroken else "Some ranges that overlap"
-        inside = _rounded(low, printed.unit, np.ceil), _rounded(high, printed.unit, np.floor)
-        if inside[0] <= inside[1]:
-            return f"{ranges} {show_range(*inside, unit, 3)} would pass"
+        if least <= most:
+            return f"{ranges} {show_range(least, most, unit, 3)} would pass"
         return f"{ranges} {show_range(low, high, unit)} would pass"
     if low == high:
         outcome = "hold on these terms" if reading.open_ended else "pass"
@@ -173,11 +165,9 @@ def _limit(reading: Reading, assumption: Figure) -> str:
     printed = assumption.printed
     if not (limit := reading.limit(assumption.id)):
         return f"some of {printed.text}"
-
-    def rounded(end: float) -> float:
-        return float(printed.unit.to_base(float(f"{printed.unit.from_base(end):.2g}")))
-
-    low, high = (end if end in printed.interval else rounded(end) for end in limit)
+    low, high = (
+        end if end in printed.interval else round_in(printed.unit, end, 2) for end in limit
+    )
     return show_range(low, high, printed.unit.text, 3)
 
 

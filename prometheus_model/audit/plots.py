@@ -10,10 +10,11 @@ import pandas as pd
 from ..charts.numbers import vega_text
 from ..charts.page import page, picture
 from ..charts.style import INK, VERDICT_COLOURS, WIDTH
+from ..core.text.markup import html_table, row
 from ..core.text.printing import attach
 from ..data.citing import sources
 from .checks import Check
-from .display import citation, html_table, ledger_table, row, summary_table
+from .display import citation, ledger_table, summary_table
 from .summary import mismatches_first
 
 CAPTION = (

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.figure import Figure
-from ..core.intervals import Bools, Crossings, Floats, FunctionRange, Interval, Numbers
+from ..core.intervals import Bools, Crossings, Floats, FunctionRange, Interval, Numbers, draws
 from ..core.solving import last_true
 from ..core.text.units import describe
 from .formulas import Formula
 
 STRETCH = 2  # how far an open-ended input may move into its open side
 _FAR = 1e9  # how far it is followed, to say what a failing figure would need
+_GRID = 65  # values across an assumed range, at which a search for its limits starts
+_CORNERS = 64
 
 
 def _open_side(figure: Figure, factor: float) -> Interval:
@@ -154,24 +156,43 @@ class Reading:
         ends[:, np.arange(len(values))[:, None], columns] = values
         return attainable.crossings(ends[0], ends[1], *self.target)
 
-    def limit(self, assumption: str) -> Interval | None:
-        """The part of an assumed range in which the figure holds, with the rest at face value."""
-        others = {f.id: Interval(f.value, f.value) for f in self.assumptions if f.id != assumption}
+    def extremes(self, attainable: FunctionRange, column: int, values: Numbers) -> Floats:
+        """The lowest and the highest point at each value of one input, as two arrays of points."""
+        face = [figure.value for figure in self.formula.inputs]
+        witness = attainable.nearest(self.target).point
+        # Where a result moves in steps, an extreme for one value need not be one for the next.
+        corners = np.where(draws(_CORNERS, len(face)) < 0.5, attainable.low, attainable.high)
+        others = np.vstack([face, witness, attainable.lowest, attainable.highest, corners])
+        points = others[:, None].repeat(np.size(values), axis=1)
+        points[:, :, column] = values
+        results = attainable.at(points.reshape(-1, len(face))).reshape(len(others), -1)
+        best = [np.where(np.isfinite(results), x, np.inf).argmin(0) for x in (results, -results)]
+        return np.asarray(points[best, np.arange(np.size(values))])
+
+    def limit(self, assumption: str, *, others_vary: bool = False) -> Interval | None:
+        """The first and last values of an assumption at which the figure holds, if there are any.
+
+        The other assumptions stand at face value, unless they vary as they do for the verdict.
+        """
+        held = [] if others_vary else [f for f in self.assumptions if f.id != assumption]
+        others = {f.id: Interval(f.value, f.value) for f in held}
         attainable = self.over(STRETCH if self.is_stretched else 1, instead=others)
-        column = np.array([[figure.id for figure in self.formula.inputs].index(assumption)])
-        low, high = attainable.low[column[0]], attainable.high[column[0]]
+        column = [figure.id for figure in self.formula.inputs].index(assumption)
+        low, high = attainable.low[column], attainable.high[column]
         if low == high or not attainable.meets(self.target):
             return None
 
         def holds(values: Numbers) -> Bools:
-            return self.trials(attainable, column, np.reshape(values, (-1, 1))).found
+            lowest, highest = self.extremes(attainable, column, values)
+            return attainable.crossings(lowest, highest, *self.target).found
 
+        # The grid includes a value at which it holds, since that part may be narrower than a step.
         witness = attainable.nearest(self.target).point[column]
-        grid = np.sort(np.concatenate([np.linspace(low, high, 65), witness]))
-        inside = np.flatnonzero(holds(grid) | (grid == witness))
-        edges = [(inside[0], max(inside[0] - 1, 0)), (inside[-1], min(inside[-1] + 1, 65))]
-        close = (high - low) * 1e-4
-        return Interval(*(last_true(holds, grid[i], grid[j], resolution=close) for i, j in edges))
+        grid = np.union1d(np.linspace(low, high, _GRID), witness)
+        inside = np.flatnonzero(holds(grid) | (grid == witness))[[0, -1]]
+        outside = np.clip(inside + np.array([-1, 1]), 0, len(grid) - 1)
+        ends = last_true(holds, grid[inside], grid[outside], resolution=(high - low) * 1e-6)
+        return Interval(*ends.tolist())
 
 
 def check_dimension(figure: Figure, formula: Formula) -> None:

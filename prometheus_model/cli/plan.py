@@ -14,7 +14,6 @@ from .options import plot_option, save_plot
 from .output import (
     format_option,
     print_json,
-    print_result,
     records_of,
 )
 from .training import calibrate_option, gpu_file_option
@@ -25,16 +24,18 @@ if TYPE_CHECKING:
     from ..planner.plan import Plan
 
 
-def _split(words: Sequence[str]) -> tuple[str | None, dict[str, Any]]:
+def _scenario_and_changes(words: Sequence[str]) -> tuple[str | None, dict[str, Any]]:
     """A scenario, if the first word is one, and the changes to it."""
+    # A file's name may hold an = too.
     if words and (not re.match(r"[\w -]+=", words[0]) or words[0].lower().endswith(".toml")):
         return words[0], dict(read_assignments(words[1:]))
     return None, dict(read_assignments(words))
 
 
 def _sweep(
-    plan: "Plan", words: Sequence[str], output: Path | None, kept: list[Path], style: str
+    plan: "Plan", words: Sequence[str], output: Path | None, files_read: list[Path], style: str
 ) -> None:
+    """Sweep a plan, and print the rows or write them to `output`."""
     from ..tables.writing import write_whole
     from . import plan_views as views
     from .output import csv_chunks, print_data
@@ -47,7 +48,7 @@ def _sweep(
         with progress("Writing") as advance:
             text = "".join(csv_chunks(frame, advance))
         if output:
-            write_whole(output, text.encode(), kept)
+            write_whole(output, text.encode(), files_read)
         else:
             print_data(text)
     elif style == "json":
@@ -69,7 +70,7 @@ def _sweep(
     help='Work backwards, as in "site_power=1 GW".',
 )
 @click.option(
-    "--for", "free", metavar="NAME", help="The input to solve for.  [default: active_gpus]"
+    "--for", "solve_for", metavar="NAME", help="The input to solve for.  [default: active_gpus]"
 )
 @click.option(
     "--best-spares", is_flag=True, help="Find the best slice and reserve for the same domains."
@@ -117,38 +118,33 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     from . import plan_views as views
 
     _check_options(options)
-    made = _planned_quietly(words, options) if options["sweep"] else _planned(words, options)
-    vary = options["vary_assumed"]
-    tornado = made.tornado(options["tornado"], assumptions=vary)
-    other, other_changes = _split(options["compare"])
-    kept = [*made.files, Path(other)] if other else made.files
+    chosen = _base_of_sweep(words, options) if options["sweep"] else _planned(words, options)
+    tornado = chosen.tornado(options["tornado"], assumptions=options["vary_assumed"])
+    other_scenario, _ = _scenario_and_changes(options["compare"])
+    files_read = [*chosen.files, Path(other_scenario)] if other_scenario else chosen.files
     if options["plot"] or options["report"]:
-        _write_files(made, tornado, kept, options)
+        _write_files(chosen, tornado, files_read, options)
     if options["explain"]:
-        views.print_explanation(made, options["explain"], style)
+        views.print_explanation(chosen, options["explain"], style)
     elif options["inputs"]:
-        inputs = made.inputs()
-        rows = inputs[["name", "text", "origin", "meaning"]].to_numpy()
-        print_result(records_of(inputs), style, ["Input", "Value", "From", "Meaning"], rows)
+        views.print_inputs(chosen, style)
     elif options["best_spares"]:
-        views.print_best_spares(made, style)
+        views.print_best_spares(chosen, style)
     elif options["sweep"]:
-        _sweep(made, options["sweep"], options["output"], kept, style)
+        _sweep(chosen, options["sweep"], options["output"], files_read, style)
     elif options["compare"]:
-        second = _planned(words, options, other) if other else made
-        views.print_comparison(
-            made, second.changed(**other_changes) if other_changes else second, style
-        )
+        views.print_comparison(chosen, _compared_with(chosen, words, options), style)
     else:
-        views.print_results(made, tornado, vary, options["seed"], style)
+        views.print_results(chosen, tornado, options["vary_assumed"], options["seed"], style)
 
 
 def _check_options(options: dict[str, Any]) -> None:
+    """Refuse options that contradict one another, or that lack the one which they qualify."""
     names = ("explain", "inputs", "best_spares", "sweep", "compare")
     views = [f"--{name.replace('_', '-')}" for name in names if options[name]]
     if len(views) > 1:
         raise InputError(f"give only one of {' and '.join(views)}")
-    if options["free"] and not options["target"]:
+    if options["solve_for"] and not options["target"]:
         raise InputError("--for needs --target")
     if options["output"] and not options["sweep"]:
         raise InputError("--output needs --sweep")
@@ -158,35 +154,43 @@ def _planned(words: Sequence[str], options: dict[str, Any], other: str | None = 
     """The plan that the words and options describe, or the same changes to an `other` scenario."""
     from ..planner.plan import plan_cluster
 
-    scenario, changes = _split(words)
+    scenario, changes = _scenario_and_changes(words)
     files = {name: options[name] for name in ("calibrate", "gpu_file")}
     if misplaced := changes.keys() & files.keys():
         raise InputError(f"give {min(misplaced)} as an option; see --help")
     if options["target"]:
         changes["target"] = read_assignments(options["target"])
-        changes["solve_for"] = options["free"] or "active_gpus"
+        changes["solve_for"] = options["solve_for"] or "active_gpus"
     return plan_cluster(other or scenario, **files, **changes)
 
 
-def _planned_quietly(words: Sequence[str], options: dict[str, Any]) -> "Plan":
+def _compared_with(first: "Plan", words: Sequence[str], options: dict[str, Any]) -> "Plan":
+    """The second plan of `--compare`: another scenario or else the first, with any changes."""
+    scenario, changes = _scenario_and_changes(options["compare"])
+    second = _planned(words, options, scenario) if scenario else first
+    return second.changed(**changes) if changes else second
+
+
+def _base_of_sweep(words: Sequence[str], options: dict[str, Any]) -> "Plan":
     """The plan that a sweep starts from, without its own warnings, since the rows give theirs."""
     with warnings.catch_warnings(record=True, action="always") as caught:
-        made = _planned(words, options)
+        plan = _planned(words, options)
     for text in (str(warning.message) for warning in caught):
-        if text not in made["warnings"]:
+        if text not in plan["warnings"]:  # such as one on how a value was read
             warn(text)
-    return made
+    return plan
 
 
 def _write_files(
-    made: "Plan", tornado: "pd.DataFrame", kept: list[Path], options: dict[str, Any]
+    plan: "Plan", tornado: "pd.DataFrame", files_read: list[Path], options: dict[str, Any]
 ) -> None:
+    """Write the files of `--plot` and `--report`, never over one that was read."""
     from ..charts.rendering import on_white
     from ..planner.plots import plan_report, plot_tornado
     from ..tables.writing import write_whole
 
     if options["plot"]:
-        save_plot(on_white(plot_tornado(tornado)), options["plot"], *kept)
+        save_plot(on_white(plot_tornado(tornado)), options["plot"], *files_read)
     if options["report"]:
-        page = plan_report(made, assumptions=options["vary_assumed"], seed=options["seed"])
-        write_whole(options["report"], page.encode(), kept)
+        page = plan_report(plan, assumptions=options["vary_assumed"], seed=options["seed"])
+        write_whole(options["report"], page.encode(), files_read)

@@ -78,6 +78,12 @@ def print_explanation(plan: Plan, result: str, style: str) -> None:
         print_csv(list(tree.rows()))
 
 
+def print_inputs(plan: Plan, style: str) -> None:
+    inputs = plan.inputs()
+    rows = inputs[["name", "text", "origin", "meaning"]].to_numpy()
+    print_result(records_of(inputs), style, ["Input", "Value", "From", "Meaning"], rows)
+
+
 def print_comparison(first: Plan, second: Plan, style: str) -> None:
     if style == "table":
         for place, plan in (("First", first), ("Second", second)):

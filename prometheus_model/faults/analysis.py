@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, blame, warn
 from ..core.intervals import Bools, Floats
@@ -172,10 +173,18 @@ def _share_with_more_down(starts: Floats, ends: Floats, span: float) -> Floats:
     return more / max(span, float(np.ptp(times)))
 
 
+def _sortable_pairs(first: ArrayLike, second: ArrayLike) -> Any:
+    """Two columns as one, which sorts by the first and then by the second.
+
+    NumPy orders complex numbers by their real and then their imaginary part, and does so several
+    times quicker than `lexsort` orders two columns.
+    """
+    return np.asarray(first) + 1j * np.asarray(second)
+
+
 def _describe_down(faults: pd.DataFrame, nodes: int, span: float, curves: Curves) -> dict[str, Any]:
     """The report's counts of nodes down at once, and of spares. It adds their curve."""
-    # Complex numbers sort by their real part first, several times quicker than two columns do.
-    periods = faults["start"].to_numpy() + 1j * faults["end"].to_numpy()
+    periods = _sortable_pairs(faults["start"], faults["end"])
     faults = faults.iloc[np.argsort(periods, kind="stable")]
     # A node is down once, however many faults it has: clip each to what earlier ones left.
     node: Any = pd.Categorical.from_codes(faults["node"], pd.RangeIndex(faults["node"].max() + 1))
@@ -208,7 +217,8 @@ def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> Fa
     if (length := float(np.ptp(log.starts))) > 1.02 * span:
         cover = f"the faults cover {show(length, 'days')}, but the span is {show(span, 'days')}"
         warn(f"{cover}; all of them are counted", stacklevel=3)
-    if repeats := (np.diff(np.sort(log.starts + 1j * log.nodes, kind="stable")) == 0).sum():
+    in_order = np.sort(_sortable_pairs(log.starts, log.nodes), kind="stable")
+    if repeats := (np.diff(in_order) == 0).sum():
         same = f"faults with the same node and start as another: {repeats:,}"
         warn(f"{same}; all of them are counted", stacklevel=3)
     curves: Curves = {}

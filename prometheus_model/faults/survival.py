@@ -1,4 +1,8 @@
-"""Statistics of waiting times, without the seconds that `scipy.stats` takes to load."""
+"""Statistics of waiting times.
+
+`scipy.stats` has both estimates, but loading it nearly doubles the time of `failures` on a short
+log, and its Weibull fit alone doubles it on a long one. The tests hold these against it.
+"""
 
 from typing import NamedTuple
 

@@ -1,7 +1,7 @@
 """A plan's results as text and as HTML, for the terminal, a notebook and the report alike."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from html import escape
 from typing import Any
 
@@ -67,20 +67,6 @@ def result_rows(
                 low, high = (shown(result, spread[end][result.name]) for end in ("p5", "p95"))
                 row.append(f"{low} to {high}" if low != high else "")
             yield row
-
-
-def html_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Rows of text as a table. A row of one cell is a heading."""
-
-    def row(tag: str, cells: Sequence[str], span: str = "") -> str:
-        start = f'<{tag}{span} style="text-align: left">'
-        return "<tr>" + "".join(f"{start}{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-    whole_width = f' colspan="{len(header)}"'
-    body = (
-        row("th", cells, whole_width) if len(cells) == 1 else row("td", cells) for cells in rows
-    )
-    return f"<table>{row('th', header)}{''.join(body)}</table>"
 
 
 def html_summary(plan: Mapping[str, Any]) -> str:

@@ -17,12 +17,13 @@ import pandas as pd
 from ..core.errors import InputError, UnreachableError, warn
 from ..core.graph import Computed, Graph, Values
 from ..core.intervals import Floats, Interval
+from ..core.text.markup import NOT_MATHS, text_table
 from ..core.text.values import currencies
 from ..training.calibration import read_calibration
 from ..training.runs import Runs
 from ..training.search import LAYOUT
 from . import spares, sweeps, targets, uncertainty
-from .display import html_summary, html_table, result_rows, summary
+from .display import html_summary, result_rows, summary
 from .explanations import Explanation, explain
 from .inputs import GROUPS, INPUTS, input_name, nodes_for
 from .layouts import SEARCH
@@ -94,11 +95,8 @@ class Plan(Mapping[str, Any]):
 
     def _repr_html_(self) -> str:
         title = f"<p><strong>{escape(self['name'])}</strong></p>"
-        table = html_table(["Result", "Value"], result_rows(self))
-        # A notebook would otherwise set the text between two dollar signs as mathematics.
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore">{title}{html_summary(self)}{table}</div>'
-        )
+        table = text_table(["Result", "Value"], result_rows(self))
+        return f'<div class="{NOT_MATHS}">{title}{html_summary(self)}{table}</div>'
 
     @property
     def files(self) -> list[Path]:

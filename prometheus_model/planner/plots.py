@@ -11,8 +11,9 @@ import pandas as pd
 from ..charts.page import page, picture
 from ..charts.style import HEIGHT, WIDTH
 from ..core.errors import InputError
+from ..core.text.markup import text_table
 from ..core.text.units import read_unit
-from .display import html_summary, html_table, result_rows
+from .display import html_summary, result_rows
 from .explanations import Explanation
 from .plan import Plan
 from .results import RESULTS, result_named
@@ -98,7 +99,7 @@ def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
     spread = plan.percentiles(assumptions=assumptions, seed=seed) if varies else None
     yield "<h2>Results</h2>"
     header = ["Result", "Value", "5th to 95th percentile"] if varies else ["Result", "Value"]
-    yield html_table(header, result_rows(plan, spread=spread))
+    yield text_table(header, result_rows(plan, spread=spread))
     if not tornado.empty:
         yield "<h2>What matters most</h2>"
         yield picture(plot_tornado(tornado), "Each range in turn, with the others in the middle.")
@@ -109,7 +110,7 @@ def _parts(plan: Plan, assumptions: bool, seed: int) -> Iterator[str]:
         )
     yield "<h2>Inputs</h2>"
     inputs = plan.inputs()[["name", "text", "origin"]].to_numpy()
-    yield html_table(["Input", "Value", "From"], inputs)
+    yield text_table(["Input", "Value", "From"], inputs)
     yield "<h2>How each result was found</h2>"
     yield from (_tree(plan.explain(r.node)) for r in RESULTS if plan[r.name] is not None)
 

@@ -11,7 +11,7 @@ from ..core.errors import InputError, UnreachableError
 from ..core.graph import Given, Graph, Values
 from ..core.intervals import Floats
 from ..core.solving import last_true
-from ..core.text.printing import show
+from ..core.text.printing import last_digit, show
 from ..core.text.units import read_unit
 from ..core.variable import Variable
 from ..data.given import read_given
@@ -171,7 +171,7 @@ def _safely_rounded(
     unit = read_unit(shown_unit(name, variable))
     number = float(unit.from_base(value))
     for digits in range(fewest_digits, _MOST_DIGITS + 1):
-        step = 10.0 ** (math.floor(math.log10(number)) + 1 - digits)
+        step = last_digit(number, digits)
         for steps in (round(number / step), math.floor(number / step), math.ceil(number / step)):
             rounded = float(unit.to_base(steps * step))
             if variable.range.spans(rounded) and target.margin(values | {name: rounded}) >= 0:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..core.graph import NUMBER, Given, Graph, arithmetic, by_law
-from ..core.variable import Variable
+from ..core.variable import COUNT, REAL, Variable
 from ..data import figures
 from ..data.example_jobs import EXAMPLE_JOBS
 from ..models import laws, symbols
@@ -20,6 +20,9 @@ from .layouts import searched_layout
 from .mixes import across_platforms
 from .platforms import Platform
 from .scenario import Scenario
+
+_OPTICS = Variable("optics", "n", "", "Optics in the buildings' fabrics", COUNT)
+_HEADROOM = Variable("headroom", "P", "MW", "Power that the site has to spare", REAL)
 
 _its_share = {"active_gpus": "gpus"}
 _RACKS = {
@@ -79,7 +82,7 @@ _NETWORK = {
     "tiers": by_law(laws.clos_tiers, endpoints="building_endpoints"),
     "switches": by_law(laws.clos_switches),
     "exact_optics": by_law(laws.clos_optics),
-    "optics": arithmetic("ceiling(exact_optics)"),
+    "optics": arithmetic("ceiling(exact_optics)", _OPTICS),
     "uplinks": by_law(laws.building_uplinks),
     "pod_taper": by_law(speed.pod_taper, endpoints="building_endpoints"),
     "pod_exit": by_law(speed.pod_exit),

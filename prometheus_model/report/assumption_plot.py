@@ -1,66 +1,40 @@
-"""A plausible figure's result against the assumption that matters most, as a small drawing."""
+"""A plausible figure's result against the assumption that matters most, as a small chart."""
 
-import math
 import textwrap
 from html import escape
-from typing import NamedTuple
 
+import altair as alt
 import numpy as np
+import pandas as pd
+import vl_convert
 
 from ..audit.checks import Check
 from ..audit.display import first_sentence
 from ..audit.explaining import interval_text, support_text
 from ..audit.sweeps import Sweep, widest_sweep
-from ..charts.style import BLUE, GREEN
+from ..charts.numbers import number_axis
+from ..charts.style import BLUE, CONFIG, GREEN
 from ..core.figure import Figure
-from ..core.intervals import Floats, Interval
-from ..core.text.printing import show, show_number, show_range
-from ..core.text.units import Unit
-from .canvas import WIDTH, Canvas, Point
+from ..core.intervals import Floats, Numbers
+from ..core.text.printing import show, show_range
+from .captions import specification
 
-_HEIGHT = 130  # of the area between the axes
-_LINE = 15  # the height of a line of text
-_LETTERS = 54  # in a line of text
-_BAND, _SHADING = 0.25, 0.28  # tints
-
-
-class _Axis(NamedTuple):
-    """Numbers from `low` to `high` in a unit, laid from `start` to `end` on the canvas."""
-
-    unit: Unit
-    low: float
-    high: float
-    start: float
-    end: float
-
-    def place(self, values: Floats | Interval) -> list[float]:
-        """Where values in base units lie. Any beyond an end lie at that end."""
-        numbers = self.unit.from_base(np.asarray(values, float))
-        return list(map(float, np.interp(numbers, (self.low, self.high), (self.start, self.end))))
-
-    def ticks(self) -> dict[str, float]:
-        """The place of each label."""
-        numbers = _round_numbers(self.low, self.high)
-        return dict(zip(map(_label, numbers), self.place(self.unit.to_base(numbers)), strict=True))
+_LETTERS = 52  # in a line of a title
+_LINE, _SPREAD, _ALLOWED = _SERIES = (
+    "Other inputs at face value",
+    "Anywhere in their intervals",
+    "What the published words allow",
+)
+_COLOURS = (BLUE, f"{BLUE}48", f"{GREEN}40")  # the last two digits make a band transparent
+# vl-convert carries this font, so the layout that nbval compares is the same on every machine.
+_CONFIG = CONFIG | {"font": f"Liberation Sans, {CONFIG['font']}", "aria": False}
 
 
-def _label(number: float) -> str:
-    return show_number(number, 6)
-
-
-def _round_numbers(low: float, high: float) -> Floats:
-    """At most seven evenly spaced round numbers within a span."""
-    power = 10.0 ** math.floor(math.log10(high - low) - 1)
-    step = next(n * power for n in (2, 5, 10, 20) if (high - low) / (n * power) < 6.001)
-    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
-    return np.array([multiple * step for multiple in range(first, last + 1)])
-
-
-def _title(figure: Figure) -> str:
-    """What a figure is, with its unit, in lines that fit the canvas."""
+def _title(figure: Figure) -> list[str]:
+    """What a figure is, with its unit, in lines that fit a phone."""
     unit = figure.printed.unit.text
     words = first_sentence(figure) + (f"\u00a0({unit})" if unit else "")
-    return textwrap.fill(words, _LETTERS, break_on_hyphens=False)
+    return textwrap.wrap(words, _LETTERS, break_on_hyphens=False)
 
 
 def _results_shown(sweep: Sweep) -> tuple[float, float]:
@@ -74,53 +48,30 @@ def _results_shown(sweep: Sweep) -> tuple[float, float]:
     return float(low - margin), float(high + margin)
 
 
-def _draw_axes(canvas: Canvas, x: _Axis, y: _Axis) -> None:
-    canvas.line((x.start, y.end), (x.start, y.start), (x.end, y.start))
-    for label, place in x.ticks().items():
-        canvas.line((place, y.start), (place, y.start + 4))
-        canvas.text(place, y.start + 13, label)
-    for label, place in y.ticks().items():
-        canvas.line((x.start - 4, place), (x.start, place))
-        canvas.text(x.start - 7, place, label, "end")
-
-
-def _draw_results(canvas: Canvas, x: _Axis, y: _Axis, sweep: Sweep) -> None:
-    def curve(results: Floats) -> list[Point]:
-        return list(zip(x.place(sweep.values), y.place(results), strict=True))
-
-    floor, ceiling = y.place(sweep.reading.target)
-    corners = (x.start, floor), (x.end, floor), (x.end, ceiling), (x.start, ceiling)
-    canvas.area(*corners, colour=GREEN, tint=_BAND)
-    for edge in (floor, ceiling):
-        if y.end < edge < y.start:  # a side with no line goes on beyond the plot
-            canvas.line((x.start, edge), (x.end, edge), colour=GREEN, dashed=True)
-    least, greatest = sweep.extremes
-    canvas.area(*curve(greatest), *reversed(curve(least)), colour=BLUE, tint=_SHADING)
-    canvas.line(*curve(sweep.at_face), colour=BLUE, width=2)
-
-
-def _draw_legend(canvas: Canvas, y: float) -> None:
-    canvas.line((1, y), (11, y), colour=BLUE, width=2)
-    canvas.text(16, y, "Other inputs at face value", "start", small=True)
-    canvas.key(160, y, "Anywhere in their intervals", BLUE, _SHADING)
-    canvas.key(1, y + _LINE, "What the published words allow", GREEN, _BAND)
-
-
-def _drawing(sweep: Sweep) -> Canvas:
+def _chart(sweep: Sweep) -> alt.LayerChart:
+    """The result as a line, its spread as a blue band, and what the figure allows as a green."""
     figure, assumed = sweep.reading.figure, sweep.assumption.printed
-    above, below = _title(figure), _title(sweep.assumption)
-    top, under = (_LINE * len(title.splitlines()) for title in (above, below))
-    bottom = top + 8 + _HEIGHT
-    y = _Axis(figure.printed.unit, *_results_shown(sweep), bottom, bottom - _HEIGHT)
-    low, high = map(assumed.unit.from_base, assumed.interval)
-    x = _Axis(assumed.unit, low, high, 12 + 6.5 * max(map(len, y.ticks())), WIDTH - 24)
-    canvas = Canvas(bottom + under + 64)
-    canvas.text(0, top / 2, above, "start")
-    _draw_results(canvas, x, y, sweep)
-    _draw_axes(canvas, x, y)
-    canvas.text(WIDTH / 2, bottom + 24 + under / 2, below)
-    _draw_legend(canvas, bottom + under + 39)
-    return canvas
+    shown, y_ends = figure.printed.unit.from_base, _results_shown(sweep)
+    x_ends, values = (assumed.unit.from_base(np.array(x)) for x in (assumed.interval, sweep.values))
+    allowed = np.clip(shown(np.array(sweep.reading.target)), *y_ends)
+    base = alt.Chart().encode(
+        alt.X("x:Q", title=_title(sweep.assumption), axis=number_axis()).scale(domain=list(x_ends)),
+        alt.Y("y:Q", title=None, axis=number_axis()).scale(domain=y_ends),
+        alt.Color("series:N")
+        .scale(domain=_SERIES, range=_COLOURS)
+        .legend(orient="bottom", direction="vertical", symbolType="square"),
+    )
+
+    def layer(series: str, x: Floats, y: Numbers, top: Numbers = 0) -> alt.Chart:
+        return base.properties(data=pd.DataFrame({"x": x, "y": y, "top": top, "series": series}))
+
+    layers = [
+        layer(_ALLOWED, x_ends, *allowed).mark_area().encode(y2="top:Q"),
+        layer(_SPREAD, values, *map(shown, sweep.extremes)).mark_area().encode(y2="top:Q"),
+        layer(_LINE, values, shown(sweep.at_face)).mark_line(),
+    ]
+    title = alt.Title(_title(figure), fontSize=12, fontWeight="normal", lineHeight=15, offset=6)
+    return alt.LayerChart(layer=layers, title=title, width=340, height=130)
 
 
 def _course(sweep: Sweep) -> str:
@@ -141,8 +92,9 @@ def _caption(sweep: Sweep, support: float) -> str:
     sentences = []
     if not sweep.reading.figure.printed.is_plain_count:  # which only face values may meet
         where = "across the whole range"
-        if sweep.meeting != assumed.interval:
-            where = f"only from {show_range(*sweep.meeting, assumed.unit.text, 3)}"
+        limit = sweep.reading.limit(sweep.assumption.id, others_vary=True)
+        if limit and limit != assumed.interval:
+            where = f"only from {show_range(*limit, assumed.unit.text, 3)}"
         sentences.append(f"The figure can hold where blue meets green, which it does {where}.")
     if count > 1 and support < 1:
         sentences.append(
@@ -152,11 +104,12 @@ def _caption(sweep: Sweep, support: float) -> str:
 
 
 def assumption_plot(check: Check) -> str:
-    """The drawing and its caption as HTML, or nothing unless an assumption makes it plausible."""
+    """The chart and its caption as HTML, or nothing unless an assumption makes it plausible."""
     reading = check.reading
     if check.verdict != "plausible" or not reading or not (sweep := widest_sweep(reading)):
         return ""
     allowed = interval_text(reading, reading.target)
     alt_text = f"A line runs {_course(sweep)}. A band marks the {allowed} that the figure allows."
-    picture, caption = _drawing(sweep).svg(alt_text), _caption(sweep, check.support or 0)
-    return f'<div class="pm-plot">{picture}<p>{caption}</p></div>'
+    svg = vl_convert.vegalite_to_svg(specification(_chart(sweep), alt_text) | {"config": _CONFIG})
+    picture = f'<div role="img" aria-label="{escape(alt_text)}">{svg}</div>'
+    return f'<div class="pm-plot">{picture}<p>{_caption(sweep, check.support or 0)}</p></div>'

@@ -101,10 +101,6 @@ class Canvas:
             ]
             self._add("polygon", points=_path([(x, y), *barbs]), fill=colour, stroke=colour)
 
-    def area(self, *points: Point, colour: str, tint: float) -> None:
-        """A tinted shape with no outline, from the points around it."""
-        self._add("polygon", points=_path(points), fill=colour, fill_opacity=f"{tint:g}")
-
     def key(self, x: float, y: float, label: str, colour: str, tint: float = 0.18) -> None:
         """One entry of a legend: a swatch at `x`, and its label."""
         self.box(x, y - 5, 10, 10, colour=colour, tint=tint)

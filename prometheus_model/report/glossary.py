@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from html import escape
 
-from ..audit.display import html_table, row
 from ..core.declaring import OWN_DERIVATION
 from ..core.law import Law
+from ..core.text.markup import html_table, row
 from ..core.variable import Constant, Variable
 from ..models import SUBJECTS, planning, symbols, variables_of
 from .lettering import as_html

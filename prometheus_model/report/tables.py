@@ -8,15 +8,10 @@ import pandas as pd
 from .. import data
 from ..audit import verify
 from ..audit.checks import VERDICTS
-from ..audit.display import (
-    badge,
-    html_table,
-    ledger_table,
-    row,
-    summary_table,
-)
+from ..audit.display import badge, ledger_table, summary_table
 from ..audit.strength import TESTS
 from ..audit.summary import totals
+from ..core.text.markup import html_table, row
 from ..core.text.printing import show_number
 from .assumption_plot import assumption_plot
 from .output import Output

@@ -10,6 +10,10 @@ from ..tables.cells import Place
 
 _MOST_UNNAMED = 16  # GPUs in a host
 _QUERY_TIME = 0.05  # seconds: rows further apart than this are not from one poll
+# Ways to cut rows into polls. A step that is over some share of the longest steps ends a poll, and
+# the cut is believed if over some share of the polls then have one size.
+_CLEAR_PAUSE = (1 / 3, 0.6)
+_SLIGHT_PAUSES = ((0.7, 0.8), (0.85, 0.8))  # these are easier to mistake, so more polls must agree
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,8 @@ def _clusters(times: Floats, of_gpus: bool = False) -> tuple[Ints, int] | None:
     early = np.diff(times[:10_001])
     if len(early) < 5 or (early.min() > _QUERY_TIME and not of_gpus):
         return None
-    longest = np.quantile(early, 0.95, method="lower")
-    for share, regularity in ((1 / 3, 0.6), (0.7, 0.8), (0.85, 0.8))[: 3 if of_gpus else 1]:
+    longest = np.quantile(early, 0.95, method="lower")  # and not the maximum, which may be a gap
+    for share, regularity in (_CLEAR_PAUSE, *_SLIGHT_PAUSES) if of_gpus else (_CLEAR_PAUSE,):
         sizes = np.diff(np.flatnonzero(np.r_[True, early > share * longest, True]))
         size = int(np.median(sizes))
         if len(sizes) < 3 or not 1 < size <= _MOST_UNNAMED or np.mean(sizes == size) <= regularity:
@@ -141,6 +145,7 @@ def _lags(devices: list[Readings], anchors: Floats, interval: float) -> Floats:
         times = device.times[:: len(device.times) // 1000 + 1]
         turns = (times - anchors[_nearest(anchors, times)]) / interval
         near = turns[np.abs(turns) <= 1]
+        # The mean on a circle, since just before one poll is also long after the last.
         phases[index] = np.angle(np.exp(2j * np.pi * near).sum()) / (2 * np.pi)
     order = np.argsort(phases, kind="stable")
     pauses = np.diff(phases[order], prepend=phases.max() - 1)

@@ -20,6 +20,10 @@ def sweep_of(write, published, formula):
     return widest_sweep(verify(write(f'{INPUTS}total,{published},"{formula}",\n')).total.reading)
 
 
+def meeting_of(sweep):
+    return sweep.reading.limit(sweep.assumption.id, others_vary=True)
+
+
 @pytest.mark.parametrize(
     ("formula", "chosen"),
     [
@@ -44,11 +48,11 @@ def test_the_line_the_spread_and_where_it_meets_the_figure(write):
     sweep = sweep_of(write, "40 to 50", "wide + narrow")
     assert sweep.at_face == pytest.approx(sweep.values + 2)
     assert np.ravel(sweep.spread(10.0)) == pytest.approx([11, 13])
-    assert sweep.meeting == pytest.approx((37, 49), abs=1e-3)
+    assert meeting_of(sweep) == pytest.approx((37, 49), abs=1e-3)
 
 
 def test_a_figure_too_precise_for_the_steps_is_still_met(write):
-    assert sweep_of(write, "40.30", "wide").meeting == pytest.approx((40.295, 40.305), abs=1e-3)
+    assert meeting_of(sweep_of(write, "40.30", "wide")) == pytest.approx((40.295, 40.305), abs=1e-3)
 
 
 def test_impossible_values_are_left_out(write):
@@ -68,10 +72,10 @@ def test_a_row_of_the_ledger_agrees_with_a_full_search_and_with_its_support(id):
     for value in np.linspace(low, high, 5):
         spread = np.ravel(sweep.spread(value))
         assert spread == pytest.approx(searched(value).interval, abs=np.ptp(reading.interval) / 100)
-    for edge, step in zip(sweep.meeting, np.array([-1, 1]) * (high - low) / 500, strict=True):
+    for edge, step in zip(meeting_of(sweep), np.array([-1, 1]) * (high - low) / 500, strict=True):
         assert searched(edge - step).meets(reading.target)
         assert not (low < edge + step < high and searched(edge + step).meets(reading.target))
-    share = np.ptp(sweep.meeting) / (high - low)
+    share = np.ptp(meeting_of(sweep)) / (high - low)
     if len(reading.assumptions) == 1:
         assert verify()[id].support == pytest.approx(share, abs=0.02)
     else:

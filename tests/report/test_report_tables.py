@@ -55,21 +55,25 @@ def test_a_name_keeps_its_capital_after_a_statements_colon():
 
 
 def test_the_plausible_rows_have_a_plot_and_no_others_do(ledger):
-    plotted = [row["id"] for row in ledger.select("tbody:has(svg[aria-label])")]
+    plotted = [row["id"] for row in ledger.select("tbody:has(svg)")]
     assert plotted == [id for id, check in verify().items() if check.verdict == "plausible"]
 
 
 def test_a_plot_read_against_its_own_axes_gives_the_result_and_the_band(ledger):
     svg = ledger.select_one("#clemente_power svg")
-    labels = [text for text in svg.select("text") if text.text.isdigit()]
+    axes = [axis.select("text") for axis in svg.select(".role-axis-label")]
 
     def read(shape, axis):
-        anchor, drop = ("middle", 0) if axis == "x" else ("end", 4.2)  # to a label's baseline
-        ticks = [(float(t[axis]) - drop, int(t.text)) for t in labels if t["text-anchor"] == anchor]
-        points = np.array([point.split(",") for point in shape["points"].split()], float)
-        return np.polyval(np.polyfit(*np.transpose(ticks), 1), points[:, "xy".index(axis)])
+        """A shape's points as values, by a line through the labels of an axis."""
+        column, drop = ("xy".index(axis), 4 * (axis == "y"))  # to a label's baseline
+        ticks = [(points(t["transform"])[0, column] - drop, int(t.text)) for t in axes[column]]
+        return np.polyval(np.polyfit(*np.transpose(ticks), 1), points(shape["d"])[:, column])
 
-    line, band = svg.find("polyline", stroke=BLUE), svg.find("polygon", fill=GREEN)
+    def points(text):
+        return np.array(re.findall(r"(-?[\d.]+),(-?[\d.]+)", text), float)
+
+    line = svg.select_one(f".mark-line path[stroke='{BLUE}']")
+    band = svg.select_one(f".mark-area path[fill^='{GREEN}']")
     assert read(line, "x")[[0, -1]] == pytest.approx([467, 517], abs=0.05)
     assert read(line, "y") == pytest.approx(72 * (1400 + read(line, "x")) / 1000, abs=0.02)
     assert np.unique(read(band, "y")) == pytest.approx([135 * 0.95, 135 * 1.05], abs=0.02)
@@ -90,7 +94,7 @@ def test_a_plots_caption_says_where_the_figure_holds(ledger):
 def test_a_plot_follows_a_changed_assumption(change, value, span):
     change(host_power=value)
     assert verify().clemente_power.verdict == "plausible"
-    alt_texts = [svg["aria-label"] for svg in rows("clemente_power").select("svg")]
+    alt_texts = [plot["aria-label"] for plot in rows("clemente_power").select("[role=img]")]
     assert [f"host_power goes from {span}" in text for text in alt_texts] == [True] * bool(span)
 
 

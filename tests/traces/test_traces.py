@@ -17,7 +17,7 @@ from prometheus_model.core.chunks import PIECE
 from prometheus_model.tables.files import Limits
 from prometheus_model.traces import analysis, trace_files
 from prometheus_model.traces import limits as trace_limits
-from prometheus_model.traces.layout import TraceOptions
+from prometheus_model.traces.columns import TraceOptions
 from prometheus_model.traces.polls import Trace
 from prometheus_model.traces.samples import complete_samples
 

@@ -13,6 +13,7 @@ from prometheus_model.charts.style import INK, PALETTE, VERDICT_COLOURS
 from .reference import ledger_files
 
 _STATIC = Path(__file__).parents[1] / "static"
+_PICTURES = ":is(.pm-chart, .pm-diagram, .pm-plot)"
 # Each script, and the markup that a page must hold to need it.
 _NEEDED_BY = {
     "charts.js": '<div class="pm-chart"',
@@ -48,7 +49,7 @@ def _style_sheet() -> str:
     rules = [f".pm-{verdict} {{ --pm-colour: {c}; }}" for verdict, c in VERDICT_COLOURS.items()]
     rules += [f":root {{ --pm-series-{i}: {colour}; }}" for i, colour in enumerate(PALETTE)]
     rules += [
-        f':is(.pm-chart, .pm-diagram) [{paint}="{INK}"] {{ {paint}: var(--pst-color-text-base); }}'
+        f'{_PICTURES} [{paint}="{INK}"] {{ {paint}: var(--pst-color-text-base); }}'
         for paint in ("fill", "stroke")
     ]
     return "\n".join([_joined("styles"), *rules])

@@ -7,29 +7,34 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...audit import verify
 from ...data import figures, values
 from ...models import laws
 from ...simulate.storage import Job, Store, pass_through_all
 from . import racks
 
 _TICKS = 100  # of the simulation, in one period of the swing
+# Each part of a Catalina domain, and the figure for the power of one.
+_PARTS = {
+    "GPUs": "gb200_provisioned_power",
+    "Rest of a stock rack": "host_power",
+    "Extra CPUs": "grace_power",
+    "Extra NICs": "nic_power",
+    "Second rack's switches": "second_rack_power",
+}
 
 
 def catalina_parts(gpu_power: float) -> pd.DataFrame:
     """The parts of a Catalina domain: their `count`, the power of `each`, and their `power`."""
-    gpus = figures.domain_gpus.value
-    cpus = gpus / figures.catalina_gpus_per_cpu.value - gpus / figures.stock_gpus_per_cpu.value
-    nics = gpus * (figures.catalina_nics_per_gpu.value - 1)
-    rows = {
-        "GPUs": (gpus, gpu_power),
-        "Rest of a stock rack": (gpus, figures.host_power.value),
-        "Extra CPUs": (cpus, figures.grace_power.value),
-        "Extra NICs": (nics, figures.nic_power.value),
-        "Second rack's switches": (
-            figures.catalina_racks.value - 1,
-            figures.second_rack_power.value,
-        ),
-    }
+    formula = verify().catalina_power.attempts[0].formula
+    given = {figure.id: figure.value for figure in formula.inputs} | {_PARTS["GPUs"]: gpu_power}
+
+    def count(part: str) -> float:
+        """The ledger's formula is a sum over the parts, so a watt more in one shows how many."""
+        more = given | {part: given[part] + 1}
+        return round(float(formula.evaluate(*more.values()) - formula.evaluate(*given.values())), 6)
+
+    rows = {name: (count(part), given[part]) for name, part in _PARTS.items()}
     parts = pd.DataFrame(rows, index=["count", "each"]).T
     return parts.assign(power=parts["count"] * parts["each"])
 
