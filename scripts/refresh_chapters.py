@@ -10,7 +10,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from prometheus_model.report.captions import MIME_TYPE
-from prometheus_model.report.output import notices_in
+from publishing.runner import notices_in
 
 BOOK = Path(__file__).parent.parent / "book"
 _FOLDING_TAGS = {"remove-input", "hide-input"}

@@ -1,11 +1,9 @@
-"""What a page needs to read and show a value as the command line does. See `static/values`."""
+"""What a page needs to read and show a value as the command line does. See the site's `values`."""
 
 import math
 from typing import Any
 
-from ..core.text.quantities import MAX_TEXT, MULTIPLIERS, SUFFIXES
-from ..core.text.units import Unit, describe, read_unit, spellings
-from ..core.text.values import CURRENCY, CURRENCY_CODES
+from ..core.text.units import Unit, describe, read_unit
 from ..core.variable import Variable
 
 
@@ -29,20 +27,4 @@ def page_field(variable: Variable, shown_in: str | None = None) -> dict[str, Any
             for name, value in vars(allowed).items()
             if value is not False and math.isfinite(value)
         },
-    }
-
-
-def unit_tables() -> dict[str, Any]:
-    """Every word that a value may hold."""
-    symbols = dict.fromkeys(spellings().values())
-    units = {symbol: page_unit(read_unit(symbol)) for symbol in symbols}
-    return {
-        "spellings": spellings(),
-        "units": {symbol: [unit["size"], unit["powers"]] for symbol, unit in units.items()},
-        "dBm": page_unit(read_unit("dBm")),
-        "multipliers": MULTIPLIERS,
-        "suffixes": SUFFIXES,
-        "currency": CURRENCY.pattern,
-        "currencyCodes": CURRENCY_CODES,
-        "maxText": MAX_TEXT,
     }

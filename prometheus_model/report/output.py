@@ -1,6 +1,5 @@
 """What a cell shows, and the notice that a sentence no longer fits the chapter's inputs."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,10 +36,3 @@ def emit_with_notices(bundle: dict[str, Any], notices: list[str]) -> None:
 def no_longer_true(sentence: str) -> str:
     """The notice that stands beside a sentence whose check has failed."""
     return f"No longer true with these inputs: “{sentence}”"
-
-
-def notices_in(notebook: Any) -> Iterator[str]:
-    """Every notice in a notebook's outputs."""
-    for cell in notebook.cells:
-        for output in cell.get("outputs", ()):
-            yield from output.get("metadata", {}).get(STALE, ())

@@ -7,7 +7,7 @@ import pytest
 from nbclient import NotebookClient
 from test_notebooks import NOTEBOOKS
 
-from prometheus_model.report.output import notices_in
+from publishing.runner import notices_in
 
 
 def rerun(name, **changes):

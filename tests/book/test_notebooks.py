@@ -14,7 +14,7 @@ import pytest
 from prometheus_model import data
 from prometheus_model.data.citing import sources
 from prometheus_model.models import SUBJECTS
-from prometheus_model.report.output import notices_in
+from publishing.runner import notices_in
 from refresh_chapters import as_stored
 
 ROOT = Path(__file__).parents[2]

@@ -8,7 +8,7 @@ from toy import DENSE, LAYOUTS, NARROW, by_law, pieces_on, place
 
 from prometheus_model import ValidityWarning, laws, predict
 from prometheus_model.simulate.pipeline import schedule
-from prometheus_model.training.fitting import measured_runs
+from prometheus_model.training.measured import measured_runs
 
 # Bytes for a weight and its gradient, and then for Adam's master copy and two averages.
 USUAL, LEAN = ([2, 4], [4, 4, 4]), ([2, 2], [4, 2, 2])

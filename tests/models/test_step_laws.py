@@ -6,7 +6,7 @@ from toy import DENSE, LAYOUTS, NARROW, WIDE, by_law, matrices, pieces_on, place
 
 from prometheus_model import laws
 from prometheus_model.models import SUBJECTS
-from prometheus_model.training.fitting import held_out_steps, mean_errors, measured_runs, steps_of
+from prometheus_model.training.measured import held_out_steps, mean_errors, measured_runs, steps_of
 from prometheus_model.training.step import stored_fit
 
 NETWORK = {"inner_bandwidth": 900.0, "outer_bandwidth": 70.0, "hop_latency": 3.0}

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from prometheus_model import InputError, best_layouts, plan_cluster, predict
-from prometheus_model.training.fitting import calibrated_ratios, measured_runs
+from prometheus_model.training.measured import calibrated_ratios, measured_runs
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
 JOB = {"model": "Llama-3.1-8B", "precision": "BF16", "seq": 8192, "global_batch": 128}

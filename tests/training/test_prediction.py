@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from fit_step_model import fit
 from prometheus_model import (
     InputError,
     UnreachableError,
@@ -16,7 +17,7 @@ from prometheus_model import (
     predict,
 )
 from prometheus_model.data.example_jobs import EXAMPLE_JOBS
-from prometheus_model.training.fitting import fit, held_out_steps, mean_errors, measured_runs
+from prometheus_model.training.measured import held_out_steps, mean_errors, measured_runs
 from prometheus_model.training.step import stored_fit
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*predictions extrapolate")

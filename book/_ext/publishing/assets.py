@@ -2,13 +2,17 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import vl_convert
 from sphinx.application import Sphinx
 
 from planner_page import planner_data
-from prometheus_model.charts.fields import unit_tables
+from prometheus_model.charts.fields import page_unit
 from prometheus_model.charts.style import INK, PALETTE, VERDICT_COLOURS
+from prometheus_model.core.text.quantities import MAX_TEXT, MULTIPLIERS, SUFFIXES
+from prometheus_model.core.text.units import read_unit, spellings
+from prometheus_model.core.text.values import CURRENCY, CURRENCY_CODES
 
 from .reference import ledger_files
 
@@ -32,6 +36,22 @@ def _joined(*folders: str) -> str:
 def _script(*parts: str) -> str:
     """Some JavaScript whose parts share their names with one another, and not with the page."""
     return "(function () {\n" + "\n".join(parts) + "\n})();\n"
+
+
+def unit_tables() -> dict[str, Any]:
+    """Every word that a value may hold."""
+    symbols = dict.fromkeys(spellings().values())
+    units = {symbol: page_unit(read_unit(symbol)) for symbol in symbols}
+    return {
+        "spellings": spellings(),
+        "units": {symbol: [unit["size"], unit["powers"]] for symbol, unit in units.items()},
+        "dBm": page_unit(read_unit("dBm")),
+        "multipliers": MULTIPLIERS,
+        "suffixes": SUFFIXES,
+        "currency": CURRENCY.pattern,
+        "currencyCodes": CURRENCY_CODES,
+        "maxText": MAX_TEXT,
+    }
 
 
 def value_reader() -> str:

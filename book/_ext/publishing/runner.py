@@ -13,7 +13,7 @@ from IPython.display import publish_display_data
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
-from prometheus_model.report.output import notices_in
+from prometheus_model.report.output import STALE
 
 
 class CellError(Exception):
@@ -37,6 +37,13 @@ def _outputs(captured: Any) -> Iterator[dict[str, Any]]:
             yield {"output_type": "stream", "name": name, "text": text}
     for shown in captured.outputs:
         yield {"output_type": "display_data", "data": shown.data, "metadata": shown.metadata or {}}
+
+
+def notices_in(notebook: Any) -> Iterator[str]:
+    """Every notice in a notebook's outputs."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            yield from output.get("metadata", {}).get(STALE, ())
 
 
 def run(path: Path) -> str:

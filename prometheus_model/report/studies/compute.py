@@ -8,7 +8,7 @@ from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS
 from ...data.hardware import known_hardware
 from ...models import laws
-from ...training.fitting import measured_runs, steps_of
+from ...training.measured import measured_runs, steps_of
 from ...training.search import tuned
 
 Job = dict[str, Any]

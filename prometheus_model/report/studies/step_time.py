@@ -10,7 +10,7 @@ from ...core.errors import UnreachableError
 from ...core.graph import Values
 from ...data import figures
 from ...data.example_jobs import EXAMPLE_JOBS as JOBS
-from ...training.fitting import held_out_steps, mean_errors, measured_runs, steps_of
+from ...training.measured import held_out_steps, mean_errors, measured_runs, steps_of
 from ...training.prediction import results
 from ...training.runs import read_run
 from ...training.search import search_for, tuned
