@@ -2,17 +2,19 @@
 
 import json
 import sys
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
 
 from prometheus_model.report.captions import MIME_TYPE
-from publishing.runner import notices_in
 
-BOOK = Path(__file__).parent.parent / "book"
+BOOK = Path(__file__).resolve().parents[1] / "book"
+sys.path.append(str(BOOK / "_ext"))
+
+from publishing import runner  # noqa: E402
+
 _FOLDING_TAGS = {"remove-input", "hide-input"}
 
 
@@ -33,7 +35,7 @@ def as_stored(notebook: Any) -> str:
     """A notebook's text as it is kept in git, where a chart takes one line and not thousands."""
     notebook = nbformat.from_dict(notebook)
     notebook.metadata.pop("language_info", None)  # it holds the Python version
-    charts = {}
+    charts: dict[str, Any] = {}
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         _tidy(cell)
         for shown in (output.get("data", {}) for output in cell.outputs):
@@ -47,17 +49,16 @@ def as_stored(notebook: Any) -> str:
     return text + "\n"
 
 
-def refresh(path: Path) -> list[str]:
-    """Store a chapter, and return the notices that will keep it from being published."""
-    notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, record_timing=False, timeout=600).execute(cwd=str(path.parent))
-    path.write_text(as_stored(notebook), encoding="utf-8")
-    print(f"refreshed {path.name}")
-    return [f"{path.name}: {notice}" for notice in notices_in(notebook)]
+def refresh(paths: list[Path]) -> Iterator[str]:
+    """Store some chapters, and give the notices that will keep any from being published."""
+    with runner.workers() as pool:
+        for path, text in zip(paths, pool.map(runner.run, paths), strict=True):
+            notebook = nbformat.reads(text, as_version=4)
+            path.write_text(as_stored(notebook), encoding="utf-8")
+            print(f"refreshed {path.name}")
+            yield from (f"{path.name}: {notice}" for notice in runner.notices_in(notebook))
 
 
 if __name__ == "__main__":
-    paths = [Path(name) for name in sys.argv[1:]] or sorted(BOOK.glob("*.ipynb"))
-    with ProcessPoolExecutor() as pool:
-        notices = [notice for found in pool.map(refresh, paths) for notice in found]
-    sys.exit("\n".join(notices) or None)
+    named = [Path(name).resolve() for name in sys.argv[1:]]
+    sys.exit("\n".join(refresh(named or sorted(BOOK.glob("*.ipynb")))) or None)

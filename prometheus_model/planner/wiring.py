@@ -31,7 +31,7 @@ _RACKS = {
     "provisioned_gpus": by_law(laws.provisioned_gpus, **_its_share),
     "endpoints": by_law(laws.endpoints, installed_gpus="provisioned_gpus"),
     "total_flops": by_law(speed.total_flops, **_its_share),
-    "total_hbm": by_law(speed.total_hbm, **_its_share),
+    "total_hbm": arithmetic("gpus*hbm_capacity", symbols.domain_hbm),
     # A block is a rack of small domains, or the racks of one large domain.
     "block_share": arithmetic("Min(domain_racks, 1)"),
     "block_racks": arithmetic("ceiling(domain_racks)"),
@@ -42,7 +42,7 @@ _RACKS_POWER = {
     "domain_power": by_law(laws.domain_power_budget),
     "gpu_power": by_law(supply.power_left_for_gpu),
     "host_headroom": by_law(supply.host_headroom),
-    "block_power": by_law(supply.full_rack_power, share="block_share"),
+    "block_power": arithmetic("domain_power/block_share", symbols.domain_power),
     "domain_positions": by_law(
         laws.rack_positions, domain_power="block_power", domain_racks="block_racks"
     ),
@@ -96,16 +96,15 @@ _NETWORK = {
 }
 
 
-_of_racks = {"cluster_power": "rack_power"}
 _network = {"clos_switches": "switches", "clos_optics": "optics"}
 _POWER_AND_COOLING = {
     "network_power": by_law(laws.network_power, **_network),
-    "site_power": by_law(laws.site_power, **_of_racks),
+    "site_power": by_law(laws.site_power, cluster_power="rack_power"),
     **{
         f"total_{x}": arithmetic(f"{x}*grid_connections", INPUTS[x].variable)
         for x in ("power_limit", "ramp_limit", "swing_limit")
     },
-    "power_headroom": by_law(supply.headroom, site_limit="total_power_limit"),
+    "power_headroom": arithmetic("total_power_limit - site_power", _HEADROOM),
     "swing_storage": by_law(laws.swing_storage, power_step="swing"),
     "swing_storage_power": by_law(supply.swing_storage_power, power_step="swing"),
     "floor_share": by_law(supply.needed_floor, power_step="swing", swing_limit="total_swing_limit"),
@@ -113,7 +112,8 @@ _POWER_AND_COOLING = {
     "ramp_time": by_law(laws.ramp_time, ramp_limit="total_ramp_limit"),
     "ramp_storage": by_law(laws.ramp_storage, ramp_limit="total_ramp_limit"),
     "ramp_storage_power": arithmetic("power_step", symbols.power_step),
-    "air_heat": by_law(supply.air_heat, **_of_racks),
+    # The racks draw their rating, and all of it becomes heat.
+    "air_heat": arithmetic("air_share*rack_power", symbols.cluster_power),
     "air": by_law(
         laws.coolant_flow,
         heat="air_heat",

@@ -1,31 +1,38 @@
 """A reader changes a figure at the top of a chapter, and runs it all."""
 
 import re
+from functools import partial
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 from test_notebooks import NOTEBOOKS
 
-from publishing.runner import notices_in
+from publishing import runner
 
 
-def rerun(name, **changes):
+@pytest.fixture(scope="module")
+def rerun(tmp_path_factory):
+    with runner.workers() as pool:
+        yield partial(run_changed, pool, tmp_path_factory.mktemp("changed") / "chapter.ipynb")
+
+
+def run_changed(pool, path, name, **changes):
     """The chapter's text after its first cell, and its notices."""
     notebook = nbformat.from_dict(NOTEBOOKS[name])
     top = next(cell for cell in notebook.cells if cell.cell_type == "code")
     for id, value in changes.items():
         assert f"{id}=None" in top.source
         top.source = top.source.replace(f"{id}=None", f"{id}={value!r}")
-    NotebookClient(notebook, timeout=600).execute()
-    notebook.cells.remove(top)
+    nbformat.write(notebook, path)
+    notebook = nbformat.reads(pool.submit(runner.run, path).result(), 4)
+    notebook.cells = [cell for cell in notebook.cells if cell.id != top.id]
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert {output.output_type for output in outputs} <= {"display_data", "execute_result"}
     shown = (o.data.get(kind, "") for o in outputs for kind in ("text/markdown", "text/html"))
-    return "\n".join(shown), list(notices_in(notebook))
+    return "\n".join(shown), list(runner.notices_in(notebook))
 
 
-def test_another_overhead_rewrites_one_sentence_and_flags_another():
+def test_another_overhead_rewrites_one_sentence_and_flags_another(rerun):
     text, notices = rerun("racks", example_overhead="about 15%")
     assert "Meta gives the margin as about 15%, and that holds as worded." in text
     assert "about 13%" not in text
@@ -34,7 +41,7 @@ def test_another_overhead_rewrites_one_sentence_and_flags_another():
     assert len(notices) == 3
 
 
-def test_a_rack_with_no_spare_gpus_flags_what_the_chapter_says_of_them():
+def test_a_rack_with_no_spare_gpus_flags_what_the_chapter_says_of_them(rerun):
     text, notices = rerun("racks", slice_gpus=72)
     assert "33,552" in text  # 456 working racks and 10 in reserve, of 72 GPUs each
     assert notices
@@ -48,7 +55,7 @@ def test_a_rack_with_no_spare_gpus_flags_what_the_chapter_says_of_them():
         ("goodput", "about 31,000 GPUs", False),
     ],
 )
-def test_another_mtbi_leaves_no_trace_of_the_published_one(name, follows, is_flagged):
+def test_another_mtbi_leaves_no_trace_of_the_published_one(rerun, name, follows, is_flagged):
     mtbi = "20,000 GPU-hours"
     text, notices = rerun(name, mtbi_training=mtbi, mtbi_after_fixes=mtbi)
     assert follows in text

@@ -1,8 +1,6 @@
 """A build re-executes its chapters, and offers launch buttons only if it has an address."""
 
-import multiprocessing
 import shutil
-from concurrent.futures import ProcessPoolExecutor
 
 import nbformat
 import pytest
@@ -10,7 +8,7 @@ from sphinx.errors import ConfigError
 
 import checks
 from hosting import ROOT, build, offline_page, serve, write_config
-from publishing import launch, runner
+from publishing import launch
 
 ADDRESS = "https://git.example.org/owner/name"
 
@@ -67,17 +65,6 @@ def test_a_sentence_that_is_no_longer_true_fails_the_build(tmp_path):
     assert result.returncode != 0
     assert "racks.ipynb cannot be published" in result.stdout
     assert "“That names the first denominator and gives the second number.”" in result.stdout
-
-
-def test_the_runner_shows_what_a_kernel_stored():
-    def shown(notebook):
-        cells = (cell for cell in notebook.cells if cell.cell_type == "code")
-        return [[(output.data, output.metadata) for output in cell.outputs] for cell in cells]
-
-    path = ROOT / "book" / "racks.ipynb"
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        fresh = nbformat.reads(pool.submit(runner.run, path).result(), 4)
-    assert shown(fresh) == shown(nbformat.read(path, 4))
 
 
 def test_there_are_no_launch_buttons_without_an_address(html):

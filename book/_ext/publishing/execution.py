@@ -1,11 +1,11 @@
 """Re-execute every chapter on every build, on all cores, while Sphinx reads those that are done."""
 
 import multiprocessing
-import os
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ExtensionError
@@ -13,26 +13,11 @@ from sphinx.errors import ExtensionError
 from . import runner
 
 
-def _pool() -> ProcessPoolExecutor:
-    """Workers that each run one chapter, forked from a preloaded process where possible."""
-    if "forkserver" not in multiprocessing.get_all_start_methods():
-        return ProcessPoolExecutor(max_tasks_per_child=1)
-    from multiprocessing import forkserver
-
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([f"{__package__}.preload"])
-    # Before Python 3.12.8 the server ignores `sys.path`, and would skip the preload in silence.
-    paths = [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    forkserver.ensure_running()  # it gets ready while Sphinx does
-    return ProcessPoolExecutor(mp_context=context, max_tasks_per_child=1)
-
-
 class _Execution:
     """The runs of the chapters in one build."""
 
     def __init__(self) -> None:
-        self.pool = _pool()
+        self.pool = runner.workers()
         self.runs: dict[str, Future[str]] = {}
 
     def start(self, app: Sphinx, env: Any, *changes: object) -> list[str]:
@@ -56,6 +41,8 @@ class _Execution:
             for process in multiprocessing.active_children():
                 process.kill()
             raise ExtensionError(f"{name} ran for too long") from None
+        if notices := list(runner.notices_in(nbformat.reads(source[0], as_version=4))):
+            raise ExtensionError("\n".join([f"{name}.ipynb cannot be published:", *notices]))
 
     def finish(self, app: Sphinx, error: Exception | None) -> None:
         """Stop the workers, and offer each chapter for download with its fresh outputs."""

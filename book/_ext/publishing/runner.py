@@ -1,8 +1,14 @@
-"""Run a notebook in this process, which spares it a kernel and the imports of a fresh Python."""
+"""Run a chapter in a forked process, for the build and for `make refresh`.
 
+With nbclient, each chapter waits for a kernel and its imports, and the build takes over twice as
+long. nbval then runs the same cells in a real kernel, against what this has stored.
+"""
+
+import multiprocessing
 import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +21,11 @@ from traitlets.config import Config
 
 from prometheus_model.report.output import STALE
 
+_RESULT = {"is_result": True}  # marks a cell's last value among what it displayed
+
 
 class CellError(Exception):
-    """A cell raised, or a sentence failed its check. The message says which."""
+    """A cell raised. The message says which."""
 
 
 class _ShowResult(DisplayHook):
@@ -27,16 +35,19 @@ class _ShowResult(DisplayHook):
         pass
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        publish_display_data(format_dict, md_dict)
+        publish_display_data(format_dict, md_dict, transient=_RESULT)
 
 
-def _outputs(captured: Any) -> Iterator[dict[str, Any]]:
+def _outputs(captured: Any, count: int) -> Iterator[dict[str, Any]]:
     """What a cell printed and displayed, as a notebook's outputs."""
     for name in ("stdout", "stderr"):
         if text := getattr(captured, name):
             yield {"output_type": "stream", "name": name, "text": text}
     for shown in captured.outputs:
-        yield {"output_type": "display_data", "data": shown.data, "metadata": shown.metadata or {}}
+        output = {"output_type": "display_data", "data": shown.data}
+        if shown.transient == _RESULT:
+            output |= {"output_type": "execute_result", "execution_count": count}
+        yield output | {"metadata": shown.metadata or {}}
 
 
 def notices_in(notebook: Any) -> Iterator[str]:
@@ -62,7 +73,23 @@ def run(path: Path) -> str:
             result = shell.run_cell(cell.source, store_history=True)
         if not result.success:
             raise CellError(f"code cell {count} of {path.name} failed\n{captured.stdout}")
-        cell.execution_count, cell.outputs = count, nbformat.from_dict(list(_outputs(captured)))
-    if notices := list(notices_in(notebook)):
-        raise CellError("\n".join([f"{path.name} cannot be published:", *notices]))
+        cell.execution_count, cell.outputs = (
+            count,
+            nbformat.from_dict(list(_outputs(captured, count))),
+        )
     return str(nbformat.writes(notebook))
+
+
+def workers() -> ProcessPoolExecutor:
+    """Workers that each run one chapter, forked from a preloaded process where possible."""
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return ProcessPoolExecutor(max_tasks_per_child=1)
+    from multiprocessing import forkserver
+
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([f"{__package__}.preload"])
+    # Before Python 3.12.8 the server ignores `sys.path`, and would skip the preload in silence.
+    paths = [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    forkserver.ensure_running()  # it gets ready while Sphinx does
+    return ProcessPoolExecutor(mp_context=context, max_tasks_per_child=1)

@@ -127,18 +127,6 @@ def total_flops() -> Expr:
     return v.active_gpus * v.peak_flops
 
 
-@law(r"H_\mathrm{all}", "PB", kind="definition")
-def total_hbm() -> Expr:
-    """HBM of the active GPUs.
-
-    Spares are not counted.
-
-    >>> show(total_hbm(active_gpus=20000, hbm_capacity="200 GB"), "PB")
-    '4 PB'
-    """
-    return v.active_gpus * v.hbm_capacity
-
-
 @law(
     "C",
     "GFLOP",

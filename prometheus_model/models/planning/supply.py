@@ -1,11 +1,10 @@
-"""The power that a cluster draws, its heat, and what the grid allows."""
+"""The power that a cluster draws, and what the grid allows."""
 
 from sympy import Expr, Max
 
 from ...core.declaring import law
 from ...core.variable import COUNT, FRACTION, NON_NEGATIVE, REAL, Variable
 from .. import symbols as v
-from .counts import share
 
 swing_limit = Variable("swing_limit", r"\Delta P_0", "MW", "Largest swing that the grid allows")
 grid_connections = Variable(
@@ -54,42 +53,6 @@ def host_headroom() -> Expr:
     '6 kW'
     """
     return v.domain_power - v.domain_gpus * v.gpu_power
-
-
-@law("P", "kW", requires=[(share > 0, "a domain takes some room")], kind="definition")
-def full_rack_power() -> Expr:
-    """Power of a rack that is full of domains, each of which takes a `share` of it.
-
-    A domain that fills one rack or more stands alone, with a share of 1.
-
-    >>> show(full_rack_power(domain_power="10 kW", share="25%"), "kW")
-    '40 kW'
-    """
-    return v.domain_power / share
-
-
-@law("Q", "MW", NON_NEGATIVE, kind="definition")
-def air_heat() -> Expr:
-    """Heat of the racks that leaves in the air.
-
-    The racks draw their rating, and all of it becomes heat.
-
-    >>> show(air_heat(air_share="20%", cluster_power="50 MW"), "MW")
-    '10 MW'
-    """
-    return v.air_share * v.cluster_power
-
-
-@law("P", "MW", REAL, kind="definition")
-def headroom() -> Expr:
-    """Power that the site has to spare.
-
-    It is negative if the site needs more than its limit.
-
-    >>> show(headroom(site_limit="100 MW", site_power="80 MW"), "MW")
-    '20 MW'
-    """
-    return v.site_limit - v.site_power
 
 
 @law(
