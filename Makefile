@@ -5,9 +5,8 @@ READY := $(VENV)/.ready
 LOWEST := $(VENV)/lowest
 PARALLEL := --numprocesses auto --maxprocesses 8
 STRICT := --warningiserror --nitpick --keep-going
-LIBRARY := tests --ignore tests/browser
 
-.PHONY: book pdf test test-library test-lowest lint bench refresh lab pins clean
+.PHONY: book pdf test test-all test-lowest lint bench refresh lab pins clean
 
 book: $(READY)  ## Re-execute every chapter and build _build/html
 	rm -rf _build
@@ -16,19 +15,20 @@ book: $(READY)  ## Re-execute every chapter and build _build/html
 pdf: book  ## Print the book to _build/prometheus-derived.pdf
 	$(BIN)/python scripts/make_pdf.py _build/html _build/prometheus-derived.pdf
 
-test: $(READY)  ## Run the tests, and compare the chapters with their stored outputs
-	$(BIN)/pytest $(PARALLEL)
+test: $(READY)  ## Test the library, and compare the chapters with their stored outputs
+	$(BIN)/pytest $(PARALLEL) --ignore tests/browser
 
-test-library: $(READY)  ## Run the tests but for the browser's and the comparison of outputs
-	$(BIN)/pytest $(PARALLEL) $(LIBRARY)
+# No notebook runs here, so the workers can share the tests of one file.
+test-all: test  ## Also build the site, and test it in Chromium
+	$(BIN)/pytest $(PARALLEL) --dist worksteal tests/browser
 
 # The test tools have no lower bounds, so they keep their pins.
 # An empty PYTHONTZPATH has time zones read from tzdata, and not from the system.
-test-lowest: $(READY)  ## Run those tests and build the book on the lowest versions declared
+test-lowest: $(READY)  ## Test the library and build the book on the lowest versions declared
 	$(BIN)/uv venv --quiet --clear --python 3.11 $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST)/bin/python --resolution lowest-direct \
 		--editable '.[book,pdf]' $$(grep -E '^(build|hypothesis|pytest|pytest-xdist)==' requirements.txt)
-	PYTHONTZPATH= $(LOWEST)/bin/pytest $(PARALLEL) $(LIBRARY)
+	PYTHONTZPATH= $(LOWEST)/bin/pytest $(PARALLEL) tests --ignore tests/browser
 	$(LOWEST)/bin/jupyter-book build . $(STRICT) --path-output $(LOWEST)
 
 lint: $(READY)  ## Check style, types and the direction of imports
@@ -42,7 +42,8 @@ bench: $(READY)  ## Time the library and the site's pages against plain baseline
 	$(BIN)/uv pip install --quiet --python $(VENV)/peer/bin/python mlsysim==0.3.0
 	$(BIN)/python benchmarks/run.py $(VENV)/peer/bin/python
 
-refresh: $(READY)  ## Store fresh outputs in the chapters
+refresh: $(READY)  ## Store fresh outputs in the chapters, and the version where it is quoted
+	$(BIN)/python scripts/stamp_version.py
 	$(BIN)/python scripts/refresh_chapters.py
 
 lab: $(READY)  ## Open the chapters in JupyterLab

@@ -1,15 +1,21 @@
 import json
+import pkgutil
 from dataclasses import dataclass
+from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, settings
-from hypothesis.internal.conjecture import providers
 
+import prometheus_model
 from prometheus_model.audit.ledger import use_changes
 from prometheus_model.cli import main
 
-# Hypothesis mixes in numbers from any source that is imported, so its draws would change with that.
-providers.is_local_module_file = lambda path: False
+# Hypothesis mixes in the numbers of whatever source is imported. With all of it imported first,
+# a test gets the same draws alone as it does after others.
+for module in pkgutil.walk_packages(prometheus_model.__path__, "prometheus_model."):
+    if not module.name.endswith("__main__"):
+        import_module(module.name)
+
 settings.register_profile(
     "seeded",
     derandomize=True,

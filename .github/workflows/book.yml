@@ -45,7 +45,7 @@ jobs:
       matrix:
         include:
           - { python: "3.11", target: test-lowest }
-          - { python: "3.13", target: test-library }
+          - { python: "3.13", target: test }
     steps:
       - uses: actions/checkout@v5
         with:

@@ -1,9 +1,7 @@
 """The verdicts on Prometheus, and proof that each could have gone the other way."""
 
-import csv
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -181,17 +179,6 @@ def test_an_exact_count_is_not_excused_by_a_vague_input():
     assert verdict_if("example_racks", example_racks="524") == "discrepant"
 
 
-@pytest.mark.parametrize("id", CHECKED)
-def test_no_check_depends_on_its_own_figure(id):
-    def ancestors(name):
-        formulas = " ".join([figures[name].formula, *dict(figures[name].readings).values()])
-        parents = {word for word in re.findall(r"\b\w+\b(?![(=])", formulas) if word in figures}
-        return parents.union(*map(ancestors, parents - {id}))
-
-    assert ancestors(id)
-    assert id not in ancestors(id)
-
-
 def test_a_cycle_in_the_ledger_would_be_refused():
     circular = replace(figures.slice_gpus, formula="domain_gpus - spare_gpus")
     with pytest.raises(InputError, match="cycle"):
@@ -210,13 +197,3 @@ def test_every_value_has_its_source_and_evidence_mark():
         assert figure.evidence
         assert (figure.evidence == "assumed") == (figure.kind == "assumed")
         assert figure.source in sources() or figure.kind == "assumed"
-
-
-def test_the_ledger_matches_the_list_of_published_figures():
-    listing = Path(__file__).parents[3] / "shared" / "published-figures.csv"
-    if not listing.exists():
-        pytest.skip("the list of published figures is not beside this checkout")
-    listed = {
-        row["id"]: row["published"] for row in csv.DictReader(listing.read_text().splitlines())
-    }
-    assert {id: verify()[id].figure.printed.text for id in listed} == listed

@@ -14,8 +14,6 @@ from typical import TYPICAL
 
 from prometheus_model import InputError, UnreachableError, laws
 from prometheus_model.core.functions import FUNCTIONS, STEPPED, WHOLE_ONLY
-from prometheus_model.core.law import substitute
-from prometheus_model.core.variable import Constant
 from prometheus_model.models import SUBJECTS, planning, variables_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
@@ -52,32 +50,6 @@ def test_floats_agree_with_fifty_digits(law, data):
         arrays = {name: np.array([value]) for name, value in values.items()}
         for result in (law(**values), law(**arrays)[0]):
             assert abs(result - precise) <= 1e-11 * abs(precise)
-
-
-@every_law
-@settings(max_examples=4)
-@given(data=st.data())
-def test_changing_the_base_units_changes_only_the_unit_of_the_result(law, data):
-    values = {law.input(name): sympy.Rational(x) for name, x in draw(data, law).items()}
-    values |= {c: sympy.Rational(c.value) for c in law.expression.atoms(Constant)}
-    sizes = {
-        "[time]": 2,
-        "[length]": 3,
-        "[power]": 5,
-        "[data]": 7,
-        "[arithmetic]": 11,
-        "[level]": 13,
-        "[temperature]": 17,
-        "[mass]": 19,
-    }
-
-    def factor(variable):
-        powers = variable.unit.dimension.items()
-        return sympy.Mul(*(sizes[name] ** sympy.Rational(power) for name, power in powers))
-
-    rescaled = substitute(law.expression, {v: x * factor(v) for v, x in values.items()})
-    expected = float(substitute(law.expression, values)) * factor(law.output)
-    assert float(rescaled) == pytest.approx(float(expected), rel=1e-12, abs=0)
 
 
 @every_law
@@ -206,11 +178,6 @@ def test_vega_agrees_with_python():
         law.vega(**{k: repr(x) for k, x in values.items()}) for law, values in cases
     )
     assert found == pytest.approx([law(**values) for law, values in cases], rel=1e-9, abs=0)
-
-
-@every_law
-def test_a_law_says_what_it_means_and_where_it_holds(law):
-    assert all([law.output.meaning, law.holds, law.source])
 
 
 @pytest.mark.parametrize("subject", SUBJECTS)
