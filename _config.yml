@@ -1,6 +1,6 @@
 title: Prometheus, derived
 author: the prometheus_model contributors
-copyright: "2026"
+copyright: "2026–2027"
 only_build_toc_files: true
 exclude_patterns: [_build, ".*", "**/.ipynb_checkpoints", venv, env, tests, book/_ext, README.md]
 
@@ -16,7 +16,7 @@ parse:
 html:
   home_page_in_navbar: true
   extra_footer: >-
-    <p>Independent of Meta and NVIDIA. The text and charts are licensed under
+    <p>Version 0.2.0. Independent of Meta and NVIDIA. The text and charts are licensed under
     <a href="https://creativecommons.org/licenses/by/4.0/">CC BY 4.0</a>, and the code under the MIT
     licence. Figures derived from StepFun's InfiniteHBD-Trace (Apache 2.0) keep its credit.</p>
 

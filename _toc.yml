@@ -55,3 +55,4 @@ parts:
       - file: docs/benchmarks
       - file: docs/publishing
       - file: docs/contributing
+      - file: CHANGELOG

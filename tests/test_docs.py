@@ -11,6 +11,7 @@ import pytest
 import prometheus_model
 from prometheus_model import verify
 from prometheus_model.report import studies
+from stamp_version import QUOTING, stamped
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,11 +31,16 @@ def test_python_examples(page):
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
 
 
-@pytest.mark.parametrize(("command", "output"), COMMANDS)
+@pytest.mark.parametrize(("command", "output"), [found for found in COMMANDS if found[1]])
 def test_command_examples(run, command, output):
     result = run(*shlex.split(command))
     assert result.status == 0
-    assert result.out.split() == output.split() or not output
+    assert result.out.split() == output.split()
+
+
+@pytest.mark.parametrize("command", [command for command, output in COMMANDS if not output])
+def test_a_command_that_is_shown_without_its_output_runs(run, command):
+    assert run(*shlex.split(command)).status == 0
 
 
 def test_claims_examples(write):
@@ -62,11 +68,16 @@ def test_the_readme_gives_the_findings_and_counts_of_the_front_page():
     assert list(map(int, re.findall(r"\d+", paragraph))) == counts
 
 
-def test_the_version_to_install_and_to_cite_is_the_packages():
-    for name in ("docs/installing.md", "CITATION.cff"):
-        text = (ROOT / name).read_text("utf-8")
-        versions = re.findall(r"(?:(?<!cff-)[Vv]ersion:? |model-)(\d[\d.]*\d)", text)
-        assert set(versions) == {prometheus_model.__version__}
+@pytest.mark.parametrize("path", QUOTING, ids=lambda path: path.name)
+def test_the_version_to_install_and_to_cite_is_the_packages(path):
+    text = path.read_text("utf-8")
+    assert stamped(text) == text, "run make refresh"
+    assert prometheus_model.__version__ not in stamped(text, "99.0.0") != text
+
+
+def test_the_changelog_starts_with_this_version():
+    versions = re.findall(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.M)
+    assert versions[0] == prometheus_model.__version__
 
 
 def test_every_public_name_is_documented():

@@ -1,10 +1,11 @@
 """Charts as files that open with no network."""
 
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import altair as alt
 
-from .style import CONFIG
+from .style import CONFIG, HEIGHT, WIDTH
 
 Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
 
@@ -12,6 +13,13 @@ Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
 def on_white(chart: Chart) -> Chart:
     """A chart in the book's style on white, for a file that has no page behind it."""
     return chart.properties(config=CONFIG | {"background": "white"})
+
+
+def stacked(panels: Mapping[str, Any]) -> alt.VConcatChart:
+    """Charts one above another on white, each under its title and with its own legend."""
+    charts = (c.properties(title=title, width=WIDTH, height=HEIGHT) for title, c in panels.items())
+    own_legends = alt.Resolve(scale={"color": "independent", "strokeDash": "independent"})
+    return on_white(alt.vconcat(*charts, resolve=own_legends))
 
 
 def render(chart: alt.TopLevelMixin, suffix: str) -> bytes:

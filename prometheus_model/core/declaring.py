@@ -35,7 +35,9 @@ def law(
 
     The function takes no arguments, and its name becomes the law's. The first paragraph of its
     docstring is the result's meaning. The rest says where the law holds, and may end with a
-    worked number as a doctest.
+    worked number as a doctest. The formula may use arithmetic, SymPy's `sqrt`, `exp`, `log`, `sin`,
+    `cos`, `acos`, `asinh`, `Abs`, `Min`, `Max`, `ceiling` and `floor`, and `expm1`, `log1p`, `log2`
+    and `log10` from `sympy.codegen.cfunctions`.
 
     Parameters
     ----------

@@ -20,7 +20,7 @@ Function = Callable[[Numbers], Floats]
 Holds = Callable[[float], object]
 
 _TOLERANCE = 1e-13
-_COUNTS_TRIED = (2**14, 2**17, 2**20, 2**23)
+_COUNTS_TRIED = (2**14, 2**17, 2**20, 2**23)  # one by one, to well past the last crossing
 _LARGEST_COUNT = 1e12  # beyond it, the slack in `ceiling` and `floor` is more than one count
 
 

@@ -4,8 +4,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from ..charts.rendering import on_white
-from ..charts.style import HEIGHT, WIDTH
+from ..charts.rendering import stacked
 from ..core.errors import InputError
 from ..core.intervals import Floats
 from ..models import laws
@@ -89,14 +88,7 @@ def plot_faults(report: FaultReport) -> alt.VConcatChart:
         "repairs": (_repair_chart, "Repairs"),
         "down": (_down_chart, "Nodes down at once"),
     }
-    charts = [
-        draw(report).properties(title=title, width=WIDTH, height=HEIGHT)
-        for name, (draw, title) in panels.items()
-        if report.curves.get(name)
-    ]
+    charts = {title: draw(report) for k, (draw, title) in panels.items() if report.curves.get(k)}
     if not charts:
         raise InputError("the log has too few faults to draw")
-    chart: alt.VConcatChart = alt.vconcat(*charts).resolve_scale(
-        color="independent", strokeDash="independent"
-    )
-    return on_white(chart)
+    return stacked(charts)

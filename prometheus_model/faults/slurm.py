@@ -1,4 +1,7 @@
-"""What Slurm's records mean: its host lists, its jobs' endings and its nodes' states."""
+"""What Slurm's records mean: its host lists, its jobs' endings and its nodes' states.
+
+The rules follow the source of Slurm 24.11.
+"""
 
 import re
 from collections.abc import Iterator

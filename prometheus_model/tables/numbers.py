@@ -31,12 +31,9 @@ def has_decimal_commas(table: Table, columns: Sequence[Column]) -> bool:
     with_commas = [column for column in columns if column.holds(",")]
     if with_commas and find(DECIMAL_COMMA, with_commas) and not find(DECIMAL_DOT):
         return True
-    if (
-        not with_commas
-        or find(r"\d\.\d|,\d{3},")
-        or find(r"^[-+]?[1-9]\d\d([^\d,]|$)", with_commas)
-    ):
-        return False  # the last is 950 beside 1,050
+    under_1000 = r"^[-+]?[1-9]\d\d([^\d,]|$)"  # as 950 stands beside 1,050
+    if not with_commas or find(r"\d\.\d|,\d{3},") or find(under_1000, with_commas):
+        return False
     # Spreadsheets part cells with semicolons where the comma is the decimal mark.
     is_decimal, example = table.delimiter == ";", find(",", with_commas)
     read = example.replace(",", "." if is_decimal else "")

@@ -5,8 +5,8 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from ..charts.rendering import on_white
-from ..charts.style import BLUE, GREEN, HEIGHT, INK, ORANGE, WIDTH
+from ..charts.rendering import stacked
+from ..charts.style import BLUE, GREEN, INK, ORANGE
 from ..core.text.printing import show, show_scaled, unit_for
 from ..core.text.values import convert
 from .analysis import BAND, BAND_HZ, TraceReport
@@ -92,6 +92,4 @@ def plot_trace(report: TraceReport) -> alt.VConcatChart:
         if report.dominant_hz:
             title += f", with its strongest line at {show(report.dominant_hz, 'Hz')}"
         panels[title] = _spectrum_chart(report)
-    charts = (c.properties(title=title, width=WIDTH, height=HEIGHT) for title, c in panels.items())
-    chart: alt.VConcatChart = alt.vconcat(*charts).resolve_scale(color="independent")
-    return on_white(chart)
+    return stacked(panels)

@@ -222,6 +222,7 @@ WRAPPERS = {
     "qwen3_vl": Wrapper("qwen3_vl_text", "outer"),
     "qwen3_vl_moe": Wrapper("qwen3_vl_moe_text", "outer"),
     # These two classes tie by default, even a language model that has its own output layer.
+    # With no outer key, the language model decides on tying. Transformers would tie these two.
     "kimi_k25": Wrapper("deepseek_v3", "outer_if_given", any_text=True),
     "mistral3": Wrapper("mistral", "outer_if_given", any_text=True),
 }

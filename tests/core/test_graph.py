@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from prometheus_model import InputError, laws, symbols
-from prometheus_model.core.graph import Given, Graph, by_law, condition
+from prometheus_model import InputError, figures, laws, symbols
+from prometheus_model.core.graph import Given, Graph, arithmetic, by_law, condition
 
 RACKS = Graph(
     domain_gpus=Given.usual(symbols.domain_gpus, 72, ""),
@@ -46,3 +46,15 @@ def test_an_impossible_input_gives_no_value_and_its_law_says_why():
     assert np.isnan(values["racks"])
     with pytest.raises(InputError, match="active_gpus must be whole and at least 1"):
         values.check(*RACKS.upstream("racks"))
+
+
+def test_arithmetic_rounds_as_a_law_does_and_follows_a_renaming():
+    graph = Graph(spares=arithmetic("ceiling(share*racks)")).renamed({"racks": "a.racks"})
+    values = graph.at({"share": 0.07, "a.racks": [100, 101, np.nan]})
+    assert values["spares"] == pytest.approx([7, 8, np.nan], nan_ok=True)  # 0.07 * 100 is above 7
+    assert (graph["spares"].formula, graph["spares"].law) == ("ceiling(share*a.racks)", None)
+
+
+def test_an_assumed_range_is_kept_however_it_is_written(change):
+    change(site_pue="1.1-1.4")
+    assert Given.of(symbols.pue, figures.site_pue).span == (1.1, 1.4)
