@@ -111,5 +111,6 @@ def assumption_plot(check: Check) -> str:
     allowed = interval_text(reading, reading.target)
     alt_text = f"A line runs {_course(sweep)}. A band marks the {allowed} that the figure allows."
     svg = vl_convert.vegalite_to_svg(specification(_chart(sweep), alt_text) | {"config": _CONFIG})
-    picture = f'<div role="img" aria-label="{escape(alt_text)}">{svg}</div>'
+    hidden = f'<div aria-hidden="true">{svg}</div>'  # or a screen reader would list every mark
+    picture = f'<div role="img" aria-label="{escape(alt_text)}">{hidden}</div>'
     return f'<div class="pm-plot">{picture}<p>{_caption(sweep, check.support or 0)}</p></div>'

@@ -31,7 +31,7 @@ def test_a_law_is_typeset_only_when_it_is_opened(page, site):
 def test_an_address_opens_its_law(page, site, size):
     page.set_viewport_size(size)
     # The first arrives at the page, and the others move within it.
-    for anchor in ("law-line_gsnr", "law-working_domains", "law-headroom"):
+    for anchor in ("law-line_gsnr", "law-working_domains", "law-host_headroom"):
         page.goto(f"{site}book/laws.html#{anchor}")
         page.locator(f"#{anchor} mjx-container").wait_for()
         expect(page.locator(f"#{anchor} > summary")).to_be_in_viewport(ratio=1)

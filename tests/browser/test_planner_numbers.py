@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from hosting import ROOT
-from planner_page import fields_of, go, limit, quiet_plan, read_out, results_of
+from planner_helpers import fields_of, go, limit, quiet_plan, read_out, results_of
 from planner_page.bars import BARS
 from prometheus_model import InputError
 from prometheus_model.data.hardware import PRECISIONS, known_hardware

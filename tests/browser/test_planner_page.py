@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import checks
 from hosting import PHONE
-from planner_page import PAGE, go, limit, read_out, results_of
+from planner_helpers import PAGE, go, limit, read_out, results_of
 
 
 def box(page, name):

@@ -7,7 +7,7 @@ import re
 from surface import released
 
 from hosting import ROOT
-from planner_page import quiet_plan, read_out, results_of
+from planner_helpers import quiet_plan, read_out, results_of
 
 SITE = released("addresses")
 
