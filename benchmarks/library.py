@@ -3,7 +3,6 @@
 import compileall
 import subprocess
 import sys
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -89,7 +88,6 @@ def plans() -> Iterator[Case]:
         "fsdp": 0,
         "recompute": "none",
     }
-    warnings.simplefilter("ignore")
 
     def sweep(sizes: int) -> Work:
         axes = {

@@ -95,7 +95,8 @@ def traces(folder: Path) -> Iterator[Case]:
         return lambda: analyse_trace(path, **limits)
 
     for source, path in (("nvidia-smi", smi), ("a meter", meter)):
-        work, read = f"Analyse ten million rows from {source}", partial(pd.read_csv, path)
+        work = f"Analyse ten million rows from {source}"
+        read = partial(pd.read_csv, path, parse_dates=[0])
         yield Case(work, analyse(path), "`pandas.read_csv` of it", read)
     limited = analyse(meter, ramp_limit="100 kW/min", swing_limit="100 kW")
     yield Case("The same with a ramp and a swing limit", limited, "no limits", analyse(meter))
@@ -106,8 +107,7 @@ def against_mlsysim() -> None:
     """A search and a scalar call, beside mlsysim's in an environment of its own."""
     job = EXAMPLE_JOBS["MoE"] | {"gpu": "Catalina", "gpus": 4096}
     layouts = len(search_for(job).candidates()["tp"])
-    with warnings.catch_warnings(action="ignore"):
-        layout = seconds(lambda: best_layouts(**job))[0] / layouts
+    layout = seconds(lambda: best_layouts(**job))[0] / layouts
     calls = timeit.repeat(lambda: laws.young_interval(save_time=20.0, job_mtbf=7200.0), number=1000)
     peer = [sys.argv[1], Path(__file__).with_name("mlsysim_rate.py")]
     theirs = map(float, subprocess.check_output(peer, text=True).split())
@@ -134,6 +134,7 @@ def open_the_pages(folder: str) -> None:
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # the large jobs extrapolate
     print("| Work | Seconds | Baseline | Time ratio | Memory ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         groups = [library.sweeps(), library.searches(), library.commands(), library.plans()]
