@@ -246,7 +246,8 @@ def _documented_words():
 
 
 def _is_shown(kind, name):
-    namesakes = {"Variable.read", "FaultReport.curves", "TraceReport.curves"}  # of other things
+    """Whether the docs show a member, and not just something else of its name."""
+    namesakes = {"Range.spans", "Variable.read", "FaultReport.curves", "TraceReport.curves"}
     return name in _documented_words() and f"{kind}.{name}" not in namesakes
 
 
