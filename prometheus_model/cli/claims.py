@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .laws import read_assignments
+from .options import HTML, output_option
 from .output import (
     format_option,
     print_read,
@@ -93,12 +94,7 @@ def _print_ledger(checks: "Collection[Check]", is_changed: bool) -> None:
 @click.argument("claims", required=False)
 @click.argument("changes", nargs=-1, metavar="[ID=VALUE]...")
 @click.option("--strict", is_flag=True, help="Exit with status 1 if a figure is discrepant.")
-@click.option(
-    "--report",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Also write one HTML page with the verdicts, working, sources and a chart.",
-)
+@output_option("--report", HTML, "Also write one HTML page with the working, sources and a chart.")
 @sheet_option
 @format_option
 def verify(

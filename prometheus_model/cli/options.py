@@ -1,6 +1,8 @@
 """Options that several commands share, and the flags that stand for them in a message."""
 
+import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import click
 
 from ..core.errors import InputError
 
+HTML = (".html", ".htm")
 _PICTURES = (".html", ".svg", ".png")
 # A user's text, as `repr` quotes it. The apostrophe in "a GPU's" opens no quotation.
 _QUOTED = r"""(?<!\w)('(\\.|[^'\\])*'|"(\\.|[^"\\])*")"""
@@ -36,6 +39,18 @@ def _check_picture(_context: click.Context, _option: object, path: Path | None) 
     if path and path.suffix.lower() not in _PICTURES:
         raise InputError(f"--plot: {path} must end in {', '.join(_PICTURES)}")
     return path
+
+
+def output_option(flag: str, endings: tuple[str, ...], help: str) -> Callable[[Any], Any]:
+    """An option for a file to write. With its name forgotten, it would take the next: an input."""
+
+    def check(_context: click.Context, _option: object, path: Path | None) -> Path | None:
+        if path and os.path.isfile(path) and path.suffix.lower() not in endings:
+            raise InputError(f"{flag} would replace {path}; give a name that ends in {endings[0]}")
+        return path
+
+    as_path = click.Path(path_type=Path)
+    return click.option(flag, type=as_path, metavar="FILE", callback=check, help=help)
 
 
 plot_option = click.option(

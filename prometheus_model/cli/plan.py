@@ -10,12 +10,8 @@ import click
 
 from ..core.errors import InputError, warn
 from .laws import read_assignments
-from .options import plot_option, save_plot
-from .output import (
-    format_option,
-    print_json,
-    records_of,
-)
+from .options import HTML, output_option, plot_option, save_plot
+from .output import csv_chunks, format_option, print_data, print_json, records_of
 from .training import calibrate_option, gpu_file_option
 
 if TYPE_CHECKING:
@@ -38,7 +34,6 @@ def _sweep(
     """Sweep a plan, and print the rows or write them to `output`."""
     from ..tables.writing import write_whole
     from . import plan_views as views
-    from .output import csv_chunks, print_data
     from .sweeps import progress, read_values
 
     lists = {name: read_values(name, text) for name, text in read_assignments(words).items()}
@@ -85,7 +80,7 @@ def _sweep(
     metavar="NAME=VALUES",
     help='As in "reserve=1, 2, 5%". Repeat it for a grid.',
 )
-@click.option("--output", type=click.Path(path_type=Path), help="Write the sweep to a CSV file.")
+@output_option("--output", (".csv",), "Write the sweep to a CSV file.")
 @click.option(
     "--compare",
     multiple=True,
@@ -100,9 +95,7 @@ def _sweep(
 @click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="For the percentiles."
 )
-@click.option(
-    "--report", type=click.Path(path_type=Path), help="Write one self-contained HTML page."
-)
+@output_option("--report", HTML, "Write one self-contained HTML page.")
 @calibrate_option
 @gpu_file_option
 @format_option

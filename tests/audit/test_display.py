@@ -72,7 +72,7 @@ def test_a_report_says_what_a_change_moved(run, tmp_path):
 
 
 def test_a_report_never_replaces_its_claims(run, write, tmp_path):
-    path = write(CLAIMS)
+    path = write(CLAIMS, "claims.html")  # an ending that a report may have
     assert "is an input" in run("verify", path, "--report", path).err
     assert "cannot write" in run("verify", path, "--report", tmp_path / "no" / "a.html").err
     assert path.read_text() == CLAIMS

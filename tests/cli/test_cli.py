@@ -138,3 +138,19 @@ def test_a_command_does_not_import_what_it_does_not_need(words, heavy):
     assert "click" in imported
     # SciPy loads a package in a way that logs only the modules inside it.
     assert not [name for name in imported if name.startswith(tuple(heavy.split()))]
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("plan --report", "scenario.toml"),
+        ("verify --report", "claims.csv"),
+        ("plan --sweep reserve=1,2% --output", "scenario.toml"),
+        ("plan --sweep reserve=1,2% --output", "config.json"),
+    ],
+)
+def test_an_output_whose_name_is_forgotten_does_not_take_that_of_an_input(run, write, words, name):
+    path = write("mine", name)
+    result = run(*words.split(), path)
+    assert (result.status, path.read_text()) == (2, "mine")
+    assert f"would replace {path}" in result.err

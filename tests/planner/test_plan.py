@@ -330,9 +330,11 @@ def test_users_text_stays_text(run, write):
     assert not [t for t, a in tags if t in ("script", "img", "link") or {"src", "href"} & a.keys()]
 
 
-@pytest.mark.parametrize("words", [["--report"], ["--sweep", "pue=1,2", "--output"]])
-def test_an_input_is_never_overwritten(run, write, words):
-    path = write('step_time = "2 s"', "s.toml")
+@pytest.mark.parametrize(
+    ("words", "name"), [(["--report"], "s.html"), (["--sweep", "pue=1,2", "--output"], "s.csv")]
+)
+def test_an_input_is_never_overwritten_even_under_a_fitting_name(run, write, words, name):
+    path = write('step_time = "2 s"', name)
     assert "will not be overwritten" in run("plan", path, *words, path).err
     assert path.read_text() == 'step_time = "2 s"'
 
