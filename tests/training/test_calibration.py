@@ -80,7 +80,7 @@ def test_layout_and_plan_take_the_same_correction(run, write):
     factor /= predict(RUN)["step_s"][0]
     plain = best_layouts(**JOB, gpu="H100", gpus=64)["step_s"][0]
     assert plan["step_s"] == pytest.approx(best["step_s"]) == factor * plain != plain
-    kept = run("plan", "--calibrate", measured, "--report", measured)
+    kept = run("plan", "--calibrate", measured, "--sweep", "pue=1,2", "--output", measured)
     assert "will not be overwritten" in kept.err
 
 
