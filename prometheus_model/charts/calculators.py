@@ -13,7 +13,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from ..core.emit import source, vega_names, vega_where
+from ..core.emit import as_vega
 from ..core.errors import InputError
 from ..core.law import Law
 from ..core.text.units import read_unit
@@ -40,9 +40,8 @@ def _program(results: Results, inputs: Mapping[str, str], where: str) -> dict[st
 
     for index, (law, unit) in enumerate(results.values()):
         given = law.match({v.name: inputs[v.name] for v in law.inputs if v.name in inputs})
-        names = vega_names({v: given[v.name] for v in law.inputs}, law.steps, refer)
-        tests = [(source(condition, names, vega=True), why) for condition, why in law.requires]
-        result = vega_where(names[law.output], [test for test, _ in tests])
+        sources = {variable: given[variable.name] for variable in law.inputs}
+        result, tests = as_vega(sources, law.steps, law.requires, refer)
         values[f"result_{index}"] = vega_from_base(result, read_unit(unit))
         objections = "".join(f"!{test} ? {json.dumps(why)} : " for test, why in tests)
         values[f"objection_{index}"] = f"{objections}''"

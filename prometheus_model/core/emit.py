@@ -52,19 +52,21 @@ def _operation(node: sympy.Basic, parts: list[str], vega: bool) -> str:
     raise InputError(f"Vega cannot compute {node.func.__name__}")
 
 
-def vega_names(
-    inputs: Mapping[Variable, str], steps: Sequence[Step], refer: Callable[[str], str] = str
-) -> dict[Variable, str]:
-    """The Vega source of each input and step. `refer` may swap a step's source for a name."""
+def as_vega(
+    inputs: Mapping[Variable, str],
+    steps: Sequence[Step],
+    requires: Sequence[tuple[sympy.Basic, str]],
+    refer: Callable[[str], str] = str,
+) -> tuple[str, list[tuple[str, str]]]:
+    """Vega source for the last step, which is NaN unless each condition is met, and for each
+    condition with its reason. `refer` may swap a step's source for a name.
+    """
     names = {variable: f"({text})" for variable, text in inputs.items()}
     for output, formula in steps:
         names[output] = refer(source(formula, names, vega=True))
-    return names
-
-
-def vega_where(result: str, tests: Sequence[str]) -> str:
-    """Vega source that gives a result where every test passes, and NaN elsewhere."""
-    return f"({' && '.join(tests)} ? {result} : NaN)" if tests else result
+    tests = [(source(condition, names, vega=True), why) for condition, why in requires]
+    result, all_met = names[steps[-1][0]], " && ".join(test for test, _ in tests)
+    return f"({all_met} ? {result} : NaN)" if tests else result, tests
 
 
 def as_python(

@@ -361,9 +361,7 @@ class Law:
         '((datum.gpu_mtbi) / (1000))'
         """
         given = self.match({v.name: f"datum.{v.name}" for v in self.inputs} | inputs)
-        names = emit.vega_names({v: given[v.name] for v in self.inputs}, self.steps)
-        tests = [emit.source(condition, names, vega=True) for condition, _ in self.requires]
-        return emit.vega_where(names[self.output], tests)
+        return emit.as_vega({v: given[v.name] for v in self.inputs}, self.steps, self.requires)[0]
 
     def where_allowed(self, *values: ArrayLike) -> Floats:
         """The result for arrays in the order of `inputs`, with NaN in place of an error."""

@@ -4,7 +4,7 @@ from ..core.graph import Graph, arithmetic, by_law
 from ..models import laws
 
 # Each loss, and the node of the share of the time that it leaves. A moment that is lost twice over
-# counts for the first cause, as it does in `simulate/job.py`.
+# counts for the first cause. From restarts on, that is the order of `simulate/job.py`.
 _LEFT_BY = {
     "waiting": "supplied_share",
     "restarting": "running_share",

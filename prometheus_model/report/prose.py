@@ -16,7 +16,7 @@ from ..core.errors import InputError, UnreachableError
 from ..core.figure import Figure
 from ..core.latex import equations
 from ..core.law import Law
-from ..core.text.printing import attach, round_in, show, show_number
+from ..core.text.printing import attach, show, show_number
 from ..core.text.units import read_unit
 from ..data import figures
 from ..models import laws, symbols
@@ -54,8 +54,7 @@ def rounded(value: float | tuple[float, float], unit: str = "", digits: int = 2)
     '85,000 to 160,000'
     """
     ends = sorted(value) if isinstance(value, tuple) else [value]
-    shown_in = read_unit(unit)
-    numbers = (shown_in.from_base(round_in(shown_in, float(end), digits)) for end in ends)
+    numbers = (float(f"{read_unit(unit).from_base(float(end)):.{digits}g}") for end in ends)
     return attach(" to ".join(dict.fromkeys(show_number(n, digits) for n in numbers)), unit)
 
 

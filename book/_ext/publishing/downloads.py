@@ -4,14 +4,12 @@ import shutil
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from hatchling.builders.wheel import WheelBuilder
 from sphinx.application import Sphinx
 
 
 def write_downloads(app: Sphinx, error: Exception | None) -> None:
     """Put a wheel, the citation and a zip of every page's source in the site's `downloads`."""
-    # Any MyST-NB project loads this module with the chart renderer, and may lack Hatchling.
-    from hatchling.builders.wheel import WheelBuilder
-
     project, site = Path(app.srcdir), Path(app.outdir)
     if error is not None or not (project / "pyproject.toml").exists():
         return

@@ -73,10 +73,8 @@ def run(path: Path) -> str:
             result = shell.run_cell(cell.source, store_history=True)
         if not result.success:
             raise CellError(f"code cell {count} of {path.name} failed\n{captured.stdout}")
-        cell.execution_count, cell.outputs = (
-            count,
-            nbformat.from_dict(list(_outputs(captured, count))),
-        )
+        cell.execution_count = count
+        cell.outputs = nbformat.from_dict(list(_outputs(captured, count)))
     return str(nbformat.writes(notebook))
 
 
@@ -88,7 +86,7 @@ def workers() -> ProcessPoolExecutor:
 
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([f"{__package__}.preload"])
-    # Before Python 3.12.8 the server ignores `sys.path`, and would skip the preload in silence.
+    # In Python 3.11 the server ignores `sys.path`, and would skip the preload in silence.
     paths = [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     forkserver.ensure_running()  # it gets ready while Sphinx does

@@ -8,6 +8,7 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from . import assets
+from .passages import with_anchors
 
 
 def take_over(app: Sphinx) -> None:
@@ -17,9 +18,6 @@ def take_over(app: Sphinx) -> None:
 
 def write_page(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
     """Give each passage of the written pages an anchor, index them, and add the search page."""
-    # Any MyST-NB project loads this module with the chart renderer, and may lack Beautiful Soup.
-    from .passages import with_anchors
-
     site, index = Path(app.outdir), []
     for name in app.env.collect_relations():  # in the order of the contents
         path = site / f"{name}.html"
