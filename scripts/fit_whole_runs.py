@@ -1,19 +1,23 @@
-"""Refit the step by size to the step model, and then the gap to published whole runs.
+"""Refit the step by size to the step model, for all models and for each, and then the gap.
 
 Run it after `fit_step_model.py`.
 """
 
 import json
+from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.optimize import least_squares
 
 from prometheus_model.core.graph import Graph, Values
 from prometheus_model.core.intervals import Bools, Floats
+from prometheus_model.data import figures
+from prometheus_model.data.example_jobs import EXAMPLE_JOBS
 from prometheus_model.models.planning import whole_run
 from prometheus_model.report.studies.plans import plan_graph
 from prometheus_model.report.studies.whole_runs import DAY, planned_steps, whole_runs
@@ -33,7 +37,10 @@ _BY_SIZE = Graph.of(
 )
 _PLATFORMS = ("A100", "H100", "B200", "GB200", "GB300")
 _GPUS = 2.0 ** np.arange(5, 18, 2)
+_ANY_GPUS = np.r_[2.0 ** np.arange(4, 21), 8 * np.geomspace(3, 1e5, 10).round()]
 _ROOM = 4  # a job's memory over its state, below which only a contorted layout fits
+_LIKENESS = 0.05  # the weight that holds a model's constants near those of all, where it has no say
+_EXAMPLE_WEIGHT = 300  # so that the page opens at the command's days for Meta's example
 _OUTLIER = 0.05  # misses of more than this count linearly, so the odd shapes do not rule
 
 
@@ -41,29 +48,43 @@ def _rounded(value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def _named_steps() -> pd.DataFrame:
-    """The fastest step of each preset on some platforms and sizes, with what its size says."""
+def _steps(model: str, platform: str, gpus: ArrayLike) -> pd.DataFrame:
+    """A preset's fastest step at some sizes, with what its size says."""
     needs = [n for n in _BY_SIZE.upstream("sized_step") if n not in (*_BY_SIZE, *GUESSES)]
-    frames = []
-    for model, platform in product(presets(), _PLATFORMS):
-        plan = plan_graph(model=model, platform=platform).at({"active_gpus": _GPUS})
-        frame = pd.DataFrame({name: plan[name] for name in (*needs, "step_time")})
-        frames.append(frame[plan["total_hbm"] >= _ROOM * plan["least_state"]])
-    return pd.concat(frames).dropna()
+    plan = plan_graph(model=model, platform=platform).at({"active_gpus": gpus})
+    frame = pd.DataFrame({name: plan[name] for name in (*needs, "step_time")})
+    return frame[plan["total_hbm"] >= _ROOM * plan["least_state"]].dropna()
 
 
-def fit_by_size() -> dict[str, float]:
-    """The constants with which the step by size follows the step model most closely."""
-    steps = _named_steps()
+def _misses(steps: pd.DataFrame) -> Callable[[Floats], Any]:
+    """The logarithm of each step by size over the step model's, from those of the constants."""
     sized = _BY_SIZE.at({str(name): column.to_numpy() for name, column in steps.items()})
 
     def misses(logs: Floats) -> Any:
         constants = dict(zip(GUESSES, np.exp(logs), strict=True))
         return np.log((sized | constants)["sized_step"] / sized["step_time"])
 
+    return misses
+
+
+def _constants(logs: Floats) -> dict[str, float]:
+    return dict(zip(GUESSES, map(_rounded, np.exp(logs)), strict=True))
+
+
+def fit_by_size() -> dict[str, float]:
+    """The constants with which the step by size follows the step model most closely."""
+    steps = pd.concat(_steps(*job, _GPUS) for job in product(presets(), _PLATFORMS))
     start = np.log(list(GUESSES.values()))
-    found = least_squares(misses, start, loss="soft_l1", f_scale=_OUTLIER)
-    return dict(zip(GUESSES, map(_rounded, np.exp(found.x)), strict=True))
+    return _constants(least_squares(_misses(steps), start, loss="soft_l1", f_scale=_OUTLIER).x)
+
+
+def fit_to_model(model: str, by_size: dict[str, float]) -> dict[str, float]:
+    """The same for one preset, which the page times without a search."""
+    steps = [_steps(model, platform, _ANY_GPUS) for platform in _PLATFORMS]
+    if model == EXAMPLE_JOBS["Dense"]["model"]:
+        steps += [_steps(model, "Catalina", [figures.example_active_gpus.value])] * _EXAMPLE_WEIGHT
+    misses, start = _misses(pd.concat(steps)), np.log(list(by_size.values()))
+    return _constants(least_squares(lambda x: np.r_[misses(x), _LIKENESS * (x - start)], start).x)
 
 
 def fit_gap(by_size: dict[str, float]) -> dict[str, Any]:
@@ -88,6 +109,7 @@ def fit_gap(by_size: dict[str, float]) -> dict[str, Any]:
 if __name__ == "__main__":
     constants = fit_by_size()
     result = {"by_size": constants} | fit_gap(constants)
+    result["by_model"] = {model: fit_to_model(model, constants) for model in presets()}
     path = Path(__file__).parent.parent / "prometheus_model" / "data" / "run_fit.json"
     path.write_text(json.dumps(result, indent=1) + "\n")
     print(result)

@@ -102,7 +102,7 @@ def _sweep(
 def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     """Plan a cluster: racks, network, power, cooling, goodput and days to train.
 
-    SCENARIO is a TOML file, or example (the default), million or hyperion. A value may be a range.
+    SCENARIO is a TOML file, or a preset such as million or llama3. A value may be a range.
 
     \b
     prometheus-model plan platform=Clemente active_gpus=100k "gpu_mtbi=40k-60k GPU-hours"

@@ -114,7 +114,7 @@ def as_written(expression: sympy.Basic, letters: Mapping[Variable, str] | None =
     return str(_AsWritten(style).doprint(expression))
 
 
-def _letters(steps: Sequence[tuple[Variable, sympy.Expr]]) -> dict[Variable, str]:
+def letters_of(steps: Sequence[tuple[Variable, sympy.Expr]]) -> dict[Variable, str]:
     """Each variable's TeX. Those that joined laws give one letter get their names as subscripts."""
     variables = {v for output, formula in steps for v in (output, *formula.atoms(Variable))}
     uses = Counter(variable.tex for variable in variables)
@@ -126,7 +126,7 @@ def _letters(steps: Sequence[tuple[Variable, sympy.Expr]]) -> dict[Variable, str
 
 def equations(steps: Sequence[tuple[Variable, sympy.Expr]]) -> str:
     """Each variable and its formula, after any named parts of that formula."""
-    letters = _letters(steps)
+    letters = letters_of(steps)
     lines: dict[str, str] = {}
     for output, formula in steps:
         parts = (node for node in walk(formula) if isinstance(node, Named))

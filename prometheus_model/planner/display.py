@@ -1,7 +1,7 @@
 """A plan's results as text and as HTML, for the terminal, a notebook and the report alike."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from typing import Any
 
@@ -28,14 +28,16 @@ def shown(result: Result, value: float | None, currency: str | None = None) -> s
     return attach(text, currency or "") if result.is_cost else text
 
 
-def summary(plan: Mapping[str, Any], limit: Limit) -> str:
-    """The headline results, any target that is met, and the limit that binds."""
+def summary(plan: Mapping[str, Any], limit: Limit, advice: Iterable[object]) -> str:
+    """The headline results, any target that is met, the largest loss, and what to change."""
     texts = {r.node: shown(r, plan[r.name], plan["currency"]) for r in RESULTS}
     many = plan["active_gpus"] > 1
     gpus = f"{texts['active_gpus']} active GPU{'s' * many} of {plan['platform']}"
     need, have, train = ("need", "have", "train") if many else ("needs", "has", "trains")
     job = f"{plan['model']} on {texts['tokens']} tokens in {plan['precision']}"
     site = f"a site of {show_scaled(plan['site_power_w'], 'W')}"
+    if (plan["power_headroom_w"] or 0) < 0:
+        site += ", which is over its limit"
     if limit.is_fatal:
         pace = "" if limit.name == "memory" else " at the pace that is given"
         text = f"{gpus} {need} {site}, and cannot train {job}{pace}."
@@ -60,7 +62,7 @@ def summary(plan: Mapping[str, Any], limit: Limit) -> str:
         text += (
             f" The target for {solved['result']} is met at {solved['input']} = {solved['text']}."
         )
-    return f"{text} The limit that binds is {limit.clause}." if limit.name else text
+    return " ".join(filter(None, [text, limit.sentence, *map(str, advice)]))
 
 
 def result_rows(

@@ -42,9 +42,14 @@ def _defaults(scenario: Scenario, name: str) -> list[float]:
 
 
 def omitted_effects(pace: str) -> dict[str, tuple[int, str]]:
-    """As `OMITTED`, for a plan whose step is set by `pace`, as a `Scenario` gives it."""
+    """Each input's cheaper way and its warning, where the step is set by a scenario's `pace`."""
     omitted = OMITTED | {"": {}, "size": _WITH_A_SIZED_STEP}.get(pace, _WITH_A_GIVEN_STEP)
-    return {name: x for name, x in omitted.items() if (name, pace) != ("peak_flops", "mfu")}
+    text = "{} is {} its default, and its effect {} is not modelled"
+    return {
+        name: (way, text.format(name, "above" if way > 0 else "below", effect))
+        for name, (way, effect) in omitted.items()
+        if (name, pace) != ("peak_flops", "mfu")
+    }
 
 
 def omissions(scenario: Scenario) -> Iterator[str]:
@@ -53,8 +58,7 @@ def omissions(scenario: Scenario) -> Iterator[str]:
     for name, given in scenario.given.items():
         if name not in omitted:
             continue
-        way, effect = omitted[name]
+        way, warning = omitted[name]
         cheapest = max(way * end for end in given.span or [given.value])
         if any(cheapest > way * x + 1e-9 * x for x in _defaults(scenario, name)):
-            side = "above" if way > 0 else "below"
-            yield f"{name} is {side} its default, and its effect {effect} is not modelled"
+            yield warning

@@ -25,11 +25,12 @@ from ..training.calibration import read_calibration
 from ..training.runs import Runs
 from ..training.search import LAYOUT
 from . import spares, sweeps, targets, uncertainty
+from .advice import advise
 from .display import html_summary, result_rows, summary
 from .explanations import Explanation, explain
 from .inputs import GROUPS, INPUTS, OF_ONE_SIZE, input_name, nodes_for
 from .layouts import SEARCH
-from .limits import POWERS, Limit, binding_limit
+from .limits import POWERS, binding_limit
 from .omissions import OMITTED
 from .plan_warnings import plan_warnings
 from .results import RESULTS, result_named, tabulate
@@ -39,7 +40,6 @@ from .wiring import wire
 
 MAX_SOLVES = 200
 _ROWS_CHECKED = 10
-_POWERS = [result_named(node).name for node in POWERS]
 
 
 class Plan(Mapping[str, Any]):
@@ -68,14 +68,8 @@ class Plan(Mapping[str, Any]):
         return uncertainty.widened(self._graph.at())
 
     @cached_property
-    def binding_limit(self) -> Limit:
-        """The limit that the field `limit` names, with what it costs."""
-        solved = self._solved or {}
-        by_power = solved.get("input") == "active_gpus" and solved["result"] in _POWERS
-        return binding_limit(self._values, self._scenario, by_power)
-
-    @cached_property
-    def _fields(self) -> dict[str, Any]:
+    def _results(self) -> dict[str, Any]:
+        """Every field but those that take more plans to find."""
         fields: dict[str, Any] = {k: word or None for k, word in self._scenario.words.items()}
         for result in RESULTS:
             value = float(result.in_field(self._values[result.node]))
@@ -83,21 +77,32 @@ class Plan(Mapping[str, Any]):
                 fields[result.name] = None
             else:
                 fields[result.name] = value if result.shown_in or result.is_cost else round(value)
-        limit = self.binding_limit
         with as_they_were(self._raw.figure_changes):
-            warnings = plan_warnings(self._values, self._scenario, limit)
+            warnings = plan_warnings(self._values, self._scenario)
         gpus = f"{fields['active_gpus']:,} GPU{'s' * (fields['active_gpus'] > 1)}"
         fields["name"] = fields["name"] or f"{gpus} of {fields['platform']}"
-        fields |= {"solved": self._solved, "warnings": warnings, "limit": limit.name}
-        return fields | {"summary": summary(fields, limit)}
+        return fields | {"solved": self._solved, "warnings": warnings}
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        written = self._raw.entries.get("target")
+        with as_they_were(self._raw.figure_changes):
+            target = targets.read_target(self._graph, written) if self._solved else None
+        sized_by = target.result.node if target and self._raw.solved_for == "active_gpus" else None
+        limit = binding_limit(self._values, self._scenario, sized_by in POWERS)
+        advice = advise(self._values, self._scenario, target)
+        return self._results | {
+            "limit": limit.name,
+            "summary": summary(self._results, limit, advice),
+        }
 
     def __getitem__(self, name: str) -> Any:
-        return self._fields[name]
+        return self._results[name] if name in self._results else self._fields[name]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or hasattr(Plan, name):  # a property's own error must not hide
             raise AttributeError(name)
-        return Catalogue("field", self._fields)[name]
+        return Catalogue("field", self._results if name in self._results else self._fields)[name]
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self]

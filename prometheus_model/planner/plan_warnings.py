@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from ..core.errors import InputError, ValidityWarning, warn
 from ..core.graph import Given, Values
 from ..core.text.printing import show
-from ..data import figures
 from ..training.rules import ACCEPTED, MEGATRON, UNPADDED
 from ..training.search import LAYOUT, Search
 from ..training.step import ON_THE_HARDWARE, stored_fit
-from .inputs import PACES, SIZES, nodes_for
+from .inputs import PACES, SIZES
 from .layouts import SEARCH, search_behind
-from .limits import Limit, impossibilities
+from .limits import impossibilities
 from .omissions import omissions
+from .remarks import Remark
 from .results import RESULTS, SECTIONS
 from .scenario import Scenario
 
@@ -22,16 +22,67 @@ _MAY_BE_MISSING = {result.node for result in SECTIONS["Training"] + SECTIONS["Co
 _MAY_BE_MISSING = _MAY_BE_MISSING - {"training_flop"} | {"floor_waste"}
 ESSENTIAL = [result.node for result in RESULTS if result.node not in _MAY_BE_MISSING]
 GUARD = "host_headroom"  # no result needs it, but its law may warn
-_MANY_GPUS = 1000
 _FEW_IDLE = 0.2
-_WORTH_A_WARNING = {"spares": 0.05, "batch": 0.4}  # shares of the speed
-_REMEDIES = {
-    "spares": "raise reserve or lower slice_gpus",
-    "batch": "raise global_batch, if the model can learn from a larger one",
-}
+_MOST_FITTED = stored_fit()["fitted_on"]["ranges"]["active_gpus"][1]
+REMARKS = (
+    Remark(
+        "recovery_goodput < 0.01",
+        "the job would hardly advance; gpu_mtbi is the job's MTBI times its GPUs",
+    ),
+    Remark(
+        "repair_wait > 0.05",
+        "a shortage of spares stops the job {repair_wait:%} of the time; "
+        "raise reserve or lower slice_gpus",
+    ),
+    Remark("power_excess > 0", "the site needs {power_excess:MW} more than power_limit"),
+    Remark(
+        "(power_excess > 0)*(sites > grid_connections)",
+        "if each of the {sites:} sites has its own connection, give grid_connections",
+    ),
+    Remark(
+        "step_time > 0",
+        "the step follows from the model's size, since too little is known of the platform",
+        when=("size",),
+        unless=SIZES,
+    ),
+    Remark(
+        "share < 1",
+        "mfu is a share of the whole mix's peak, so no platform waits for a slower one",
+        when=("mfu",),
+        on_each_platform=True,
+    ),
+    Remark(
+        f"(active_gpus > {_MOST_FITTED})*(step_time > 0)",
+        f"the step time extrapolates from runs of at most {_MOST_FITTED:,.0f} GPUs",
+        unless=PACES,
+    ),
+    Remark(
+        "untested > 0",
+        "{platform} is untested against runs: none that was fitted used it",
+        on_each_platform=True,
+    ),
+    Remark(
+        "gpu_power > rated_power",
+        "gpu_power is above the rating of {rated_power:W}, and gains nothing",
+        when=("gpu_power",),
+        on_each_platform=True,
+    ),
+    Remark(
+        "(domains - (1 + reserve)*working_domains)*domain_gpus > Max(1000, active_gpus/10)",
+        "the reserve is rounded up to whole domains, of {domain_gpus:} GPUs each",
+        on_each_platform=True,
+    ),
+    Remark(
+        "(slice_gpus < domain_gpus)*(domain_gpus != meta_domain_gpus)",  # Meta's is no surprise
+        "the job uses a slice of {slice_gpus:} in each domain of {domain_gpus:}, the largest "
+        "power of two, and the rest are spares; give slice_gpus to change that",
+        unless=("slice_gpus",),
+        on_each_platform=True,
+    ),
+)
 
 
-def _from_laws(values: Values) -> Iterator[str]:
+def _from_laws(values: Values, is_searched: bool) -> Iterator[str]:
     """The laws' warnings. An error is raised, unless its results may be missing."""
     graph, results = values.graph, [result.node for result in RESULTS]
     guards = [name for name in graph if name.endswith(GUARD)]
@@ -43,7 +94,8 @@ def _from_laws(values: Values) -> Iterator[str]:
             except InputError as error:
                 if name in needed:
                     raise
-                if name.rpartition(".")[2] not in ON_THE_HARDWARE:  # or the run is not timed
+                # A search says for itself why the run is not timed.
+                if not is_searched or name.rpartition(".")[2] not in ON_THE_HARDWARE:
                     warn(f"{name} is left out: {str(error).removeprefix(f'{name}: ')}")
     yield from (str(warning.message) for warning in caught)
 
@@ -76,79 +128,25 @@ def _on_a_modelled_step(values: Values) -> Iterator[str]:
         yield from _from_rules(values, prefix)
 
 
-def _on_the_size(values: Values) -> Iterator[str]:
-    fitted = stored_fit()["fitted_on"]["ranges"]["active_gpus"][1]
-    if values["active_gpus"] > fitted and not math.isnan(values["step_time"]):
-        yield f"the step time extrapolates from runs of at most {fitted:,.0f} GPUs"
-
-
 def _on_a_step_without_a_layout(values: Values, scenario: Scenario) -> Iterator[str]:
     """Where a step that is given, or follows from the model's size, is in doubt."""
-    if math.isnan(values["step_time"]):
-        inputs = (
-            n for n in values.graph.upstream("step_time") if isinstance(values.graph[n], Given)
-        )
-        if lacking := [name for name in inputs if math.isnan(values[name])]:
-            yield f"the run is not timed: the platform needs {', '.join(lacking)}"
-        try:
-            values.check(*nodes_for(values.graph, "matrix_rate"))
-        except InputError as error:
-            yield f"the run is not timed: {error}"
-    elif scenario.pace == "size" and scenario.given.keys().isdisjoint(SIZES):
-        yield "the step follows from the model's size, since too little is known of the platform"
-    for limit in impossibilities(values, scenario):
-        yield f"the run is impossible, for {limit.clause}"
+    inputs = (n for n in values.graph.upstream("step_time") if isinstance(values.graph[n], Given))
+    if lacking := [name for name in inputs if math.isnan(values[name])]:
+        yield f"the run is not timed: the platform needs {', '.join(lacking)}"
+    yield from impossibilities(values, scenario).values()
     unused = [name for name in LAYOUT if name in scenario.given]
     if unused and scenario.pace != "step_time":
         yield f"{scenario.pace} sets the step, so {' and '.join(unused)} can have no effect"
-    peaks = {values[node] for node in nodes_for(values.graph, "peak_flops")}
-    if scenario.pace == "mfu" and len(peaks) > 1:
-        yield "mfu is a share of the whole mix's peak, so no platform waits for a slower one"
 
 
-def _on_the_hardware(values: Values, scenario: Scenario) -> Iterator[str]:
-    for platform in scenario.platforms:
-        if "untested" in platform.inputs:
-            yield f"{platform.title} is untested against runs: none that was fitted used it"
-    for node in nodes_for(values.graph, "rated_power") if "gpu_power" in scenario.given else ():
-        if values["gpu_power"] > values[node]:
-            yield f"gpu_power is above the rating of {show(values[node], 'W')}, and gains nothing"
-    domain = values["provisioned_gpus"] / values["domains"]
-    asked = values["reserve"] * values["working_domains"]
-    if (values["spare_domains"] - asked) * domain > max(_MANY_GPUS, values["active_gpus"] / 10):
-        yield f"the reserve is rounded up to whole domains, of {show(domain)} GPUs each"
-    if "slice_gpus" in scenario.given:
-        return
-    for node in nodes_for(values.graph, "slice_gpus"):
-        used, held = values[node], values[values.graph.feeding(node)[0]]
-        if used < held != figures.domain_gpus.value:  # Meta's own slice is no surprise
-            yield (
-                f"the job uses a slice of {show(used)} in each domain of {show(held)}, the largest "
-                "power of two, and the rest are spares; give slice_gpus to change that"
-            )
-
-
-def _on_the_limits(values: Values, limit: Limit) -> Iterator[str]:
-    if values["recovery_goodput"] < 0.01:
-        yield "the job would hardly advance; gpu_mtbi is the job's MTBI times its GPUs"
-    if limit.name in _WORTH_A_WARNING and limit.loss > _WORTH_A_WARNING[limit.name]:
-        yield f"the limit is {limit.clause}; {_REMEDIES[limit.name]}"
-    if values["power_headroom"] < 0:
-        is_shared = values["sites"] > values["grid_connections"]
-        advice = "; if each site has its own connection, give grid_connections" if is_shared else ""
-        yield f"the site needs more than power_limit{advice}"
-
-
-def plan_warnings(values: Values, scenario: Scenario, limit: Limit) -> list[str]:
+def plan_warnings(values: Values, scenario: Scenario) -> list[str]:
     """Each warning on a plan. Inputs that contradict one another are an error."""
-    found = [*_from_laws(values), *_on_the_limits(values, limit)]
+    found = list(_from_laws(values, is_searched=not scenario.pace))
     found += (
         _on_a_step_without_a_layout(values, scenario)
         if scenario.pace
         else _on_a_modelled_step(values)
     )
-    if scenario.pace not in PACES:
-        found += _on_the_size(values)
-    found += _on_the_hardware(values, scenario)
+    found += (text for remark in REMARKS for text in remark.on(values, scenario))
     found += omissions(scenario)
     return list(dict.fromkeys(found))

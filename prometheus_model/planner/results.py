@@ -42,9 +42,9 @@ SECTIONS: dict[str, list[Result]] = {
         Result("active_gpus", "Active GPUs", more_is_better=True),
         Result("provisioned_gpus", "Provisioned GPUs"),
         Result("spare_gpus", "Spare GPUs"),
-        Result("domains", "Domains"),
+        Result("domains", "Domains, which Meta counts as racks"),
         Result("spare_domains", "Domains in reserve"),
-        Result("racks", "Compute racks"),
+        Result("racks", "Physical racks that they fill"),
     ],
     "Network": [
         Result("buildings", "Buildings"),

@@ -1,15 +1,16 @@
 """The value of one input at which a result just meets its target."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.errors import InputError, UnreachableError
 from ..core.graph import Given, Graph, Values
-from ..core.intervals import Floats
+from ..core.intervals import Bools, Floats
 from ..core.solving import last_true
 from ..core.text.printing import last_digit, show
 from ..core.text.units import read_unit
@@ -26,11 +27,12 @@ _FACTOR = 1e4  # how far either side of its present value an input is tried
 _BLIND_FACTOR = 1e13  # or either side of one unit, if it has no value
 _TRIALS = 401
 _FEW_TRIALS = 27  # if each costs a search of the layouts; for GPUs, the powers of two
-_NEAR_TRIALS = 41
-_ZOOMS = 4
+NEAR_TRIALS = 41
+ZOOMS = 4
 _MOST_DIGITS = 12
-_RESERVE_STEPS = 64  # with more spare domains than this, one more makes little difference
-MOST_GPUS = 2**26
+RESERVE_STEPS = 64  # with more spare domains than this, one more makes little difference
+_MOST_GPUS = 2**26
+GPU_TRIALS = np.unique(np.geomspace(1, _MOST_GPUS, _TRIALS).round())
 # More GPUs bring these, so the answer is the fewest that are enough. For the rest it is the most.
 GAINS = (
     "active_gpus",
@@ -90,7 +92,7 @@ def _trial_values(values: Values, name: str, is_blind: bool, count: int) -> Floa
     variable, now, factor = INPUTS[name].variable, float(values[name]), _FACTOR
     if is_blind or now <= 0:
         now, factor = float(variable.unit.to_base(1.0)), _BLIND_FACTOR
-    low, high = (1, MOST_GPUS) if name == "active_gpus" else (now / factor, now * factor)
+    low, high = (1, _MOST_GPUS) if name == "active_gpus" else (now / factor, now * factor)
     trials = np.r_[variable.range.low, np.geomspace(low, high, count), variable.range.high]
     if variable.range.whole and name != "active_gpus":
         steps = np.outer([1, 3], 2.0 ** np.arange(27)).ravel()  # the usual parts of a layout
@@ -98,7 +100,7 @@ def _trial_values(values: Values, name: str, is_blind: bool, count: int) -> Floa
     if name == "active_gpus" and isinstance(values.graph["reserve"], Given) and values["reserve"]:
         # The job is best supplied with spares just after the reserve gains a domain.
         width = max(values[node] for node in nodes_for(values.graph, "slice_gpus"))
-        before = np.floor(np.arange(1, _RESERVE_STEPS) / values["reserve"]) * width
+        before = np.floor(np.arange(1, RESERVE_STEPS) / values["reserve"]) * width
         jumps = np.r_[before + 1, before + width]
         trials = np.r_[trials, jumps[jumps <= high]]
     return _allowed(name, trials)
@@ -107,7 +109,7 @@ def _trial_values(values: Values, name: str, is_blind: bool, count: int) -> Floa
 def _near(values: Values, name: str, trials: Floats, place: int) -> Floats:
     """Values around one trial, in case a narrow peak lies between it and the next."""
     low, high = trials[[max(place - 1, 0), min(place + 1, len(trials) - 1)]]
-    near = _allowed(name, np.r_[np.linspace(low, high, _NEAR_TRIALS), trials[place]])
+    near = _allowed(name, np.r_[np.linspace(low, high, NEAR_TRIALS), trials[place]])
     if name != "active_gpus":
         return near
     # A layout is at its best with no GPU idle.
@@ -137,9 +139,28 @@ def _unreachable(best: Values, name: str, target: Target) -> UnreachableError:
     return UnreachableError(message)
 
 
+def outermost(
+    meets: Callable[[Floats], Bools],
+    trials: Floats,
+    good: Bools,
+    wants_most: bool,
+    whole: bool = True,
+    resolution: float = 0,
+) -> Any:
+    """The least or the greatest value that meets a target, from the trials at which it is `good`.
+
+    Each further axis of `good` is another search.
+    """
+    if wants_most:
+        trials, good = trials[::-1], good[::-1]
+    first = good.argmax(axis=0)
+    return last_true(meets, trials[first], trials[np.maximum(first - 1, 0)], whole, resolution)
+
+
 def solve(values: Values, name: str, target: Target, is_blind: bool) -> float:
     """The largest value that meets the target if the smallest does too, and else the smallest.
 
+    For a result in `GAINS` it is the fewest GPUs.
     A search `is_blind` if the input had no value to start from.
     """
     node, feeding = target.result.node, values.graph.upstream(target.result.node)
@@ -161,7 +182,7 @@ def solve(values: Values, name: str, target: Target, is_blind: bool) -> float:
     margins = margin(trials)
     if np.isnan(margins).all():
         raise InputError(f"{node} has no value at any {name}; it lacks an input or a layout")
-    for _ in range(_ZOOMS):
+    for _ in range(ZOOMS):
         if not (margins >= 0).any():
             trials = _near(values, name, trials, int(np.nanargmax(margins)))
             margins = margin(trials)
@@ -177,16 +198,17 @@ def solve(values: Values, name: str, target: Target, is_blind: bool) -> float:
     if good.all() or (good[timed].all() and not searches):
         ends = " to ".join(variable.show(end, 3) for end in trials[timed][[0, -1]])
         raise InputError(f"every {name} from {ends} gives {target}, so there is no edge to find")
-    first, last = np.flatnonzero(good)[[0, -1]]
-    wants_most = good[0] or (name == "active_gpus" and node not in GAINS and not good[-1])
-    if good[0] and good[-1]:  # it fails only in between, so give the end of the first stretch
-        last = good.argmin() - 1
-    inside, outside = trials[[last, last + 1]] if wants_most else trials[[first, first - 1]]
-    if is_costly and variable.range.whole and not wants_most and not margin(inside - 1) >= 0:
-        return float(inside)  # as it mostly is, since layouts change at the values that were tried
+    wants_most = bool(good[0])
+    if name == "active_gpus":
+        wants_most = node not in GAINS and (wants_most or not good[-1])
+    if wants_most and good[-1]:  # it fails only in between, so give the end of the first stretch
+        good = np.logical_and.accumulate(good)
+    near = trials[good][-1 if wants_most else 0]
+    if is_costly and variable.range.whole and not wants_most and not margin(near - 1) >= 0:
+        return float(near)  # as it mostly is, since layouts change at the values that were tried
     is_whole = variable.range.whole or variable.range.is_switch
-    close = 0 if is_whole else (2e-7 if is_costly else 1e-9) * math.hypot(inside, outside)
-    edge = last_true(lambda at: margin(at) >= 0, inside, outside, is_whole, close)
+    close = 0 if is_whole else (2e-7 if is_costly else 1e-9) * (near or trials[1])
+    edge = outermost(lambda at: margin(at) >= 0, trials, good, wants_most, is_whole, close)
     return _safely_rounded(values, name, edge, target, 8)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.catalogue import Catalogue
 from ..core.graph import NUMBER, Given, Graph, arithmetic, by_law
 from ..core.intervals import Interval
 from ..core.variable import COUNT, REAL, Variable
@@ -20,7 +21,7 @@ from ..data.hardware import RESIZING, by_the_gpu
 from ..models import laws, symbols
 from ..models.planning import costs, counts, faults, speed, supply, whole_run
 from ..training import step
-from ..training.model_shapes import SHAPE
+from ..training.model_shapes import SHAPE, presets
 from ..training.search import laid_out
 from .inputs import DROPPING, INPUTS, PACES, SIZES
 from .layouts import searched_layout
@@ -123,6 +124,7 @@ _POWER_AND_COOLING = {
         for x in ("power_limit", "ramp_limit", "swing_limit")
     },
     "power_headroom": arithmetic("total_power_limit - site_power", _HEADROOM),
+    "power_excess": arithmetic("site_power - total_power_limit", _HEADROOM),
     "swing_storage": by_law(laws.swing_storage, power_step="swing"),
     "swing_storage_power": by_law(supply.swing_storage_power, power_step="swing"),
     "floor_share": by_law(supply.needed_floor, power_step="swing", swing_limit="total_swing_limit"),
@@ -190,6 +192,7 @@ _GOODPUT = {
     "recovery_goodput": by_law(
         laws.recovery_goodput, interval="checkpoint_interval", **_rolled_back
     ),
+    "recovery_loss": arithmetic("1 - recovery_goodput"),
     "repair_wait": arithmetic("1 - supplied_share"),
     "goodput": by_law(faults.planned_goodput),
 }
@@ -233,6 +236,7 @@ _FROM_FIGURES = {
     "staging_bandwidth": (symbols.staging_bandwidth, "example_staging_bandwidth"),
     "least_save_time": (symbols.save_time, "sparing_save_time"),
     "loss_band": (whole_run.loss_band, "recovery_time_factor"),
+    "meta_domain_gpus": (counts.count, "domain_gpus"),
     "rack_weight": (counts.count, "sparing_rack_weight"),
     "air_least_rise": (symbols.temperature_rise, "air_least_rise"),
     **{
@@ -255,6 +259,14 @@ def _not_given(variable: Variable) -> Given:
 def stored_fit() -> dict[str, Any]:
     """The constants and the band of a whole run, from `scripts/fit_whole_runs.py`."""
     return dict(json.loads(read_text("run_fit.json")))
+
+
+def fitted_to(model: str | None) -> Graph:
+    """The constants of the step by size: those of one preset, or else those for all models."""
+    fit = stored_fit()
+    constants = Catalogue("model", fit["by_model"])[model] if model else fit["by_size"]
+    note = f"fitted to the step model, for {model or 'all models'}"
+    return Graph({n: Given.usual(getattr(whole_run, n), x, note) for n, x in constants.items()})
 
 
 def _speed_known_to(band: float, note: str) -> Graph:
@@ -299,8 +311,7 @@ def site_graph() -> Graph:
     graph["run_gap"] = Given.usual(
         whole_run.run_gap, fit["run_gap"], "fitted to published whole runs"
     )
-    for name, value in fit["by_size"].items():
-        graph[name] = Given.usual(getattr(whole_run, name), value, "fitted to the step model")
+    graph |= fitted_to(None)
     for name, value in {"low_side": -1, "high_side": 1}.items():
         graph[name] = Given.usual(whole_run.side, value, "an end of the range")
     for name in ("days_spread", "goodput_spread"):
@@ -421,4 +432,5 @@ def wire(scenario: Scenario) -> Graph:
     if scenario.calibration and not scenario.pace:
         band = 1 + max(step.stored_fit()["bands"].values())
         varied.append(_own_pace(band, "the step is calibrated"))
-    return site_graph().joined(_on_the_platforms(scenario), *varied, scenario.given)
+    own = fitted_to(scenario.words["model"]) if scenario.words["model"] in presets() else {}
+    return site_graph().joined(_on_the_platforms(scenario), own, *varied, scenario.given)

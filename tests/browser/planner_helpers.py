@@ -2,11 +2,13 @@
 
 import math
 import warnings
+from unittest import mock
 from urllib.parse import urlencode
 
 import pytest
 
 from prometheus_model import plan_cluster
+from prometheus_model.planner import scenario as scenarios
 from prometheus_model.planner.results import RESULTS
 from prometheus_model.training.search import LAYOUT
 
@@ -34,6 +36,16 @@ def limit(page):
     return page.locator(".pm-limit").get_attribute("data-limit")
 
 
+def advice(page):
+    """Each change that the page offers, in the words of the command."""
+    return [f"{text}." for text in page.locator(".pm-changes button > span").all_text_contents()]
+
+
+def warnings_in(page):
+    texts = page.locator(".pm-advice .pm-warnings li").all_text_contents()
+    return [text.removeprefix("Warning: ").removesuffix(".") for text in texts]
+
+
 def quiet_plan(*scenario, **inputs):
     with warnings.catch_warnings(action="ignore"):
         return plan_cluster(*scenario, **inputs)
@@ -49,4 +61,6 @@ def fields_of(plan):
 
 
 def results_of(*scenario, **inputs):
-    return fields_of(quiet_plan(*scenario, **inputs))
+    """The library's results with no search of the layouts, as on a platform that has none."""
+    with mock.patch.object(scenarios, "FOR_TIMING", ["a field that no platform has"]):
+        return fields_of(quiet_plan(*scenario, **inputs))

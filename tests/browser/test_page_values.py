@@ -24,7 +24,7 @@ USUAL = {
     "peak_flops": "5 PFLOPS|5 pflops|2,250 TFLOP/s",
     "ramp_limit": "15 MW/min|15 MW per minute|1 MW a second",
     "gpu_price": "$30k|30,000 USD|€30.000|30000",
-    "energy_price": "$0.08/kWh|80 per MWh",
+    "energy_price": "$0.08/kWh|80 per MWh|8 cents/kWh|8¢ per kWh|6 to 8 ct/kWh",
     "rental_price": "$2.50 per GPU-hour|2/h",
     "oversubscription": "2|2x|2:1|1.5",
     "coolant_rise": "10 K|10 °C|10K",

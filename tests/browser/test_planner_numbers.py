@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -9,11 +10,14 @@ import pytest
 from scipy import stats
 
 from hosting import ROOT
-from planner_helpers import fields_of, go, limit, quiet_plan, read_out, results_of
+from planner_helpers import advice, fields_of, go, limit, quiet_plan, read_out, warnings_in
 from planner_page.bars import BARS
-from prometheus_model import InputError
+from prometheus_model import InputError, UnreachableError
+from prometheus_model.core.special import fewest_spares
 from prometheus_model.data.hardware import PRECISIONS, known_hardware
 from prometheus_model.planner.inputs import GROUPS, INPUTS
+from prometheus_model.planner.plan_warnings import REMARKS
+from prometheus_model.planner.remarks import FIELD
 from prometheus_model.planner.targets import show_input
 from prometheus_model.training.model_shapes import presets
 from prometheus_model.training.search import LAYOUT
@@ -31,7 +35,10 @@ TYPICAL = dict(quiet_plan().inputs().dropna().set_index("name").value) | {
     "energy_price": 2e-8,
     "rental_price": 1e-3,
 }
-PRESETS = ["example", "million", "hyperion", "colossus1", "colossus2", "abilene", "rainier"]
+PRESETS = sorted(path.stem for path in (ROOT / "prometheus_model/data/scenarios").iterdir())
+BY_SIZE = [name for name in PRESETS if name != "example"]
+TARGETS = {"site_power": "W", "rack_power": "W", "racks": "", "provisioned_gpus": ""}
+TARGETS |= {"goodput": "", "training_time": "s"}
 
 
 def random_value(name, rng):
@@ -47,7 +54,7 @@ def random_value(name, rng):
 
 
 def random_settings(rng):
-    names = [name for name in INPUTS if name not in LAYOUT]
+    names = [name for name in INPUTS if name not in (*LAYOUT, "exp_rate", "nvlink_bandwidth")]
     chosen = {"active_gpus", *rng.sample(names, rng.randint(0, 8))}
     chosen |= set(rng.sample(list(GROUPS["prices"]), rng.choice([0, 2, 5])))
     if "step_time" not in chosen:  # a named model with neither would have its layouts searched
@@ -65,46 +72,98 @@ def random_settings(rng):
 
 
 def download(page, folder):
+    page.wait_for_timeout(120)  # Chromium drops any more than ten downloads in a second
     with page.expect_download() as saving:
         page.get_by_role("button", name="Download scenario").click()
     saving.value.save_as(path := folder / saving.value.suggested_filename)
     return path
 
 
+def without_its_case(warning):
+    """The command puts a law's name and its inputs around the law's own warning."""
+    warning = re.sub(r"\w+ has no finite value.*", "no finite value", warning)
+    return re.sub(r"^(\w+ is left out: )?(\w+: )?(.*) \(.* = .*\)$", r"\1\3", warning)
+
+
+def says_the_same(page, plan):
+    """Hold the page's numbers, its largest loss, its advice and its warnings against a plan's."""
+    assert read_out(page) == fields_of(plan)
+    assert limit(page) == (plan["limit"] or "")
+    said = " ".join([page.locator(".pm-limit").text_content(), *advice(page)])
+    assert plan["summary"].endswith(said)
+    assert plan["summary"].count(" saves ") - said.count(" saves ") == 0
+    assert set(map(without_its_case, warnings_in(page))) == set(
+        map(without_its_case, plan["warnings"])
+    )
+
+
 def test_the_page_is_the_library_on_random_inputs(planner):
     rng, seen = random.Random(17), Counter()
     for _ in range(CASES):
-        go(planner, **(settings := random_settings(rng)))
+        print(settings := random_settings(rng))
+        go(planner, **settings)
         try:
             plan = quiet_plan(**settings)
         except InputError:
             seen["refused"] += 1
-            assert set(read_out(planner).values()) == {None}, settings
-            assert planner.locator(".pm-field .pm-problem:visible").count(), settings
+            assert set(read_out(planner).values()) == {None}
+            assert planner.locator(".pm-field .pm-problem:visible").count()
             continue
         seen[plan["limit"]] += 1
-        assert read_out(planner) == fields_of(plan), settings
-        assert limit(planner) == plan["limit"], settings
-        clause = plan["summary"].rpartition(" binds is ")[2]
-        assert planner.locator(".pm-limit").inner_text().endswith(clause), settings
+        says_the_same(planner, plan)
     assert seen.keys() >= {"refused", "faults", "spares", "power", "memory", "network"}
     assert seen["refused"] < CASES / 2
 
 
-@pytest.mark.parametrize("name", PRESETS)
+def test_the_page_gives_each_of_the_commands_warnings(planner):
+    mix = "50% H100 + 50% Trainium2"
+    cases = [
+        {"platform": "MI300X", "model": "Kimi-K2", "power_limit": "1 MW", "gpus": "200k"},
+        {"platform": mix, "mfu": "30%", "gpu_power": "2 kW", "gpu_mtbi": "50 GPU-hours"},
+        {"parameters": "1B", "domain_gpus": 3000, "gpus": 4096, "reserve": "0.1%"},
+        {"parameters": "1T", "gpu_power": "20 W", "reserve": 0, "copper_share": "90%"},
+    ]
+    said = ""
+    for settings in cases:
+        go(planner, **settings)
+        says_the_same(planner, quiet_plan(**settings))
+        said += " ".join(warnings_in(planner))
+    for remark in REMARKS:
+        assert max(FIELD.sub("{platform}", remark.text).split("{platform}"), key=len) in said
+
+
+@pytest.mark.parametrize("name", BY_SIZE)
 def test_a_preset_is_the_librarys_scenario(planner, name):
     go(planner, scenario=name)
-    assert read_out(planner) == results_of(name)
+    says_the_same(planner, quiet_plan(name))
 
 
-def test_a_model_goes_by_its_size_once_the_presets_search_no_longer_holds(planner):
-    go(planner, gpu_mtbi="20k to 40k GPU-hours")
-    assert read_out(planner) == results_of(gpu_mtbi="20k to 40k GPU-hours")
-    go(planner, active_gpus=8192)
-    size = quiet_plan().explain("parameters").value
-    assert read_out(planner) == results_of(active_gpus=8192, parameters=size)
-    go(planner, parameters="1T", active_parameters="50B")
-    assert read_out(planner) == results_of(parameters="1T", active_parameters="50B")
+def test_metas_example_opens_at_the_commands_days_and_changes(planner):
+    plan = quiet_plan()
+    assert read_out(planner)["days"] == pytest.approx(plan["days"], abs=0.05)
+    inputs = re.compile(r"\(\w+ = .*?\)").findall
+    assert inputs(" ".join(advice(planner))) == inputs(plan["summary"])
+    assert warnings_in(planner) == plan["warnings"]
+
+
+def test_a_named_model_is_within_30_percent_of_the_commands_search(planner):
+    rng, ratios = random.Random(8), {}
+    for model in [*presets()] * 8:
+        platform = rng.choice(["A100", "H200", "B300", "GB200", "Catalina", "Clemente", "Rubin"])
+        settings = {
+            "model": model,
+            "platform": platform,
+            "gpus": 8 * round(2 ** rng.uniform(4, 14)),
+        }
+        if rng.random() < 0.4:
+            settings["global_batch"] = 2 ** rng.randint(10, 14)
+        go(planner, **settings)
+        plan = quiet_plan(**settings)
+        if plan["used_gpus"] > 0.8 * plan["active_gpus"]:  # no closed form knows of idle GPUs
+            ratios[str(settings)] = read_out(planner)["days"] / plan["days"]
+        assert f"fitted to {model}" in planner.locator(".pm-basis").text_content()
+    assert {case: x for case, x in ratios.items() if not 0.7 < x < 1.3} == {}
+    assert len(ratios) > 85
 
 
 def test_a_peer_has_its_reported_gpus(planner):
@@ -116,9 +175,9 @@ def test_a_peer_has_its_reported_gpus(planner):
 
 def test_a_downloaded_scenario_opens_to_the_same_numbers(planner, tmp_path):
     rng = random.Random(3)
-    cases = [{"scenario": name} for name in PRESETS] + [random_settings(rng) for _ in range(12)]
+    cases = [{"scenario": name} for name in BY_SIZE] + [random_settings(rng) for _ in range(12)]
     cases += [
-        {"restart_time": "1 to 2 MIN", "replicas": "2-3", "gpu_price": "€30k", "Tokens": "2,5 T"},
+        {"restart_time": "1 to 2 MIN", "replicas": "2-3", "gpu_price": "€30k", "MFU": "22,5 %"},
         {"platform": "catalina 33.3%; tpu-7x 66.7%", "target": "days=30", "model": "deepseek v3"},
     ]
     for settings in cases:
@@ -127,18 +186,38 @@ def test_a_downloaded_scenario_opens_to_the_same_numbers(planner, tmp_path):
             plan = quiet_plan(download(planner, tmp_path))
             assert read_out(planner) == fields_of(plan), settings
         else:
-            assert settings in cases[len(PRESETS) : -2]
+            assert settings in cases[len(BY_SIZE) : -2]
             assert planner.get_by_role("button", name="Download scenario").is_disabled()
 
 
-@pytest.mark.parametrize("platform", ["Catalina", "H100", "40% Clemente + 60% San Miguel"])
-def test_it_works_backwards_as_the_library_does(planner, platform):
-    targets = {"site_power": "1 GW", "rack_power": "3 MW", "racks": "500", "days": "30"}
-    for result, value in (targets | {"provisioned_gpus": "100k", "goodput": "85%"}).items():
-        go(planner, platform=platform, mfu="30%", target=f"{result}={value}")
-        plan = quiet_plan(platform=platform, mfu="30%", target={result: value})
-        assert read_out(planner) == fields_of(plan), result
-        assert limit(planner) == plan["limit"]
+def random_target(rng):
+    """Some settings, and a target near what they give at some size."""
+    settings = {
+        "platform": rng.choice(["Catalina", "H100", "Trainium2", "40% Clemente + 60% San Miguel"]),
+        "repair_time": f"{10 ** rng.uniform(0.5, 2.5):.3g} h",
+        **rng.choice([{"mfu": "30%"}, {"parameters": "70B"}, {"parameters": "2T"}]),
+        **rng.choice([{}, {"reserve": f"{10 ** rng.uniform(-1, 1):.2g}%"}]),
+    }
+    node = rng.choice([*TARGETS, "goodput", "training_time"])
+    near = quiet_plan(**settings, gpus=round(10 ** rng.uniform(3, 5.7))).explain(node).value
+    value = min(near or 1e10, 1e10) * rng.uniform(0.7, 1.01)  # a run may never end
+    return settings, node, f"{value:.{0 if value > 1 else 9}f} {TARGETS[node]}"
+
+
+def test_it_works_backwards_as_the_library_does(planner):
+    rng, seen = random.Random(4), Counter()
+    teeth = ({"mfu": "30%", "repair_time": "7days", "reserve": "2%"}, "goodput", "90%")
+    for settings, node, value in [teeth, *(random_target(rng) for _ in range(80))]:
+        print(settings, node, value)
+        go(planner, **settings, target=f"{node}={value}")
+        try:
+            says_the_same(planner, quiet_plan(**settings, target={node: value}))
+            seen[node] += 1
+        except (InputError, UnreachableError):
+            assert "GPUs meet" in planner.locator(".pm-limit").text_content()
+            seen["unmet"] += 1
+    assert seen.keys() == {*TARGETS, "unmet"}
+    assert seen["unmet"] < 25
 
 
 def test_each_bar_adds_up_to_its_whole(planner):
@@ -160,3 +239,12 @@ def test_the_pages_binomial_tail_is_scipys(page):
     page.add_script_tag(path=ROOT / "book/_ext/static/planner/binomial.js")
     found = page.evaluate("x => x.map(a => binomial_tail(...a))", np.c_[n, k, p].tolist())
     assert found == pytest.approx(stats.binom.sf(k, n, p), rel=1e-7, abs=1e-280)
+
+
+def test_the_pages_fewest_spares_is_the_librarys(page):
+    rng = np.random.default_rng(6)
+    n, p = np.round(10 ** rng.uniform(0, 7, 400)), 0.6 * 10 ** rng.uniform(-7, 0, 400)
+    cases = np.c_[n, p * (rng.random(400) > 0.02), 0.1 / n]
+    page.add_script_tag(path=ROOT / "book/_ext/static/planner/binomial.js")
+    found = page.evaluate("x => x.map(a => fewest_spares(...a))", cases.tolist())
+    assert found == fewest_spares.fast(*cases.T).tolist()

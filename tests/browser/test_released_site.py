@@ -7,7 +7,7 @@ import re
 from surface import released
 
 from hosting import ROOT
-from planner_helpers import quiet_plan, read_out, results_of
+from planner_helpers import read_out, results_of
 
 SITE = released("addresses")
 
@@ -39,5 +39,4 @@ def test_a_shared_address_sets_the_calculator_as_it_did(page, site):
         gpu_mtbi="30k GPU-hours",
         restart_time="90 s",
         stall_time="20 s",
-        parameters=quiet_plan().explain("parameters").value,
     )

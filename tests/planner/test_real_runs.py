@@ -8,9 +8,11 @@ import pytest
 
 from fit_whole_runs import fit_gap
 from prometheus_model import figures, plan_cluster
+from prometheus_model.core.graph import by_law
 from prometheus_model.models.planning import whole_run
 from prometheus_model.planner.wiring import stored_fit
 from prometheus_model.report.studies import peers, whole_runs
+from prometheus_model.report.studies.plans import plan_graph
 from prometheus_model.training.model_shapes import presets
 
 pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarning")
@@ -36,7 +38,18 @@ def test_a_range_of_under_fourfold_holds_about_nine_runs_in_ten(runs):
 
 def test_the_stored_gap_is_the_one_that_the_runs_give():
     fit = stored_fit()
-    assert fit_gap(fit["by_size"]) == {name: x for name, x in fit.items() if name != "by_size"}
+    assert fit_gap(fit["by_size"]) == {name: fit[name] for name in ("run_gap", "band", "without")}
+
+
+@pytest.mark.parametrize(
+    ("preset", "run"),
+    [("llama3", "llama-3.1-405b"), ("deepseek-v3", "deepseek-v3"), ("mai-base-2", "mai-base-2")],
+)
+def test_a_real_runs_preset_is_the_run_that_was_fitted(runs, preset, run):
+    (fitted,) = whole_runs.planned_steps(runs.loc[[run]])
+    plan = plan_cluster(preset)
+    assert plan["days"] == pytest.approx(fitted["training_time"] / whole_runs.DAY)
+    assert plan["days_low"] < runs["days"][run] < plan["days_high"]
 
 
 def test_the_command_gives_mai_base_2_about_its_days_and_says_the_range(run):
@@ -118,3 +131,24 @@ def test_the_draws_of_the_assumptions_include_the_models_own_error():
     plan = plan_cluster(parameters="1T", active_parameters="50B")
     drawn = plan.percentiles(assumptions=True).loc["days", ["p5", "p95"]]
     assert drawn.tolist() == pytest.approx([plan["days_low"], plan["days_high"]], rel=0.1)
+
+
+_CHANGES = [{"global_batch": 2**power} for power in (9, 12, 15)]
+_CHANGES += [{"seq": 2048}, {"seq": 32768}, {"precision": "BF16"}, {"sites": 3}]
+_CHANGES += [{"nic_bandwidth": "200G"}, {"nic_bandwidth": "1600G"}]
+
+
+@pytest.mark.parametrize(("changes", "share"), [([{}], 0.99), (_CHANGES, 0.97)])
+def test_a_presets_own_constants_follow_the_search_of_its_layouts(changes, share):
+    """The page times a named model so. Few of these jobs' sizes and platforms were fitted."""
+    rng, ratios = np.random.default_rng(0), []
+    platforms = ["A100", "H200", "B200", "B300", "GB200", "Rubin", "Catalina", "Clemente"]
+    for model, platform in product(presets(), platforms):
+        graph = plan_graph(model=model, platform=platform, **rng.choice(changes))
+        searched = graph.at({"active_gpus": 8 * np.round(2 ** rng.uniform(3, 17, 5))})
+        closed = searched.on(graph.joined({"step_time": by_law(whole_run.sized_step)}))
+        closed |= {"used_gpus": searched["active_gpus"]}
+        ratios += list(closed["training_time"] / searched["training_time"])
+    ratios = pd.Series(ratios).dropna()
+    assert len(ratios) > 550
+    assert ratios.between(0.7, 1.3).mean() >= share

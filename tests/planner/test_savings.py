@@ -133,7 +133,7 @@ def test_each_grid_connection_has_its_own_limits_and_the_results_stay_totals():
         assert three[field] == pytest.approx(one[field])
     shared = three.changed(grid_connections=1)
     assert (shared["limit"], three["limit"]) == ("power", "faults")
-    assert "give grid_connections" in shared["warnings"][0]
+    assert "give grid_connections" in shared["warnings"][1]
 
 
 @pytest.mark.parametrize("name", ["oversubscription", "uplink_ratio"])

@@ -89,3 +89,7 @@ def test_an_unreachable_target_gives_a_best_that_can_be_typed_back_and_sound_adv
     assert plan.changed(reserve=at)["run_cost"] == pytest.approx(int(best.replace(",", "")), 1e-4)
     with pytest.raises(UnreachableError, match="raising reserve"):
         plan_cluster(platform="Trainium2", mfu=0.3, reserve="2%").solve(days=20)
+
+
+def test_a_deadline_that_one_gpu_meets_needs_one():
+    assert plan_cluster(parameters="1B", tokens="1B").solve(days=30)["active_gpus"] == 1

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::prometheus_model.ValidityWarnin
 def test_the_answer_comes_before_the_detail(run):
     title, answer, blank, *detail = run("plan").out.splitlines()
     assert (title, answer, blank) == ("Meta's example", plan_cluster()["summary"], "")
-    for part in ("32,768", " days", "% MFU", "% goodput", "81.2 MW", "The limit that binds is"):
+    for part in ("32,768", " days", "% MFU", "% goodput", "81.2 MW", "The largest loss is"):
         assert part in answer
     for label in ("Batch", "Layout", "MFU", "Dense peak", "HBM"):
         assert label in "".join(detail)
@@ -53,7 +53,7 @@ def test_the_cost_of_the_batch_is_what_a_larger_one_recovers():
     loss = 1 - plan.changed(global_batch=16 * 4096)["days"] / plan["days"]
     stated = float(plan["summary"].split("which costs ")[1].split("%")[0]) / 100
     assert stated == pytest.approx(loss, abs=0.03)
-    assert "raise global_batch" in plan["warnings"][0]
+    assert "(global_batch = 8,192)" in plan["summary"]
 
 
 def test_a_plan_is_titled_by_what_it_is(write):
@@ -92,7 +92,7 @@ def test_storage_has_the_power_that_a_square_wave_asks_of_it(duty):
 def test_a_notebook_shows_a_plan_as_a_table_with_its_users_text_as_text():
     html = plan_cluster(name="<b>$1</b>")._repr_html_()
     assert "<b>" not in html
-    assert "The limit that binds" in html
+    assert "The largest loss" in html
     assert ">Provisioned GPUs</td><td" in html
     assert ">37,656<" in html
 

@@ -9,13 +9,12 @@ from prometheus_model.data.example_jobs import EXAMPLE_JOBS
 from prometheus_model.data.hardware import PRECISIONS, RESIZING
 from prometheus_model.data.names import ALIASES
 from prometheus_model.models.planning import counts
+from prometheus_model.planner import targets
 from prometheus_model.planner.explanations import shown_unit
 from prometheus_model.planner.inputs import GROUPS, INPUTS, OF_ONE_SIZE, SIZES, TABLES, WORDS
-from prometheus_model.planner.omissions import omitted_effects
 from prometheus_model.planner.platforms import MAX_MIX
 from prometheus_model.planner.results import result_named
 from prometheus_model.planner.scenario_files import FORMAT_VERSION, RIVALS
-from prometheus_model.planner.targets import GAINS, MOST_GPUS
 from prometheus_model.training.search import LAYOUT
 
 # The inputs that show at first, with labels shorter than their meanings.
@@ -23,29 +22,25 @@ _FIRST = {
     "active_gpus": "Active GPUs",
     "gpu_mtbi": "GPU time to an interruption (MTBI)",
     "parameters": "Parameters",
+    "active_parameters": "Parameters active for a token",
     "tokens": "Tokens to train on",
     "mfu": "Share of the peak in use (MFU)",
 }
 # The results for which the number of GPUs can be found, each with a value to start from.
 _TARGETS = {
-    "site_power": ("The most within a site's power", "1 GW"),
-    "rack_power": ("The most within the racks' rating", "100 MW"),
-    "racks": ("The most within so many racks", "1,000"),
-    "provisioned_gpus": ("The most within so many GPUs, with spares", "100k"),
-    "goodput": ("The most that keep a goodput", "90%"),
-    "training_time": ("The fewest that train in a time", "30 days"),
+    "site_power": ("Most for a site's power", "1 GW"),
+    "rack_power": ("Most for the racks' power", "100 MW"),
+    "racks": ("Most for so many racks", "1,000"),
+    "provisioned_gpus": ("Most for a total with spares", "100k"),
+    "goodput": ("Most that keep a goodput", "90%"),
+    "training_time": ("Fewest for a deadline", "30 days"),
 }
-# The unit of each input that an address may give as a bare number.
-_BARE_IN_ADDRESS = {"gpu_mtbi": "GPU-hours", "restart_time": "s", "stall_time": "s"}
 
 
 def _input(name: str) -> dict[str, Any]:
     variable = INPUTS[name].variable
-    omitted = omitted_effects("size").get(name)
-    return page_field(variable, shown_unit(name, variable)) | {
-        "label": _FIRST.get(name, variable.meaning),
-        "omitted": omitted and f"Its effect {omitted[1]} is not modelled.",
-    }
+    label = _FIRST.get(name, variable.meaning)
+    return page_field(variable, shown_unit(name, variable)) | {"label": label}
 
 
 def _target(node: str, label: str, start: str) -> dict[str, Any]:
@@ -57,7 +52,7 @@ def _target(node: str, label: str, start: str) -> dict[str, Any]:
         "fieldName": result.name,
         "fieldUnit": result.unit,
         "isFloor": result.more_is_better,
-        "wantsFewest": node in GAINS,
+        "wantsFewest": node in targets.GAINS,
     }
 
 
@@ -82,7 +77,11 @@ def form(nodes: Collection[str]) -> dict[str, Any]:
         "share": page_field(counts.share, "%"),
         "maxMix": MAX_MIX,
         "targets": {node: _target(node, *texts) for node, texts in _TARGETS.items()},
-        "mostGpus": MOST_GPUS,
-        "bareInAddress": _BARE_IN_ADDRESS,
+        "solver": {
+            "trials": targets.GPU_TRIALS.astype(int).tolist(),
+            "reserveSteps": targets.RESERVE_STEPS,
+            "nearTrials": targets.NEAR_TRIALS,
+            "zooms": targets.ZOOMS,
+        },
         "formatVersion": FORMAT_VERSION,
     }

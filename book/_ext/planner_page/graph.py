@@ -6,14 +6,19 @@ from itertools import combinations
 from typing import Any
 
 from prometheus_model.core.errors import InputError
-from prometheus_model.core.graph import Given, Node
-from prometheus_model.data.hardware import PRECISIONS, RESIZING, Hardware, known_hardware
+from prometheus_model.core.graph import Given, Graph, Node
+from prometheus_model.data.hardware import (
+    FOR_TIMING,
+    PRECISIONS,
+    RESIZING,
+    Hardware,
+    known_hardware,
+)
 from prometheus_model.models import symbols
 from prometheus_model.planner import wiring as planner
-from prometheus_model.planner.inputs import SIZES
-from prometheus_model.planner.limits import IMPOSSIBLE
+from prometheus_model.planner.limits import IMPOSSIBLE, LOST
 from prometheus_model.planner.mixes import COMBINED
-from prometheus_model.planner.plan_warnings import GUARD
+from prometheus_model.planner.plan_warnings import GUARD, REMARKS
 from prometheus_model.planner.scenario import read_scenario
 from prometheus_model.planner.scenario_files import RawScenario
 from prometheus_model.training import model_shapes
@@ -43,7 +48,8 @@ def _all_nodes() -> set[str]:
     layers = [_SITE, _OWN, *(graph for cases in _VARIATIONS.values() for graph in cases.values())]
     parts = (node for _, nodes in bars.BARS.values() for node in nodes.values())
     found: set[str] = set()
-    new = {"gpu_racks", *SHOWN, *parts, GUARD, *(bound.need for bound in IMPOSSIBLE)}
+    new = {"gpu_racks", *SHOWN, *parts, GUARD, *LOST.values()}
+    new |= {need for remark in (*REMARKS, *IMPOSSIBLE.values()) for need in remark.needs}
     while new:
         found |= new
         new = {need for layer in layers for name in new for need in layer.feeding(name)} - found
@@ -64,28 +70,21 @@ def wiring(program: Program) -> dict[str, Any]:
         for precision in PRECISIONS:
             with suppress(InputError):  # it has no such precision
                 bits = Given.usual(symbols.number_bits, PRECISIONS[precision], precision)
-                peak = hardware.inputs(precision)["peak_flops"]
-                peaks[precision] = layer({"peak_flops": peak, "number_bits": bits})
+                added = Graph(hardware.inputs(precision)).without(hardware.fields)
+                peaks[precision] = layer(added | {"number_bits": bits})
         return {
             "title": hardware.title,
             "nodes": layer(planner.platform_nodes(hardware.fields, ())),
             "resized": layer(planner.platform_nodes(hardware.fields, RESIZING)),
             "peaks": peaks,
             "usualPrecision": hardware.usual_precision,
+            "canBeSearched": hardware.fields.keys() >= set(FOR_TIMING),
         }
 
     def model(name: str) -> dict[str, Any]:
-        """A model's shape, and the sizes that stand for it where its layouts are not searched."""
+        """A model's shape, and the constants of the step by size that were fitted to it."""
         shape = read_scenario(RawScenario({"model": name})).given
-        sizes = ((size, _SITE.at({n: x.value for n, x in shape.items()})[size]) for size in SIZES)
-        origin = {"kind": "outside", "note": f"the size of {name}"}
-        return {
-            "shape": layer(shape),
-            "sizes": {
-                size: {"written": f"{x:.0f}", "node": {"unit": "", "value": x, "origin": origin}}
-                for size, x in sizes
-            },
-        }
+        return layer(planner.fitted_to(name).joined(shape))
 
     # The aliases of a platform share its fields, and its own name comes first.
     known = known_hardware()

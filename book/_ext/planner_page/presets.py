@@ -1,21 +1,30 @@
-"""The plans that the page starts from: the library's scenarios."""
+"""The plans that the page starts from: the library's scenarios, with any real outcomes."""
 
 from typing import Any
 
+from prometheus_model.core.text.printing import show
 from prometheus_model.data import figures
 from prometheus_model.data.given import read_given
-from prometheus_model.planner.inputs import INPUTS, PACES, SIZES
-from prometheus_model.planner.limits import losses_in_the_step
-from prometheus_model.planner.scenario import Scenario, read_scenario
+from prometheus_model.planner.inputs import INPUTS
+from prometheus_model.planner.scenario import read_scenario
 from prometheus_model.planner.scenario_files import open_scenario
-from prometheus_model.planner.wiring import wire
+from prometheus_model.report.studies import whole_runs
 
 from .program import figure_origin, given_node
 
+# Each real run's row among the whole runs, and among the measured goodputs.
+REAL_RUNS = {
+    "llama3": ("llama-3.1-405b", "Llama 3"),
+    "deepseek-v3": ("deepseek-v3", None),
+    "mai-base-2": ("mai-base-2", "MAI-Base-2"),
+}
 _PEERS = ("colossus1", "colossus2", "abilene", "rainier")
-# Each preset, and how its platform is known.
-_PLATFORMS = {"example": "published", "million": "assumed", "hyperion": "assumed"}
-_PLATFORMS |= dict.fromkeys(_PEERS, "outside")
+# The presets under each heading of the menu, and how the platform of each is known.
+_GROUPS = {
+    "Meta's clusters": {"example": "published", "million": "assumed", "hyperion": "assumed"},
+    "Real runs, with their outcomes": dict.fromkeys(REAL_RUNS, "outside"),
+    "Other clusters": dict.fromkeys(_PEERS, "outside"),
+}
 _OF_A_PEER = "Only its GPUs and their number are as reported. The model is a guess."
 
 
@@ -26,47 +35,43 @@ def _entry(name: str, written: Any) -> dict[str, Any]:
         figure = figures[value["figure"]]
         return {"text": f"{result}={figure.printed.text}", "origin": figure_origin(figure)}
     if name not in INPUTS:
-        return {"text": written}
+        return {"text": written, "origin": {"kind": "outside"}}
     given = read_given(name, INPUTS[name].variable, written)
     return {"written": written, "node": given_node(name, given), "span": given.span}
 
 
-def _searched(scenario: Scenario) -> dict[str, Any]:
-    """What the search of the layouts finds, and the settings that would make it find another."""
-    plan = wire(scenario).at()
-    origin = {"kind": "worked out", "note": "by a search of the layouts"}
-    units = {"step_time": "s", "used_gpus": ""}
-    feeding = [name for name in plan.graph.upstream("step_time") if name in INPUTS]
-    return {
-        "nodes": {n: {"unit": x, "value": plan[n], "origin": origin} for n, x in units.items()},
-        "losses": losses_in_the_step(plan),
-        "needs": [
-            *feeding,
-            *SIZES,
-            *PACES,
-            "sites",
-            "site_bandwidth",
-            "platform",
-            "model",
-            "precision",
-            "target",
-        ],
-    }
+def _outcomes() -> dict[str, dict[str, Any]]:
+    """Each real run's results as text, and an account of how the planner did without it."""
+    runs, goodputs, outcomes = whole_runs.held_out_runs(), whole_runs.measured_goodputs(), {}
+    for name, (row, cluster) in REAL_RUNS.items():
+        run: Any = runs.loc[row]
+        real, unseen, rule = (f"{show(run[x])} days" for x in ("days", "planned", "rule"))
+        results = {"training_time": real}
+        text = f"The real run took {real}"
+        text += ", if all its GPUs ran throughout" if run["gpu_hours"] > 0 else ""
+        if cluster:
+            least, most = goodputs.loc[cluster][["least", "most"]]
+            results["goodput"] = f"{'over ' * bool(most == 1)}{show(least, '%')}"
+            text += f", at {results['goodput']} goodput"
+        text += (
+            f". It is one of the {len(runs)} runs that the planner was fitted to. "
+            f"Fitted without {run['organisation']}'s runs, the planner gives {unseen}. "
+            f"Assuming {show(whole_runs.RULE_OF_THUMB, '%')} of the BF16 peak gives {rule}."
+        )
+        outcomes[name] = {"results": results, "text": text}
+    return outcomes
 
 
-def _preset(name: str) -> dict[str, Any]:
+def _preset(name: str, group: str) -> dict[str, Any]:
     written = open_scenario(name)
-    scenario = read_scenario(written)
     entries = {n: _entry(n, x) for n, x in written.entries.items() if n != "solve_for"}
-    entries["platform"] = {"text": scenario.words["platform"], "origin": {"kind": _PLATFORMS[name]}}
-    return {
-        "title": written.title,
-        "about": _OF_A_PEER if name in _PEERS else "",
-        "entries": entries,
-        "searched": None if scenario.pace else _searched(scenario),
-    }
+    platform = read_scenario(written).words["platform"]
+    entries["platform"] = {"text": platform, "origin": {"kind": _GROUPS[group][name]}}
+    about = _OF_A_PEER if name in _PEERS else ""
+    return {"title": written.title, "group": group, "about": about, "entries": entries}
 
 
 def presets() -> dict[str, Any]:
-    """The presets as JSON."""
-    return {"presets": {name: _preset(name) for name in _PLATFORMS}}
+    """The presets and the real outcomes as JSON."""
+    made = {name: _preset(name, group) for group, names in _GROUPS.items() for name in names}
+    return {"presets": made, "outcomes": _outcomes()}

@@ -11,11 +11,20 @@ from prometheus_model.core import emit
 from prometheus_model.core.figure import Figure
 from prometheus_model.core.functions import FUNCTIONS
 from prometheus_model.core.graph import Computed, Given, Node
+from prometheus_model.core.latex import letters_of
 from prometheus_model.core.law import Law
-from prometheus_model.core.variable import Constant
+from prometheus_model.core.variable import Constant, Variable
 from prometheus_model.data.citing import label, sources
 from prometheus_model.models import laws
 from prometheus_model.planner.explanations import shown_unit
+
+# The notation that a formula may use with no symbol for it.
+_NOTATION = {
+    "W_0": "W₀ is Lambert’s function, which undoes x eˣ.",
+    "Bin": "Bin(n, p) is the number of events in n trials of chance p.",
+    "lceil": "⌈x⌉ rounds up.",
+    "lfloor": "⌊x⌋ rounds down.",
+}
 
 
 def figure_origin(figure: Figure) -> dict[str, str]:
@@ -41,16 +50,20 @@ def given_node(name: str, given: Given) -> dict[str, Any]:
 
 def _described(law: Law) -> dict[str, Any]:
     """What the page shows of a law, and what it needs to check the law's inputs."""
-    constants = {c.name: c.text for _, formula in law.steps for c in formula.atoms(Constant)}
+    letters = letters_of(law.steps)
+    constants = sorted({c for _, formula in law.steps for c in formula.atoms(Constant)}, key=str)
+
+    def symbol(variable: Variable) -> dict[str, str | None]:
+        """An input that only a condition takes has no letter."""
+        return {"name": variable.name, "tex": letters.get(variable), "meaning": variable.meaning}
+
     return {
-        "name": law.name,
-        "meaning": law.output.meaning if laws.get(law.name) is law else None,
-        "inputs": [{"name": v.name} | page_field(v) for v in law.inputs],
-        "steps": [
-            {"name": output.name, "unit": shown_unit(output.name, output), "formula": str(x.doit())}
-            for output, x in law.steps
-        ],
-        "constants": dict(sorted(constants.items())),
+        "name": law.name if laws.get(law.name) is law else None,
+        "tex": law.latex,
+        "inputs": [symbol(v) | page_field(v) for v in law.inputs],
+        "steps": [symbol(v) | {"unit": shown_unit(v.name, v)} for v, _ in law.steps],
+        "constants": [symbol(c) | {"text": c.text} for c in constants],
+        "notation": " ".join(note for tex, note in _NOTATION.items() if tex in law.latex),
         "requires": [reason for _, reason in law.requires],
         "valid": [reason for _, reason in law.valid],
     }
@@ -76,7 +89,7 @@ def _entry(node: Computed) -> str:
     if node.law:
         return f"{{ ...{json.dumps(_described(node.law))}, compute: {_function(node.law)} }}"
     inputs = [{"name": name, "range": {}} for name in node.operands]
-    described = {"inputs": inputs, "steps": [{"formula": node.description}]}
+    described = {"inputs": inputs, "formula": node.description}
     found = f"steps: [{node.description}], requires: [], valid: []"
     compute = f"({', '.join(node.operands)}) => ({{ {found} }})"
     return f"{{ ...{json.dumps(described)}, requires: [], valid: [], compute: {compute} }}"

@@ -1,10 +1,8 @@
-"""What the page shows of a plan: its results, its bars and the limit that binds."""
+"""What the page shows of a plan: its results and its bars."""
 
 from typing import Any
 
-from prometheus_model.planner import limits
 from prometheus_model.planner.display import LEAST_SHARE
-from prometheus_model.planner.inputs import INPUTS
 from prometheus_model.planner.plan_warnings import ESSENTIAL, GUARD
 from prometheus_model.planner.results import RESULTS, SECTIONS, Result
 from prometheus_model.training.search import LAYOUT
@@ -12,11 +10,14 @@ from prometheus_model.training.search import LAYOUT
 from .bars import BARS
 
 SHOWN = [result.node for result in RESULTS if result.node not in LAYOUT]
+# Each large figure, and the ends of its range. Of the costs, the first that has a value shows.
 _HEADLINES = {
-    "active_gpus": "Active GPUs",
-    "site_power": "Site power",
-    "goodput": "Goodput",
-    "training_time": "Time to train",
+    "active_gpus": ("Active GPUs", ()),
+    "site_power": ("Site power", ()),
+    "goodput": ("Goodput", ("goodput_low", "goodput_high")),
+    "training_time": ("Time to train", ("days_low", "days_high")),
+    "run_cost": ("Cost of the run", ()),
+    "energy_cost": ("Cost of its energy", ()),
 }
 # Each place in the book, and the results that it explains.
 _EXPLAINED_IN = {
@@ -56,12 +57,8 @@ def _result(result: Result) -> dict[str, Any]:
     }
 
 
-def _least(name: str) -> float:
-    return INPUTS[name].variable.range.low if name in INPUTS else 0
-
-
 def readout() -> dict[str, Any]:
-    """The results and the limits as JSON."""
+    """The results as JSON."""
     return {
         "sections": {
             heading: [_result(result) for result in section if result.node in SHOWN]
@@ -74,17 +71,4 @@ def readout() -> dict[str, Any]:
         "bars": [
             {"title": title, "unit": unit, "parts": parts} for title, (unit, parts) in BARS.items()
         ],
-        "limits": {
-            "impossible": [bound._asdict() for bound in limits.IMPOSSIBLE],
-            "power": limits.POWER_LIMIT._asdict(),
-            "powers": limits.POWERS,
-            "sizedByPower": limits.SIZED_BY_POWER,
-            "kept": limits.KEPT,
-            "lifts": {
-                name: {n: [factor, _least(n)] for n, factor in factors.items()}
-                for name, factors in limits.LIFTS.items()
-            },
-            "clauses": limits.CLAUSES,
-            "namedAs": limits.NAMED_AS,
-        },
     }

@@ -12,7 +12,7 @@ from prometheus_model.charts.fields import page_unit
 from prometheus_model.charts.style import INK, PALETTE, VERDICT_COLOURS
 from prometheus_model.core.text.quantities import MAX_TEXT, MULTIPLIERS, SUFFIXES
 from prometheus_model.core.text.units import read_unit, spellings
-from prometheus_model.core.text.values import CURRENCY, CURRENCY_CODES
+from prometheus_model.core.text.values import CENTS, CURRENCY, CURRENCY_CODES
 
 from .reference import ledger_files
 
@@ -49,6 +49,7 @@ def unit_tables() -> dict[str, Any]:
         "multipliers": MULTIPLIERS,
         "suffixes": SUFFIXES,
         "currency": CURRENCY.pattern,
+        "cents": CENTS.pattern,
         "currencyCodes": CURRENCY_CODES,
         "maxText": MAX_TEXT,
     }

@@ -66,6 +66,7 @@ def show_to_digit(number: float, step: float) -> str:
 
 def attach(number: str, unit: str) -> str:
     """Join a number to its unit, with a space unless the unit is `%`, `x` or starts with `/`."""
+    unit = "day" if (number, unit) == ("1", "days") else unit
     return number + unit if unit in ("", "%", "x") or unit[0] == "/" else f"{number} {unit}"
 
 

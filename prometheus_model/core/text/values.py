@@ -12,6 +12,7 @@ from .quantities import read_quantity
 from .units import Unit, in_base_units, read_unit
 
 CURRENCY = re.compile(r"US\$|[$€£¥₹]|(?<![A-Za-z])(?:USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD)\b", re.I)
+CENTS = re.compile(r"(?<=\d)\s*(?:cents?|ct|c|¢)(?![A-Za-z])", re.I)
 CURRENCY_CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
 
 
@@ -47,8 +48,8 @@ def currencies(text: str) -> set[str]:
 
 
 def without_currency(price: str) -> str:
-    """A price as a plain amount."""
-    amount = CURRENCY.sub("", price).strip()
+    """A price as a plain amount, with any cents as hundredths."""
+    amount = CENTS.sub("%", CURRENCY.sub("", price)).strip()
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", amount):
         both = f"{amount.replace('.', '')} or {float(amount):g}"
         raise InputError(f"{amount!r} is ambiguous as a price: it could be {both}")

@@ -9,12 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...core.graph import Values
-from ...core.solving import last_true
 from ...core.text.values import quantity
 from ...data import figures, values
 from ...data.recovery import recovery_settings
 from ...models import laws
 from ...planner.losses import LOSSES, time_lost
+from ...planner.targets import GPU_TRIALS, outermost
 from ...planner.wiring import VARIATIONS, site_graph
 from ...simulate.job import Faults, Recovery, confidence_interval, simulate
 
@@ -105,18 +105,14 @@ def on_paper(interval: float) -> OnPaper:
 
 
 def size_at_goal(**changes: Any) -> Any:
-    """The GPUs at which goodput falls to Meta's figure, with any `changes` to the `settings`."""
-    given: dict[str, Any] = settings() | changes
-    # A job of this size has a fault in about the time of each recovery.
-    swamped = given["gpu_mtbi"] / sum(given[time] for time in (*_RECOVERY_TIMES, "save_time"))
-    plan = _planned(swamped, **changes)
+    """The most GPUs that keep Meta's goodput, with any `changes` to the `settings`."""
+    plan = _planned(1, **changes)
 
-    def keeps_goal(log_gpus: Any) -> Any:
-        goodput = (plan | {"active_gpus": np.exp(log_gpus)})[_GOODPUT]
-        return goodput >= figures.goodput_pretraining.value
+    def keeps_goal(gpus: Any) -> Any:
+        return (plan | {"active_gpus": gpus})[_GOODPUT] >= figures.goodput_pretraining.value
 
-    few, many = np.log(swamped / 1e6), np.log(swamped * 100)
-    return np.exp(last_true(keeps_goal, few, many, resolution=5e-9))
+    trials = GPU_TRIALS.reshape(-1, *[1] * np.ndim(plan[_GOODPUT]))
+    return outermost(keeps_goal, GPU_TRIALS, keeps_goal(trials), wants_most=True)
 
 
 @dataclass(frozen=True)

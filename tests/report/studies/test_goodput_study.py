@@ -59,7 +59,8 @@ def test_the_range_holds_random_draws_of_the_assumptions():
         mtbi_gpus=random.uniform(8000, 100_000, 300),
     )
     assert largest.low < sizes.min() < largest.central < sizes.max() < largest.high
-    assert goodput.of_job(largest.high, **goodput.kindest()) == pytest.approx(0.85)
+    at, beyond = goodput.of_job([largest.high, largest.high + 1], **goodput.kindest())
+    assert at >= 0.85 > beyond
 
 
 def test_the_assumption_that_moves_it_most_follows_the_figures(change):

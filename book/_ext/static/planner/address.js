@@ -2,8 +2,11 @@
 
 const MAX_SETTINGS = 200;
 
-// Released addresses give some inputs as bare numbers, in a unit of their own.
-const isBare = (name, text) => Object.hasOwn(PLANNER.bareInAddress, name) && /^[\d.]+(e[-+]?\d+)?$/i.test(text);
+// A bare share is a fraction, as in the command. Any other bare number takes the unit of its box.
+function inFull(name, text) {
+  const field = PLANNER.inputs[name];
+  return field && !hasNoDimension(field.unit) ? completed(text, field) : text;
+}
 
 function properName(written) {
   const alias = findName(written, Object.keys(PLANNER.aliases));
@@ -19,14 +22,13 @@ function readQuery(query) {
     else if (!name) read.notes.push(`The address has “${written}”, which is not an input, and is ignored.`);
     else if (!PLANNER.inputs[name] && !WORDS.includes(name)) read.notes.push(`The address has ${name}, which only the plan command uses.`);
     else if (read.settings.has(name)) read.notes.push(`The address gives ${name} twice, and “${text}” is ignored.`);
-    else read.settings.set(name, isBare(name, text) ? `${text} ${PLANNER.bareInAddress[name]}` : text);
+    else read.settings.set(name, inFull(name, text));
   }
   return read;
 }
 
 function writeQuery(settings, against) {
-  // A box refuses a bare number, which would come back from the address with a unit.
-  const query = new URLSearchParams([...settings].filter(([name, text]) => !isBare(name, text)));
+  const query = new URLSearchParams([...settings]);
   if (against !== undefined) query.set("against", against);
   return query.toString();
 }

@@ -1,5 +1,7 @@
 // The functions of the laws that neither JavaScript nor Vega has.
 
+const NEGLIGIBLE = 1e-19;
+
 // The chance of more than k events in n trials of chance p. Each term follows from its neighbour,
 // outwards from the largest, since a binomial coefficient would overflow.
 function binomial_tail(n, k, p) {
@@ -12,21 +14,21 @@ function binomial_tail(n, k, p) {
   if (deviation > 1e5 || n > Number.MAX_SAFE_INTEGER) return NaN; // too many terms to add
   const odds = p / (1 - p);
   const sums = [0, 0]; // up to k, and above it
-  for (let i = mode, term = 1; term > 1e-300; term *= ((n - i) / (i + 1)) * odds, i++) sums[Number(i > k)] += term;
-  for (let i = mode, term = 1; (term *= i / (n - i + 1) / odds) > 1e-300; i--) sums[Number(i - 1 > k)] += term;
+  const least = () => Math.max(1e-300, NEGLIGIBLE * sums[1]); // the tail counts however small it is
+  for (let i = mode, term = 1; term > least(); term *= ((n - i) / (i + 1)) * odds, i++) sums[Number(i > k)] += term;
+  for (let i = mode, term = 1; (term *= i / (n - i + 1) / odds) > NEGLIGIBLE; i--) sums[Number(i - 1 > k)] += term;
   return sums[1] / (sums[0] + sums[1]);
 }
 
 // The fewest spares with which n units, each down with chance p, are short no more than a risk.
+// The units that are down before n are up follow a negative binomial, whose terms are found likewise.
 function fewest_spares(n, p, risk) {
-  if (!(Number.isFinite(n + risk) && p < 1)) return NaN;
-  const mean = (n * p) / (1 - p);
-  let [tooFew, enough] = [-1, Math.ceil(mean + Math.sqrt(mean / (1 - p) / risk))]; // by Chebyshev's inequality
-  if (enough > 2 ** 52) return NaN;
-  while (enough - tooFew > 1) {
-    const middle = Math.floor((enough + tooFew) / 2);
-    if (binomial_tail(n + middle, middle, p) <= risk * (1 + 1e-9)) enough = middle;
-    else tooFew = middle;
-  }
-  return enough;
+  if (!(Number.isFinite(n + risk) && p < 1) || Math.sqrt(n * p) / (1 - p) > 1e5) return NaN;
+  let spares = Math.floor(((n - 1) * p) / (1 - p));
+  let [term, total] = [1, 1];
+  for (let k = spares, below = 1; k > 0 && (below *= k / (n + k - 1) / p) > NEGLIGIBLE; k--) total += below;
+  for (; term > NEGLIGIBLE * risk; spares++) total += term *= ((n + spares) * p) / (spares + 1);
+  // Now take spares away again, for as long as the tail allows.
+  for (let tail = term; spares > 0 && tail <= risk * total * (1 + 1e-9); tail += term) term *= spares / (n + --spares) / p;
+  return p > 0 ? spares : 0;
 }

@@ -1,15 +1,14 @@
-// A plan as a scenario file, which `prometheus-model plan` opens to the same numbers.
+// A plan as a scenario file, which `prometheus-model plan` opens.
 
 function tomlValue(value) {
   if (typeof value === "string") return JSON.stringify(value);
   return `{ ${Object.entries(value).map(([name, text]) => `${name} = ${tomlValue(text)}`).join(", ")} }`;
 }
 
-function scenarioFile({ entries, platforms, precision, model, sizes, target, values }) {
+function scenarioFile({ entries, platforms, precision, model, target, values }) {
   const written = { platform: describeMix(platforms), precision };
-  // With a step's time, naming the model makes the library check that the run is possible.
-  if (model && !sizes && (entries.model || entries.mfu)) written.model = model;
-  for (const [name, entry] of Object.entries({ ...sizes, ...entries })) if (entry.node) written[name] = entry.written;
+  if (model && entries.model) written.model = model;
+  for (const [name, entry] of Object.entries(entries)) if (entry.node) written[name] = entry.written;
   if (target) {
     const note = `solved for ${target.node} = ${showValue(target.value, target.unit, 12)}`;
     written.active_gpus = { value: String(values.of("active_gpus")), note };

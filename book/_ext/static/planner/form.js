@@ -20,43 +20,50 @@ function labelled(name, label, control, set, describe) {
   const field = element("div", { className: "pm-field" }, element("div", { className: "pm-label" }, title, marks, reset), meaning, control, message);
   function show(plan) {
     const { origin, note, isHidden = false } = describe(plan);
+    const notes = [control.reading?.(), plan.followed?.name === name && plan.followed.note, note];
     const problem = plan.problems.get(name);
     fill(marks, origin && mark(origin));
     field.hidden = isHidden;
     reset.hidden = !plan.settings.has(name) || name === "scenario";
     control.ariaInvalid = String(Boolean(problem));
     message.className = problem ? "pm-problem" : "pm-note";
-    message.textContent = problem ? sentence(problem) : (note ?? "");
+    message.textContent = problem ? sentence(problem) : notes.filter(Boolean).join(" ");
   }
-  return { name, field, show };
+  return { name, field, control, show };
 }
 
-// A box whose text is left alone while the reader types in it.
-function textBox(name, onText) {
+// A box whose text is left alone while the reader types in it. `fieldOf` gives what it holds, if a number.
+function textBox(name, onText, fieldOf) {
   const box = element("input", { type: "text", name, autocomplete: "off", autocapitalize: "none", spellcheck: false });
   let isEditing = false;
-  let text = "";
+  let [text, before, given] = ["", "", ""];
   box.oninput = () => {
     const isSameEdit = isEditing;
     isEditing = true;
-    onText(box.value.trim(), isSameEdit);
+    given = fieldOf?.() ? completed(box.value.trim(), fieldOf(), before) : box.value.trim();
+    onText(given, isSameEdit);
   };
+  box.reading = () => isEditing && given !== box.value.trim() && `Read as ${given}.`;
   box.onblur = box.onchange = () => {
     isEditing = false;
-    box.value = text;
+    box.show(text, box.placeholder);
   };
   addEventListener("popstate", () => (isEditing = false), { capture: true });
   box.show = (value, placeholder = value) => {
     text = value;
     box.placeholder = placeholder;
-    if (!isEditing) box.value = text;
+    if (!isEditing) [box.value, before] = [text, text || placeholder];
   };
   return box;
 }
 
 // A menu, which gains an option for a choice that is not one of its own.
 function menu(name, options, onChoice) {
-  const select = element("select", { name }, ...options.map(([value, label = value]) => new Option(label, value)));
+  const select = element("select", { name });
+  for (const [value, label = value, group] of options) {
+    if (group && select.lastChild?.label !== group) select.append(element("optgroup", { label: group }));
+    (group ? select.lastChild : select).append(new Option(label, value));
+  }
   const other = element("option", { disabled: true });
   select.onchange = () => onChoice(select.value);
   select.show = (value) => {
@@ -71,12 +78,15 @@ function noteOn(name, plan) {
   const isUnused = plan.settings.has(name) && plan.used && !plan.used.has(name);
   if (name === "active_gpus" && plan.entries.target) return plan.settings.has(name) ? `The target replaces “${plan.settings.get(name)}”.` : "";
   if (isUnused) return "No result of this plan depends on it.";
-  const omitted = plan.settings.has(name) && PLANNER.inputs[name].omitted;
-  return [plan.entries[name]?.span && "The middle of the range is used.", omitted].filter(Boolean).join(" ");
+  if (name === "mfu" && plan.precision) return `Of the ${plan.precision} peak.${plan.entries.mfu ? " It stays fixed until you reset it." : ""}`;
+  const warnings = plan.settings.has(name) ? (plan.warnings ?? []).filter((text) => text.startsWith(`${name} `)) : [];
+  const isInVain = plan.settings.has(name) && PLANNER.inputs[name].range.is_money && plan.values && !costShown(plan);
+  const notes = [plan.entries[name]?.span && "The middle of the range is used.", isInVain && "A cost also needs gpu_price."];
+  return [...notes, ...warnings.map(ended)].filter(Boolean).join(" ");
 }
 
 function numberControl(name, set) {
-  const box = textBox(name, (text, isSameEdit) => set(name, text, isSameEdit));
+  const box = textBox(name, (text, isSameEdit) => set(name, text, isSameEdit), () => PLANNER.inputs[name]);
   const { label, unit } = PLANNER.inputs[name];
   return labelled(name, label, box, set, (plan) => {
     const entry = plan.entries[name];
@@ -119,7 +129,7 @@ function targetControls(set) {
   const options = [["", "As given"], ...Object.entries(PLANNER.targets).map(([node, { label }]) => [node, label])];
   const choose = (node) => (node ? set("target", `${node}=${PLANNER.targets[node].start}`) : set("active_gpus", box.gpus));
   const select = menu("sizing", options, choose);
-  const box = textBox("target", (text, isSameEdit) => set("target", `${result}=${text}`, isSameEdit));
+  const box = textBox("target", (text, isSameEdit) => set("target", `${result}=${text}`, isSameEdit), () => PLANNER.targets[result]);
   const sizing = labelled("sizing", "Number of GPUs", select, set, (plan) => (select.show(targetOf(plan)[0]), {}));
   const target = labelled("target", "Target", box, set, (plan) => {
     const [node, value] = targetOf(plan);
@@ -139,47 +149,58 @@ function mixControl(set) {
   });
 }
 
+// The form, and the menu of presets that stands above everything.
 function inputForm(set) {
   const titles = (table) => Object.values(table).map(({ title }) => [title]);
-  const presets = Object.entries(PLANNER.presets).map(([name, { title }]) => [name, title]);
+  const presets = Object.entries(PLANNER.presets).map(([name, { title, group }]) => [name, title, group]);
   const number = (name) => numberControl(name, set);
-  const usual = (plan, name) => !plan.settings.has(name) && { origin: { kind: "assumed", note: "an illustrative job" } };
+  const illustrative = { kind: "assumed", note: "an illustrative job" };
   const [gpus, mtbi, ...training] = PLANNER.first.map(number);
+  const start = wordControl("scenario", "Start from", presets, set, ({ preset }) => ({ value: preset, origin: null, note: PLANNER.presets[preset]?.about }));
   const first = [
-    wordControl("scenario", "Start from", presets, set, ({ preset }) => ({ value: preset, origin: null, note: PLANNER.presets[preset]?.about })),
     wordControl("platform", "Platform", titles(PLANNER.platforms), set, ({ platforms, entries }) => {
       return { value: describeMix(platforms) || undefined, origin: entries.platform.origin };
     }),
     ...targetControls(set),
     gpus,
     mtbi,
-    wordControl("model", "Model", Object.keys(PLANNER.models).map((name) => [name]), set, (plan) => {
+    wordControl("model", "Model", [BY_SIZE, ...Object.keys(PLANNER.models)].map((name) => [name]), set, (plan) => {
       if (plan.problems.has("model")) return {};
-      const note = plan.sizes && "It is timed by its size. The command also weighs its shape.";
-      return plan.model ? { value: plan.model, note, ...usual(plan, "model") } : { value: BY_SIZE };
+      return plan.model ? { value: plan.model, origin: plan.entries.model?.origin ?? illustrative } : { value: BY_SIZE };
     }),
     ...training,
   ];
   const groups = Object.fromEntries(Object.entries(PLANNER.groups).map(([heading, names]) => [heading, names.map(number)]));
   groups.Hardware.unshift(mixControl(set));
   const precisions = PLANNER.precisions.map((name) => [name]);
-  groups.Training.unshift(wordControl("precision", "Precision", precisions, set, (plan) => ({ value: plan.precision, ...usual(plan, "precision") })));
+  groups.Training.unshift(wordControl("precision", "Precision", precisions, set, (plan) => {
+    return { value: plan.precision, origin: plan.entries.precision?.origin ?? { kind: "worked out" } };
+  }));
   const folds = Object.entries(groups).map(([heading, controls]) => {
     const count = element("small");
     const fold = element("details", { className: "pm-group" }, element("summary", {}, heading, count), ...controls.map(({ field }) => field));
+    remembered(fold, heading);
     return { fold, count, names: controls.map(({ name }) => name).filter((name) => name !== "platform") };
   });
   const form = element("form", { className: "pm-inputs", ariaLabel: "Inputs", onsubmit: (event) => event.preventDefault() });
   form.append(...first.map(({ field }) => field), ...folds.map(({ fold }) => fold));
+  const controls = [start, first, ...Object.values(groups)].flat();
 
   function show(plan) {
     const withGraph = { graph: plan.platforms.length ? wire(plan) : { ...PLANNER.site, ...plan.given }, ...plan };
-    for (const control of [first, ...Object.values(groups)].flat()) control.show(withGraph);
+    for (const control of controls) control.show(withGraph);
     for (const { fold, count, names } of folds) {
       const changed = names.filter((name) => plan.settings.has(name)).length;
       count.textContent = changed ? ` ${changed} changed` : "";
       if (names.some((name) => plan.problems.has(name))) fold.open = true;
     }
   }
-  return { form, show };
+
+  function goTo(name) {
+    const { field, control } = controls.findLast((each) => each.name === name); // for a platform, the box
+    field.closest("details")?.setAttribute("open", "");
+    control.focus({ preventScroll: true });
+    field.scrollIntoView({ block: "nearest" });
+  }
+  return { start: start.field, form, show, goTo };
 }

@@ -28,9 +28,9 @@ function onThePlatforms(platforms, given) {
   return graph;
 }
 
-function wire({ platforms, shape, searched, given }) {
+function wire({ platforms, shape, given }) {
   const varied = PLANNER.variations.map(({ names, cases }) => cases[names.filter((name) => given[name]).join(" ")]);
-  return Object.assign({}, PLANNER.site, shape, onThePlatforms(platforms, given), searched?.nodes, ...varied, given);
+  return Object.assign({}, PLANNER.site, shape, onThePlatforms(platforms, given), ...varied, given);
 }
 
 // These names and all that they depend on, with none before what it needs.
@@ -59,12 +59,24 @@ function applyLaw(law, inputs) {
 
 // A graph's numbers, each worked out when it is first asked for.
 class Values {
-  constructor(graph, changes = {}) {
-    this.graph = graph;
+  constructor(graph, changes = {}, before, isMoved) {
+    Object.assign(this, { graph, before, isMoved });
     this.found = new Map(Object.entries(changes).map(([name, value]) => [name, { value }]));
   }
 
+  // A function from other values of some nodes to new numbers, which share all that those do not move.
+  varying(names) {
+    const moved = new Map(names.map((name) => [name, true]));
+    const isMoved = (name) => moved.get(name) ?? moved.set(name, this.graph[name].needs?.some(isMoved) ?? false).get(name);
+    return (changes) => new Values(this.graph, changes, this, isMoved);
+  }
+
+  with(changes) {
+    return this.varying(Object.keys(changes))(changes);
+  }
+
   working(name) {
+    if (this.before && !this.isMoved(name)) return this.before.working(name);
     if (!this.found.has(name)) {
       const { needs, law, combination, value = NaN } = this.graph[name];
       const inputs = needs?.map((need) => this.of(need));

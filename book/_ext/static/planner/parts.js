@@ -5,10 +5,16 @@ const knownUnits = new Map();
 // A value in a unit that is given by its text. A large count is as the field writes it, such as 405B.
 function showIn(value, unit, digits = 3) {
   if (!Number.isFinite(value)) return "–";
+  if (unit === "%" && Math.abs(value) < PLANNER.leastShare) return "0%";
   if (!unit && value >= 1e9 && value < 1e16) return value < 1e12 ? `${showNumber(value / 1e9, digits)}B` : `${showNumber(value / 1e12, digits)}T`;
   if (!knownUnits.has(unit)) knownUnits.set(unit, readUnit(unit));
   return showValue(value, knownUnits.get(unit), digits);
 }
+
+// A half goes to the even number, as in Python.
+const nearestWhole = (value) => (value % 1 === 0.5 ? 2 * Math.round(value / 2) : Math.round(value));
+
+const button = (label, onclick, properties) => element("button", { type: "button", onclick, ...properties }, ...[label].flat());
 
 // Where a value came from, as a word that links to its source.
 function mark({ kind, note = "", link }) {

@@ -1,42 +1,6 @@
-// A plan: its values, the limit that binds and its warnings. One that is refused has no values.
+// A plan: its values, its warnings, the limit that binds and its advice. One that is refused has no values.
 
 const RESULTS = Object.values(PLANNER.sections).flat();
-
-function passed(values, bound) {
-  const [need, have] = [values.of(bound.need), values.of(bound.have)];
-  if (!(need > have)) return undefined;
-  const amounts = { need, have, excess: need - have };
-  const clause = bound.clause.replace(/\{(\w+)\}/g, (_, name) => showIn(amounts[name], bound.unit));
-  return { name: bound.name, clause, isFatal: bound.is_fatal };
-}
-
-// The share of the speed that each limit of a step costs. Each is lifted on top of those before it.
-function lossesInTheStep(values) {
-  const [changes, losses] = [{}, {}];
-  let before = values.of("mfu");
-  for (const [limit, lifts] of Object.entries(PLANNER.limits.lifts)) {
-    for (const [name, [factor, least]] of Object.entries(lifts)) {
-      for (const node of nodesFor(values.graph, name)) if (values.graph[node]) changes[node] = Math.max(values.of(node) * factor, least);
-    }
-    const after = new Values(values.graph, changes).of("mfu");
-    [losses[limit], before] = [1 - before / after || 0, after];
-  }
-  return losses;
-}
-
-// What makes the run impossible, or else power if it binds, or the largest loss of time.
-function bindingLimit(values, { entries, target, searched, isPaced }) {
-  const { impossible, power, powers, sizedByPower, kept, clauses, namedAs } = PLANNER.limits;
-  // A step's time alone is that of some unknown model.
-  const isModelKnown = !entries.step_time || ["model", ...PLANNER.sizes].some((name) => entries[name]);
-  const fatal = isModelKnown && impossible.map((bound) => passed(values, bound)).find(Boolean);
-  if (fatal) return fatal;
-  if (powers.includes(target?.node)) return { name: power.name, clause: sizedByPower };
-  const losses = Object.fromEntries(Object.entries(kept).map(([name, node]) => [name, 1 - values.of(node)]));
-  if (!isPaced) Object.assign(losses, searched?.losses ?? lossesInTheStep(values));
-  const worst = Object.keys(losses).reduce((one, other) => (losses[other] > losses[one] ? other : one));
-  return passed(values, power) ?? { name: namedAs[worst] ?? worst, clause: clauses[worst].replace("{}", showIn(losses[worst], "%", 2)) };
-}
 
 // The reader's own inputs that feed a node: directly, if any do.
 function toBlame(graph, name, settings) {
@@ -48,7 +12,7 @@ function toBlame(graph, name, settings) {
 function spreads(graph, entries) {
   const scales = { days_spread: (at) => Math.log(at.of("training_time")), goodput_spread: (at) => Math.log(-Math.log(at.of("goodput"))) };
   const ends = Object.entries(entries).filter(([, { span }]) => span).map(([name, { span: [low, high] }]) => {
-    const rounded = PLANNER.inputs[name].range.whole ? Math.round : Number;
+    const rounded = PLANNER.inputs[name].range.whole ? nearestWhole : Number;
     return [0.05, 0.95].map((share) => new Values(graph, { [name]: rounded(low + (high - low) * share) }));
   });
   const halves = (scale) => ends.map(([below, above]) => (scale(above) - scale(below)) / 2).filter(Number.isFinite);
@@ -61,8 +25,7 @@ function makePlan(settings) {
   if (problems.size) return scenario;
   const graph = wire(scenario);
   try {
-    const value = target && solveForGpus(graph, target);
-    if (value) graph.active_gpus = { unit: "", value, origin: { kind: "worked out", note: "to meet the target" } };
+    if (target) graph.active_gpus = { unit: "", value: solveForGpus(graph, target), origin: { kind: "worked out", note: "to meet the target" } };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     problems.set("target", error.message);
@@ -82,5 +45,6 @@ function makePlan(settings) {
     }
     if (refusal) warnings.add(`${name} is left out: ${refusal}`);
   }
-  return { ...scenario, graph, values, used, warnings, limit: bindingLimit(values, scenario) };
+  for (const warning of planWarnings(scenario, values)) warnings.add(warning);
+  return { ...scenario, graph, values, used, warnings: [...warnings], limit: bindingLimit(scenario, values), advice: advise(scenario, values) };
 }

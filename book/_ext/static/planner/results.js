@@ -2,39 +2,11 @@
 
 const valueIn = (plan, node) => plan.values?.of(node) ?? NaN;
 
+const resultFor = (node) => RESULTS.find((result) => result.node === node);
+
 function showResult(plan, { node, unit, isCost }) {
   const value = valueIn(plan, node);
-  if (unit === "%" && value < PLANNER.leastShare) return "0%";
   return isCost && Number.isFinite(value) ? attach(showIn(value, unit), plan.currency) : showIn(value, unit);
-}
-
-function limitText({ limit, problems, isPaced }) {
-  if (limit?.isFatal) return `The run is impossible, for ${limit.clause}.`;
-  if (limit) return `${limit.name === PLANNER.limits.power.name || !isPaced ? "The" : "At this MFU, the"} limit that binds is ${limit.clause}.`;
-  const [name, problem] = [...problems][0];
-  return `There is no plan. Check ${name}: ${ended(problem)}`;
-}
-
-// Four large figures and the limit that binds, which stay in view.
-function headlines(openResult) {
-  const figures = Object.entries(PLANNER.headlines).map(([node, label]) => {
-    const [value, pinned] = [element("b"), element("small")];
-    const button = element("button", { type: "button", onclick: () => openResult(node) }, element("span", {}, label), value, pinned);
-    return { button, value, pinned, result: RESULTS.find((result) => result.node === node) };
-  });
-  const limit = element("p", { className: "pm-limit" });
-  const panel = element("div", { className: "pm-headlines", role: "status" }, ...figures.map(({ button }) => button), limit);
-  function show(plan, against) {
-    for (const { value, pinned, result } of figures) {
-      const text = (of) => (result.node === "training_time" && of.limit?.isFatal ? "–" : showResult(of, result));
-      value.textContent = text(plan);
-      pinned.textContent = against ? `vs ${text(against)}` : "";
-    }
-    limit.textContent = limitText(plan);
-    limit.classList.toggle("pm-problem", !plan.limit || Boolean(plan.limit.isFatal));
-    limit.dataset.limit = plan.limit?.name ?? "";
-  }
-  return { panel, show };
 }
 
 const inColour = (place, part) => (part.style.setProperty("--pm-part", `var(--pm-series-${place})`), part);
@@ -58,25 +30,17 @@ function bar({ title, unit, parts }, plans) {
 }
 
 // A result, which opens to its working.
-function resultRow(result, opened) {
-  const summary = element("summary", { className: "pm-row" });
-  const body = element("div", { className: "pm-working" });
-  const row = element("details", { className: "pm-result" }, summary, body);
+function resultRow(result) {
+  const { fold: row, summary, show: showWorking } = workingFold(result.node, result.node);
+  summary.className = "pm-row";
+  row.className = "pm-result";
   row.dataset.node = result.node;
-  let shown;
-  function showWorking() {
-    if (!row.open) return;
-    const chapter = element("p", {}, element("a", { href: result.chapter }, "Where the book explains it"));
-    body.replaceChildren(...(shown.values ? working(shown.values, result.node, result.node, opened) : []), chapter);
-  }
-  row.ontoggle = showWorking;
   function show(plans) {
-    [shown] = plans;
+    const [shown] = plans;
     row.dataset.value = valueIn(shown, result.node);
-    // A refused plan keeps its rows, so that the page does not jump as a value is typed.
     if (shown.values) row.hidden = !plans.some((plan) => Number.isFinite(valueIn(plan, result.node)));
     fill(summary, element("span", {}, result.label), ...cells(plans.map((plan) => showResult(plan, result))));
-    showWorking();
+    showWorking(shown.values);
   }
   return { row, show };
 }
@@ -95,23 +59,21 @@ function differences(plans) {
   return [
     element("div", { className: "pm-row pm-heading" }, element("b", {}, "Inputs that differ"), ...columnHeads(plans)),
     ...rows.map(([name, texts]) => element("div", { className: "pm-row" }, element("code", {}, name), ...cells(texts))),
-    element("p", { className: "pm-note" }, `${rows.length ? "" : "None yet: change any input. "}The pinned plan: ${limitText(plans[1])}`),
+    element("p", { className: "pm-note" }, `${rows.length ? "" : "None yet: change any input. "}The pinned plan: ${statusOf(plans[1])}`),
   ];
 }
 
 function resultsPanel() {
-  const opened = new Set();
-  const [warnings, compared, bars] = [element("ul", { className: "pm-warnings" }), element("div", { className: "pm-differences" }), element("div")];
+  const [compared, bars] = [element("div", { className: "pm-differences" }), element("div")];
   const sections = Object.entries(PLANNER.sections).map(([title, results]) => {
     const heading = element("div", { className: "pm-row pm-heading" });
-    const rows = results.map((result) => resultRow(result, opened));
+    const rows = results.map((result) => resultRow(result));
     return { title, heading, rows, section: element("div", { className: "pm-section" }, heading, ...rows.map(({ row }) => row)) };
   });
-  const panel = element("div", {}, warnings, compared, bars, ...sections.map(({ section }) => section));
+  const panel = element("div", {}, compared, bars, ...sections.map(({ section }) => section));
   function show(plan, against) {
     const plans = against ? [plan, against] : [plan];
     panel.classList.toggle("pm-two-plans", Boolean(against));
-    fill(warnings, ...[...(plan.warnings ?? [])].map((text) => element("li", {}, `Warning: ${text}.`)));
     fill(compared, ...(against ? differences(plans) : []));
     fill(bars, ...PLANNER.bars.map((each) => bar(each, plans)));
     for (const { title, heading, rows, section } of sections) {

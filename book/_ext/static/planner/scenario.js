@@ -22,13 +22,21 @@ function entriesOf(preset, settings) {
   return entries;
 }
 
+// Some settings with one more, which replaces any that it rivals. Empty text puts back the default.
+function withSetting(settings, name, text) {
+  const next = new Map(settings);
+  const replaced = { target: ["active_gpus"], active_gpus: ["target"] }[name] ?? rivalsOf(name);
+  for (const other of text ? replaced : [name]) next.delete(other);
+  return text ? next.set(name, text) : next;
+}
+
 // An input's entry, with its node. A range stands for its middle.
 function readInput(name, text) {
   const field = PLANNER.inputs[name];
   const ends = readEnds(text, field);
   if (field.range.is_money && currenciesIn(text).length > 1) throw new InputError("give one currency");
-  let value = (ends[0] + ends.at(-1)) / 2;
-  if (field.range.whole && value % 1) value = 2 * Math.round(value / 2); // to the even one, as in Python
+  const middle = (ends[0] + ends.at(-1)) / 2;
+  const value = field.range.whole ? nearestWhole(middle) : middle;
   return { written: text, span: ends[0] < ends.at(-1) ? ends : null, node: { unit: field.unit.text, value, origin: YOURS } };
 }
 
@@ -118,19 +126,19 @@ function readScenario(settings) {
   const platforms = attempt("platform", () => readMix(entries.platform.text)) ?? [];
   const precision = attempt("precision", () => readPrecision(entries.precision?.text, platforms, Boolean(entries.mfu)));
   const isResized = PLANNER.resizing.some((name) => given[name]);
-  for (const platform of platforms) platform.nodes = { ...platform[isResized ? "resized" : "nodes"], ...platform.peaks[precision] };
+  for (const platform of platforms) {
+    platform.defaults = { ...platform.nodes, ...platform.peaks[precision] };
+    platform.nodes = isResized ? { ...platform.resized, ...platform.peaks[precision] } : platform.defaults;
+  }
   const named = attempt("model", () => chosen("model", entries.model?.text ?? PLANNER.usualModel, Object.keys(PLANNER.models)));
   const model = PLANNER.sizes.some((name) => entries[name]) ? undefined : named;
-  // The page cannot search layouts. Unless a preset's search still holds, a model goes by its size.
-  const found = PLANNER.presets[preset]?.searched;
-  const searched = found?.needs.some((name) => settings.has(name)) ? undefined : found;
-  const isPaced = Boolean(entries.mfu || entries.step_time);
-  const sizes = model && !searched && !isPaced ? PLANNER.models[model].sizes : undefined;
-  for (const [name, { node }] of Object.entries(sizes ?? {})) given[name] = node;
-  const shape = model && !sizes ? PLANNER.models[model].shape : undefined;
+  // What sets the step, as `Scenario.pace` has it. Where the command would search the layouts, nothing.
+  const isSearched = model && platforms.every(({ canBeSearched }) => canBeSearched);
+  const pace = ["step_time", "mfu"].find((name) => entries[name]) ?? (isSearched ? "" : "size");
+  const shape = PLANNER.models[model];
   const target = entries.target && attempt("target", () => readTarget(entries.target.text));
   for (const name of PLANNER.ofOneSize) if (target && entries[name]) problems.set(name, "it holds for one size of job; clear it to find the number of GPUs");
-  const scenario = { settings, preset, entries, given, platforms, precision, model, shape, sizes, searched, isPaced, target, problems };
+  const scenario = { settings, preset, entries, given, platforms, precision, model, shape, pace, target, problems };
   checkCurrency(scenario);
   return scenario;
 }

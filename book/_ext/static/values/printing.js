@@ -13,7 +13,10 @@ function showNumber(value, digits = 3) {
   return (value < 0 ? "-" : "") + whole.replace(/\B(?=(\d{3})+$)/g, ",") + (tail && `.${tail}`);
 }
 
-const attach = (number, unit) => (["", "%", "x"].includes(unit) || unit[0] === "/" ? number + unit : `${number} ${unit}`);
+function attach(number, unit) {
+  if (number === "1" && unit === "days") return "1 day";
+  return ["", "%", "x"].includes(unit) || unit[0] === "/" ? number + unit : `${number} ${unit}`;
+}
 
 // A value in base units as text in a unit, which `readValue` can read back.
 const showValue = (value, unit, digits = 3) => attach(showNumber(fromBase(value, unit), digits), unit.text);

@@ -3,6 +3,7 @@
 
 const NUMBER = /^([-+]?)([.,]?\d(?:[.,]?\d|[ '_]\d{3}(?!\d))*\.?)(?:[eE]([-+]?\d+))?(.*)$/;
 const CURRENCY = new RegExp(UNIT_TABLES.currency, "gi");
+const CENTS = new RegExp(UNIT_TABLES.cents, "gi");
 const DOTTED_THOUSANDS = /^[1-9]\d{0,2}\.\d{3}$/;
 
 function tidy(text) {
@@ -65,22 +66,27 @@ function checkedValue({ text, number, unit }, field) {
   throw new InputError(`it must be ${field.range.is_switch ? "0 or 1" : field.allowed}, not ${text}${hint}`);
 }
 
-// The one value that some text gives, or the two ends of its range, in base units.
-function readEnds(written, field) {
+// The one quantity in some text, or the two ends of its range.
+function quantitiesIn(written, field) {
   let text = tidy(written).replace(/^(~|≈|about )\s*/i, "");
   if (field.range.is_switch) text = text.replace(/^(yes|true)$/i, "1").replace(/^(no|false)$/i, "0");
   if (field.range.is_money) {
-    text = text.replace(CURRENCY, "").trim();
+    text = text.replace(CURRENCY, "").replace(CENTS, "%").trim();
     if (DOTTED_THOUSANDS.test(text)) throw new InputError(`“${text}” is ambiguous as a price; add or remove a digit`);
   }
   const range = text.match(/^(.*?[^eE^ ])(?: to | ?[-–] ?)(\d.*)$/i);
-  if (!range) return [checkedValue(splitQuantity(text, field), field)];
+  if (!range) return [splitQuantity(text, field)];
   const [low, high] = range.slice(1).map((end) => splitQuantity(end, field));
   if (!low.unit.text) {
     if (low.multiplier === 1 && high.multiplier > 1) throw new InputError(`write both ends of “${text}” in full`);
     low.unit = high.unit;
   }
-  const ends = [low, high].map((end) => checkedValue(end, field));
+  return [low, high];
+}
+
+// The same in base units.
+function readEnds(written, field) {
+  const ends = quantitiesIn(written, field).map((end) => checkedValue(end, field));
   if (ends[0] >= ends[1]) throw new InputError("a range must run from low to high");
   return ends;
 }
