@@ -140,7 +140,7 @@ def _unreachable(best: Values, name: str, target: Target) -> UnreachableError:
 
 
 def outermost(
-    meets: Callable[[Floats], Bools],
+    meets: Callable[[Any], Bools],
     trials: Floats,
     good: Bools,
     wants_most: bool,

@@ -50,7 +50,7 @@ def _outcomes() -> dict[str, dict[str, Any]]:
         text = f"The real run took {real}"
         text += ", if all its GPUs ran throughout" if run["gpu_hours"] > 0 else ""
         if cluster:
-            least, most = goodputs.loc[cluster][["least", "most"]]
+            least, most = (goodputs[end][cluster] for end in ("least", "most"))
             results["goodput"] = f"{'over ' * bool(most == 1)}{show(least, '%')}"
             text += f", at {results['goodput']} goodput"
         text += (
