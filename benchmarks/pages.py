@@ -22,6 +22,8 @@ ROUNDS = 3
 PLANS = {
     "A change in the planner": "?",
     "The same with a target and a pinned plan": "?target=site_power=1GW&against=scenario=million",
+    "The same with a mix and a goodput to keep": "?scenario=colossus2&target=goodput=85%25",
+    "The same with a mix and a deadline": "?scenario=colossus2&target=days=90",
 }
 
 
@@ -43,14 +45,14 @@ def seconds_to_ready(browser: Browser, address: str) -> float:
 
 
 def seconds_to_redraw(browser: Browser, address: str) -> list[float]:
-    """Each of forty changes of the MFU, with the headline results' formulas open."""
+    """Each of forty changes of the tokens, with the headline results' formulas open."""
     with browser.new_context(viewport=DESKTOP) as context:
         page = context.new_page()
         page.goto(address)
-        for headline in page.locator(".pm-headlines button").all():
+        for headline in page.locator(".pm-headlines button:visible").all():
             headline.click()
         script = Path(__file__).with_name("redraw.js").read_text("utf-8")
-        return page.evaluate(script, ["mfu", [f"{percent}%" for percent in range(10, 50)]])
+        return page.evaluate(script, ["tokens", [f"{count}T" for count in range(10, 50)]])
 
 
 def rows(browser: Browser, site: str, pages: list[str]) -> Iterator[str]:

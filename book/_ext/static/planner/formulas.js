@@ -63,10 +63,7 @@ function formulaOf(graph, name, path) {
     return { equation, terms: [...new Set(needs)].map((need) => term(graph, need, {}, path)) };
   }
   const terms = [
-    ...[...steps.entries()].reverse().map(([place, step]) => {
-      const unit = place === steps.length - 1 ? graph[name].unit : step.unit;
-      return ownTerm(step, (values) => showIn(values.working(name).steps[place], unit, 4));
-    }),
+    ...steps.slice(0, -1).map((step, place) => ownTerm(step, (values) => showIn(values.working(name).steps[place], step.unit, 4))),
     ...inputs.map((input, place) => term(graph, needs[place], input, path)),
     ...constants.map((constant) => ownTerm(constant, () => constant.text)),
   ];
