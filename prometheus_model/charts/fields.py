@@ -22,6 +22,7 @@ def page_field(variable: Variable, shown_in: str | None = None) -> dict[str, Any
         "unit": page_unit(unit),
         "dimension": describe(unit.dimension),
         "allowed": variable.allowed,
+        "miscount": variable.miscount,
         "range": {
             name: value
             for name, value in vars(allowed).items()

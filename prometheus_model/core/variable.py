@@ -1,6 +1,7 @@
 """A variable: a SymPy symbol that knows its unit, its range and its meaning."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -20,6 +21,8 @@ from .text.units import DIMENSIONLESS, Dimension, Unit, currency_in, describe, r
 from .text.values import only, read_ends, without_currency
 
 _YES_OR_NO = {"yes": "1", "true": "1", "no": "0", "false": "0"}
+# By the end of a count's name: what it counts, and other things that would pass as pure numbers.
+_COUNTED = {"gpus": ("GPUs", "rack|domain|node"), "batch": ("sequences", "token")}
 
 
 @dataclass(frozen=True)
@@ -171,9 +174,19 @@ class Variable(sympy.Symbol):
         self.must_fit(unit.dimension, repr(unit.text))
         return unit.to_base(value.magnitude)
 
+    @property
+    def miscount(self) -> tuple[str, str] | None:
+        """A pattern for a count of the wrong things, if that is likely, and a message for it."""
+        if (counted := _COUNTED.get(self.name.rpartition("_")[2])) is None:
+            return None
+        pattern = rf"\d\s*([kmbt]|thousand|[a-z]+illion)?\s*({counted[1]})s?\s*$"
+        return pattern, f"it counts {counted[0]}, and nothing else is converted to them"
+
     def _ends(self, text: str) -> list[Fraction]:
         """The number in some text, or the ends of its range."""
         with blame(self.name):
+            if self.miscount and re.search(self.miscount[0], text, re.I):
+                raise InputError(self.miscount[1])
             if self.range.is_switch:
                 text = _YES_OR_NO.get(text.strip().lower(), text)
             if self.range.is_money:

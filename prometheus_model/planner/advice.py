@@ -26,6 +26,7 @@ class Lever(NamedTuple):
     least: float = 0
     unless: tuple[str, ...] = ()  # inputs that, if given, would no longer hold
     also: tuple[str, ...] = ()  # nodes that follow the input once it is given
+    is_free: bool = False  # so that it comes first, whatever it saves
 
 
 LEVERS = (
@@ -46,8 +47,7 @@ LEVERS = (
     Lever("nic_bandwidth", 2, "Doubling each GPU's network bandwidth"),
     Lever("site_bandwidth", 2, "Doubling the bandwidth between sites"),
     Lever("hbm_capacity", 2, "Doubling each GPU's memory"),
-    Lever("cuda_graphs", 1, "Launching each step as one CUDA graph", least=1),
-    Lever("active_gpus", 0.5, "Using half of the GPUs", unless=OF_ONE_SIZE),
+    Lever("active_gpus", 0.5, "Using half of the GPUs", unless=OF_ONE_SIZE, is_free=True),
 )
 
 
@@ -68,7 +68,7 @@ def _tried(lever: Lever, values: Values) -> Iterator[tuple[str, Values]]:
     variable, nodes = INPUTS[lever.name].variable, nodes_for(values.graph, lever.name)
     now = values[lever.name]
     if math.isnan(now):
-        now = (min if lever.factor >= 1 else max)(values[node] for node in nodes)
+        now = (min if lever.factor > 1 else max)(values[node] for node in nodes)
     value = max(now * lever.factor, lever.least)
     if variable.range.spans(value):
         value = math.ceil(value) if variable.range.whole else value * TIE_BREAK
@@ -92,4 +92,5 @@ def advise(values: Values, scenario: Scenario, target: Target | None) -> list[Ad
                 if saved > LEAST_GAIN * time and is_sound(changed):
                     found.append(Advice(lever, text, saved))
     # Two changes may save the same, and rounding must not put them in order.
-    return sorted(found, key=lambda advice: -round(advice.saved / time, 9))[:MOST_CHANGES]
+    found.sort(key=lambda advice: (not advice.lever.is_free, -round(advice.saved / time, 9)))
+    return found[:MOST_CHANGES]

@@ -31,7 +31,7 @@ _CLAUSES = {
     "sites": "the network between sites, which costs {} of the speed",
     "network": "the network between domains, which costs {} of the speed",
     "memory": "the GPUs' memory, which costs {} of the speed",
-    "batch": f"the batch, which costs {{}} of the speed against one {_LARGER_BATCH} times as large",
+    "batch": f"the batch's size: one {_LARGER_BATCH} times as large would gain {{}} of the time",
 }
 LARGEST = {name: f"The largest loss is to {clause}." for name, clause in _CLAUSES.items()}
 POWERS = ("site_power", "rack_power", "power_headroom")

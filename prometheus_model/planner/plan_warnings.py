@@ -34,6 +34,11 @@ REMARKS = (
         "a shortage of spares stops the job {repair_wait:%} of the time; "
         "raise reserve or lower slice_gpus",
     ),
+    Remark(
+        "1000*global_batch*seq > tokens",
+        "global_batch counts sequences of {seq:} tokens, so the run has under 1,000 steps",
+        when=("global_batch",),
+    ),
     Remark("power_excess > 0", "the site needs {power_excess:MW} more than power_limit"),
     Remark(
         "(power_excess > 0)*(sites > grid_connections)",
@@ -58,7 +63,7 @@ REMARKS = (
     ),
     Remark(
         "untested > 0",
-        "{platform} is untested against runs: none that was fitted used it",
+        "{platform} is untested against runs: the step was fitted to benchmarks on other GPUs",
         on_each_platform=True,
     ),
     Remark(

@@ -14,6 +14,8 @@ from publishing.assets import value_reader
 
 USUAL = {
     "active_gpus": "100k|100K|1M|1m|1.5 million|32,768|32 768|32_768|1e5|1E+5|16.1k|~100k|10-20",
+    "global_batch": "4096|5 to 9_768|16M tokens|4 million Tokens",
+    "domain_gpus": "72 GPUs|72 GPUs per rack|500 racks|9 nodes",
     "tokens": "15T|15t|405B|405b|2 trillion|1,5T",
     "gpu_mtbi": "47k GPU-hours|47K GPU-HOURS|47k gpu hours|47000h|5 years|54k to 100k GPU-hours",
     "restart_time": "5 min|5min|5 MIN|5 Minutes|90s|1,5 h|.5 h|250 ms|1 to 2 min|1 TO 2 MIN|5 m|5",

@@ -122,6 +122,7 @@ def test_the_page_gives_each_of_the_commands_warnings(planner):
         {"platform": mix, "mfu": "30%", "gpu_power": "2 kW", "gpu_mtbi": "50 GPU-hours"},
         {"parameters": "1B", "domain_gpus": 3000, "gpus": 4096, "reserve": "0.1%"},
         {"parameters": "1T", "gpu_power": "20 W", "reserve": 0, "copper_share": "90%"},
+        {"parameters": "70B", "global_batch": "16M"},
     ]
     said = ""
     for settings in cases:

@@ -83,10 +83,12 @@ def test_a_bare_number_takes_the_unit_that_its_box_showed(planner):
         ("restart_time", "2.5", "2.5 min"),
         ("tokens", "30", "30T"),
         ("tokens", "2000000", "2000000"),
-        ("active_gpus", "512", "512"),
+        ("active_gpus", "100k GPUs", "100k GPUs"),
+        ("active_gpus", "1m", "1m"),
         ("rental_price", "$2.5", "$2.5/GPU-hour"),
         ("energy_price", "8 cents", "8 cents/kWh"),
         ("energy_price", "6", "6 cents/kWh"),
+        ("energy_price", "$0.10", "$0.10/kWh"),
     ]
     for name, text, read in typed:
         retype(planner, name, text)
@@ -108,11 +110,13 @@ def test_each_presets_advice_gives_what_it_promises(planner, size):
         planner.locator(".pm-changes button").nth(place).click()
         after = read_out(planner)
         assert before["days"] - after["days"] == pytest.approx(float(saved), rel=5e-3)
-        assert after["active_gpus"] == before["active_gpus"]
+        assert (after["active_gpus"] == before["active_gpus"]) == (name != "active_gpus")
         expect(box(planner, name)).to_be_focused()
         expect(box(planner, name)).to_be_in_viewport(ratio=0.9)
         bar, field = planner.locator(".pm-headlines").bounding_box(), box(planner, name)
         assert field.bounding_box()["y"] > bar["y"] + bar["height"]
+        planner.get_by_role("button", name="More advice").click()
+        expect(planner.locator(".pm-changes button").first).to_be_in_viewport()
 
 
 def test_a_real_run_shows_its_outcome_until_it_is_changed(planner):

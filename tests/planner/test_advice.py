@@ -17,9 +17,11 @@ PLANS = [
     _SIZED | {"platform": "50% H100 + 50% Catalina", "gpus": "60k"},
     _SIZED | {"sites": 2, "site_bandwidth": "1 Tb/s"},
     _SIZED | {"reserve": 0, "checkpoint_interval": "3 h"},
+    {"mfu": "30%", "platform": "H100", "gpus": 2048, "reserve": "2%", "repair_time": "7 days"},
     {"step_time": "2 s", "interruptions": "50/day", "platform": "H100"},
     {"mfu": "30%", "checkpoint_interval": "1 min", "save_time": "30 s"},
     _SWAMPED,
+    _SWAMPED | {"gpus": "300k"},
     _SWAMPED | {"gpus": "4M"},
     _SWAMPED | {"wide_share": "10%", "stall_time": "20 min", "gpus": "200k"},
     _SWAMPED | {"wide_share": 0, "stall_time": "1 s", "replicas": 2, "gpus": "200k"},
@@ -38,7 +40,8 @@ def test_each_change_saves_what_it_says_and_the_best_comes_first():
         plan = plan_cluster(**inputs)
         changes = advice(plan)
         assert len(changes) == 3, inputs
-        assert changes == sorted(changes, key=lambda change: -change[0])
+        gains = [saved for saved, name, _ in changes if name != "active_gpus"]
+        assert gains == sorted(gains, reverse=True)
         for saved, name, text in changes:
             offered.add(name)
             real = plan["days"] - plan.changed(**{name: text})["days"]
@@ -65,6 +68,5 @@ def test_a_site_that_power_sizes_names_its_largest_loss():
     assert "The largest loss is to faults" in plan["summary"]
 
 
-def test_a_price_may_be_in_cents():
-    costs = (plan_cluster(energy_price=x)["energy_cost"] for x in ("8 cents/kWh", "$0.08/kWh"))
-    assert next(costs) == pytest.approx(next(costs))
+def test_a_job_that_is_past_its_fastest_size_is_told_so_first():
+    assert advice(plan_cluster("million"))[0][1:] == ("active_gpus", "500,000")

@@ -370,3 +370,14 @@ def test_hardware_can_be_solved_for_in_a_mix():
     mix = plan(platform="50% Catalina + 50% Clemente", reserve=0)
     found = mix.solve("domain_power", rack_power="512 MW")["solved"]["value"]
     assert found == pytest.approx(1e6)
+
+
+@pytest.mark.parametrize("inputs", [{"global_batch": "16M tokens"}, {"gpus": "500 racks"}])
+def test_a_count_of_other_things_is_refused(inputs):
+    with pytest.raises(InputError, match="it counts"):
+        plan_cluster(**inputs)
+
+
+def test_a_price_may_be_in_cents():
+    costs = (plan_cluster(energy_price=x)["energy_cost"] for x in ("8 cents/kWh", "$0.08/kWh"))
+    assert next(costs) == pytest.approx(next(costs))

@@ -51,7 +51,7 @@ def test_the_limit_that_binds(inputs, limit):
 def test_the_cost_of_the_batch_is_what_a_larger_one_recovers():
     plan = plan_cluster(active_gpus="500k", model="DeepSeek-V3")
     loss = 1 - plan.changed(global_batch=16 * 4096)["days"] / plan["days"]
-    stated = float(plan["summary"].split("which costs ")[1].split("%")[0]) / 100
+    stated = float(plan["summary"].split("would gain ")[1].split("%")[0]) / 100
     assert stated == pytest.approx(loss, abs=0.03)
     assert "(global_batch = 8,192)" in plan["summary"]
 

@@ -43,12 +43,16 @@ def _entry(name: str, written: Any) -> dict[str, Any]:
 def _outcomes() -> dict[str, dict[str, Any]]:
     """Each real run's results as text, and an account of how the planner did without it."""
     runs, goodputs, outcomes = whole_runs.held_out_runs(), whole_runs.measured_goodputs(), {}
+    ours, simple = (
+        whole_runs.misses(runs[x], runs["days"])["typical"] for x in ("planned", "rule")
+    )
     for name, (row, cluster) in REAL_RUNS.items():
         run: Any = runs.loc[row]
         real, unseen, rule = (f"{show(run[x])} days" for x in ("days", "planned", "rule"))
-        results = {"training_time": real}
-        text = f"The real run took {real}"
-        text += ", if all its GPUs ran throughout" if run["gpu_hours"] > 0 else ""
+        results, text = {"training_time": real}, f"The real run took {real}"
+        if run["gpu_hours"] > 0:  # and no days were published
+            results["training_time"] = f"about {show(run['days'], digits=2)} days"
+            text = f"The real run's GPU-hours come to {real} on its {show(run['gpus'])} GPUs"
         if cluster:
             least, most = (goodputs[end][cluster] for end in ("least", "most"))
             results["goodput"] = f"{'over ' * bool(most == 1)}{show(least, '%')}"
@@ -56,7 +60,8 @@ def _outcomes() -> dict[str, dict[str, Any]]:
         text += (
             f". It is one of the {len(runs)} runs that the planner was fitted to. "
             f"Fitted without {run['organisation']}'s runs, the planner gives {unseen}. "
-            f"Assuming {show(whole_runs.RULE_OF_THUMB, '%')} of the BF16 peak gives {rule}."
+            f"Assuming {show(whole_runs.RULE_OF_THUMB, '%')} of the BF16 peak gives {rule}. "
+            f"Over all the runs, those two are typically {ours:.2f} and {simple:.2f} times off."
         )
         outcomes[name] = {"results": results, "text": text}
     return outcomes

@@ -67,7 +67,7 @@ function bindingLimit(scenario, values) {
 function tried({ name, factor, least, also }, values) {
   const [field, nodes] = [PLANNER.inputs[name], nodesFor(values.graph, name)];
   let now = values.of(name);
-  if (Number.isNaN(now)) now = Math[factor >= 1 ? "min" : "max"](...nodes.map((node) => values.of(node)));
+  if (Number.isNaN(now)) now = Math[factor > 1 ? "min" : "max"](...nodes.map((node) => values.of(node)));
   const value = Math.max(now * factor, least);
   if (!isWithin(value, field.range)) return undefined;
   const text = showValue(field.range.whole ? Math.ceil(value) : value * PLANNER.advice.tieBreak, field.unit);
@@ -89,5 +89,5 @@ function advise(scenario, values) {
     return saved > leastGain * time && isSound(changed) ? { ...lever, text, saved } : [];
   });
   const rank = ({ saved }) => Math.round((1e9 * saved) / time);
-  return found.sort((one, other) => rank(other) - rank(one)).slice(0, most);
+  return found.sort((one, other) => other.is_free - one.is_free || rank(other) - rank(one)).slice(0, most);
 }

@@ -16,7 +16,8 @@ function completed(text, field, shown = "") {
   if (!typed) return text;
   if (typed.unit.text) return field.range.is_money && hasNoDimension(typed.unit) ? attach(text, field.unit.text) : text;
   const { text: unit } = before && haveOneDimension(before.unit, field.unit) ? before.unit : field.unit;
-  if (unit) return attach(text, field.range.is_money ? unit.replace("%", "cents") : unit);
+  if (field.range.is_money && unit) return attach(text, unit.replace("%", currenciesIn(text).length ? "" : "cents"));
+  if (unit && field.unit.text) return attach(text, unit);
   const isShort = typed.multiplier === 1 && typed.number < 1000 && before?.multiplier >= FROM_BILLIONS;
   return isShort ? text + shown.match(/\s*[a-z]+$/i) : text;
 }

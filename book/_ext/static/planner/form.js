@@ -20,16 +20,16 @@ function labelled(name, label, control, set, describe) {
   const field = element("div", { className: "pm-field" }, element("div", { className: "pm-label" }, title, marks, reset), meaning, control, message);
   function show(plan) {
     const { origin, note, isHidden = false } = describe(plan);
-    const notes = [control.reading?.(), plan.followed?.name === name && plan.followed.note, note];
+    const notes = [control.reading?.(), note].filter(Boolean).join(" ");
     const problem = plan.problems.get(name);
     fill(marks, origin && mark(origin));
     field.hidden = isHidden;
     reset.hidden = !plan.settings.has(name) || name === "scenario";
     control.ariaInvalid = String(Boolean(problem));
     message.className = problem ? "pm-problem" : "pm-note";
-    message.textContent = problem ? sentence(problem) : notes.filter(Boolean).join(" ");
+    message.textContent = problem ? sentence(problem) : notes;
   }
-  return { name, field, control, show };
+  return { name, field, control, message, show };
 }
 
 // A box whose text is left alone while the reader types in it. `fieldOf` gives what it holds, if a number.
@@ -196,9 +196,11 @@ function inputForm(set) {
     }
   }
 
-  function goTo(name) {
-    const { field, control } = controls.findLast((each) => each.name === name); // for a platform, the box
+  // `said` stands under the input until the next change.
+  function goTo(name, ...said) {
+    const { field, control, message } = controls.findLast((each) => each.name === name); // for a platform, the box
     field.closest("details")?.setAttribute("open", "");
+    message.prepend(...said);
     control.focus({ preventScroll: true });
     field.scrollIntoView({ block: "nearest" });
   }

@@ -12,9 +12,7 @@ function statusOf({ limit, problems }) {
 // A large figure, which is none for a run that is impossible.
 function headline(plan, node) {
   const { unit, isCost } = resultFor(node);
-  const value = plan.limit?.isFatal && (isCost || unit === "days") ? NaN : valueIn(plan, node);
-  if (!isCost || Number.isNaN(value)) return showIn(value, unit);
-  return attach(value >= 1e6 && value < 1e9 ? `${showNumber(value / 1e6)}M` : showIn(value, unit), plan.currency);
+  return plan.limit?.isFatal && (isCost || unit === "days") ? "–" : showResult(plan, { node, unit, isCost });
 }
 
 // The figures and the largest loss, which stay in view. While `plan` has a problem they show `shown`.
@@ -31,7 +29,7 @@ function headlines(openResult, goTo) {
       figure.hidden = resultFor(node).isCost && node !== costShown(shown);
       value.textContent = headline(shown, node);
       const [low, high] = ends.map((end) => headline(shown, end));
-      range.textContent = high && high !== "–" ? `${low.replace(/%| days?/, "")} to ${high}` : "";
+      range.textContent = high && high !== "–" ? `${low.replace("%", "")} to ${high}`.replace(/ days?/g, "") : "";
       real.textContent = outcome?.[node] ? `really ${outcome[node]}` : "";
       pinned.textContent = against ? `vs ${headline(against, node)}` : "";
     }
@@ -54,7 +52,7 @@ function basisOf(plan) {
   const useful = values.of("efficient_gpus");
   const crowded = values.of("active_gpus") > useful ? ` The model can use about ${showNumber(Number(useful.toPrecision(2)))} GPUs well.` : "";
   if (pace) return `${mfu} follows from the model's size, as in the command.${crowded}`;
-  return `${mfu} is from a closed form fitted to ${model}. The command searches its layouts instead, and nearly always agrees within 30%.${crowded}`;
+  return `${mfu} is from a closed form fitted to ${model}. The command searches its layouts instead: its days are nearly always within 30% of these, and its advice may differ.${crowded}`;
 }
 
 function advicePanel(follow) {
@@ -74,5 +72,9 @@ function advicePanel(follow) {
     fill(warnings, ...(plan.warnings ?? []).map((text) => element("li", {}, `Warning: ${ended(text)}`)));
     fill(basis, ...(plan.values ? [basisOf(plan), " Each range should hold ", evidence("nine real runs in ten"), "."] : []));
   }
-  return { panel, show };
+  function reveal() {
+    changes.querySelector("button")?.focus({ preventScroll: true });
+    changes.scrollIntoView({ block: "nearest" });
+  }
+  return { panel, show, reveal };
 }

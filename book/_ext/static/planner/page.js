@@ -79,9 +79,8 @@ function startPlanner(holder) {
     const next = withSetting(settings, name, text);
     const isMoved = name !== "active_gpus" && headline(makePlan(next), "active_gpus") !== gpus;
     change(isMoved ? withSetting(next, "active_gpus", gpus) : next, against);
-    const note = `${days} became ${headline(plan, "training_time")}${isMoved ? `, with the GPUs now fixed at ${gpus}` : ""}.`;
-    inputs.show({ ...plan, followed: { name, note } });
-    inputs.goTo(name);
+    const note = `${days} became ${headline(plan, "training_time")}${isMoved ? `, with the GPUs now fixed at ${gpus}` : ""}. `;
+    inputs.goTo(name, note, button("More advice", advice.reveal), " ");
   }
 
   function openAddress() {

@@ -40,7 +40,7 @@ function makePlan(settings) {
     const { refusal, warnings: own = [] } = values.working(name);
     for (const warning of own) warnings.add(warning);
     if (refusal && essential.has(name)) {
-      for (const input of toBlame(graph, name, settings)) problems.set(input, `${name} cannot be worked out: ${refusal}`);
+      for (const input of toBlame(graph, name, settings)) problems.set(input, refusal.replace(/^it /, `${name} `));
       return { ...scenario, graph };
     }
     if (refusal) warnings.add(`${name} is left out: ${refusal}`);

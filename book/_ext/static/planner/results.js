@@ -6,7 +6,8 @@ const resultFor = (node) => RESULTS.find((result) => result.node === node);
 
 function showResult(plan, { node, unit, isCost }) {
   const value = valueIn(plan, node);
-  return isCost && Number.isFinite(value) ? attach(showIn(value, unit), plan.currency) : showIn(value, unit);
+  if (!isCost || !Number.isFinite(value)) return showIn(value, unit);
+  return attach(value >= 1e6 && value < 1e9 ? `${showNumber(value / 1e6)}M` : showIn(value, unit), plan.currency);
 }
 
 const inColour = (place, part) => (part.style.setProperty("--pm-part", `var(--pm-series-${place})`), part);

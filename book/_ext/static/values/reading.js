@@ -69,6 +69,7 @@ function checkedValue({ text, number, unit }, field) {
 // The one quantity in some text, or the two ends of its range.
 function quantitiesIn(written, field) {
   let text = tidy(written).replace(/^(~|≈|about )\s*/i, "");
+  if (field.miscount && new RegExp(field.miscount[0], "i").test(text)) throw new InputError(field.miscount[1]);
   if (field.range.is_switch) text = text.replace(/^(yes|true)$/i, "1").replace(/^(no|false)$/i, "0");
   if (field.range.is_money) {
     text = text.replace(CURRENCY, "").replace(CENTS, "%").trim();
