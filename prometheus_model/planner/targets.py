@@ -149,7 +149,7 @@ def outermost(
 ) -> Any:
     """The least or the greatest value that meets a target, from the trials at which it is `good`.
 
-    Each further axis of `good` is another search.
+    Each further axis of `good` is another search. Some trial must be good.
     """
     if wants_most:
         trials, good = trials[::-1], good[::-1]

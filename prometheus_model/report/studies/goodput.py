@@ -111,8 +111,8 @@ def size_at_goal(**changes: Any) -> Any:
     def keeps_goal(gpus: Any) -> Any:
         return (plan | {"active_gpus": gpus})[_GOODPUT] >= figures.goodput_pretraining.value
 
-    trials = GPU_TRIALS.reshape(-1, *[1] * np.ndim(plan[_GOODPUT]))
-    return outermost(keeps_goal, GPU_TRIALS, keeps_goal(trials), wants_most=True)
+    good = keeps_goal(GPU_TRIALS.reshape(-1, *[1] * np.ndim(plan[_GOODPUT])))
+    return outermost(keeps_goal, GPU_TRIALS, good, wants_most=True) * good.any(axis=0)
 
 
 @dataclass(frozen=True)

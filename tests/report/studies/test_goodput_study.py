@@ -75,3 +75,7 @@ def test_the_largest_job_grows_with_the_mtbi(change, hours):
     change(mtbi_after_fixes=f"{hours} GPU-hours")
     after = dataclasses.astuple(goodput.largest_job())[:3]
     assert np.divide(after, before) == pytest.approx(hours / 54_000, rel=0.1)
+
+
+def test_no_job_keeps_the_goal_on_gpus_that_fail_every_minute():
+    assert goodput.size_at_goal(gpu_mtbi=60) == 0
