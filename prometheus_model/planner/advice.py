@@ -43,7 +43,9 @@ LEVERS = (
     Lever("steady_loss", 0.5, "Halving the slow steps and planned stops"),
     Lever("reserve", 2, "A larger reserve", least=0.02),
     Lever("repair_time", 0.5, "Halving the time to repair"),
-    Lever("global_batch", 2, "Doubling the batch, if the model learns as well,", 0, ("step_time",)),
+    Lever(
+        "global_batch", 2, "Doubling the batch, if the model learns as well,", unless=("step_time",)
+    ),
     Lever("nic_bandwidth", 2, "Doubling each GPU's network bandwidth"),
     Lever("site_bandwidth", 2, "Doubling the bandwidth between sites"),
     Lever("hbm_capacity", 2, "Doubling each GPU's memory"),
@@ -85,12 +87,14 @@ def advise(values: Values, scenario: Scenario, target: Target | None) -> list[Ad
         return not (is_over or misses or impossibilities(changed, scenario))
 
     time, found = values["training_time"], []
-    for lever in LEVERS if math.isfinite(time) and is_sound(values) else ():
-        if scenario.given.keys().isdisjoint(lever.unless):
-            for text, changed in _tried(lever, values):
-                saved = float(time - changed["training_time"])
-                if saved > LEAST_GAIN * time and is_sound(changed):
-                    found.append(Advice(lever, text, saved))
+    if not (math.isfinite(time) and is_sound(values)):
+        return []
+    levers = (lever for lever in LEVERS if scenario.given.keys().isdisjoint(lever.unless))
+    for lever in levers:
+        for text, changed in _tried(lever, values):
+            saved = float(time - changed["training_time"])
+            if saved > LEAST_GAIN * time and is_sound(changed):
+                found.append(Advice(lever, text, saved))
     # Two changes may save the same, and rounding must not put them in order.
     found.sort(key=lambda advice: (not advice.lever.is_free, -round(advice.saved / time, 9)))
     return found[:MOST_CHANGES]

@@ -13,7 +13,7 @@ from prometheus_model.report.studies import whole_runs
 from .program import figure_origin, given_node
 
 # Each real run's row among the whole runs, and among the measured goodputs.
-REAL_RUNS = {
+_REAL_RUNS = {
     "llama3": ("llama-3.1-405b", "Llama 3"),
     "deepseek-v3": ("deepseek-v3", None),
     "mai-base-2": ("mai-base-2", "MAI-Base-2"),
@@ -22,7 +22,7 @@ _PEERS = ("colossus1", "colossus2", "abilene", "rainier")
 # The presets under each heading of the menu, and how the platform of each is known.
 _GROUPS = {
     "Meta's clusters": {"example": "published", "million": "assumed", "hyperion": "assumed"},
-    "Real runs, with their outcomes": dict.fromkeys(REAL_RUNS, "outside"),
+    "Real runs, with their outcomes": dict.fromkeys(_REAL_RUNS, "outside"),
     "Other clusters": dict.fromkeys(_PEERS, "outside"),
 }
 _OF_A_PEER = "Only its GPUs and their number are as reported. The model is a guess."
@@ -46,7 +46,7 @@ def _outcomes() -> dict[str, dict[str, Any]]:
     ours, simple = (
         whole_runs.misses(runs[x], runs["days"])["typical"] for x in ("planned", "rule")
     )
-    for name, (row, cluster) in REAL_RUNS.items():
+    for name, (row, cluster) in _REAL_RUNS.items():
         run: Any = runs.loc[row]
         real, unseen, rule = (f"{show(run[x])} days" for x in ("days", "planned", "rule"))
         results, text = {"training_time": real}, f"The real run took {real}"

@@ -26,9 +26,10 @@ _LARGE = "|".join(MULTIPLIERS)
 _VAGUE_AMOUNT = re.compile(
     rf"(?:({'|'.join(_VAGUE)})(?: |$))?(?:({_LARGE})s?(?: of)?(?: |$))?(.*)", re.IGNORECASE
 )
-_BARE = r"[-+\d.,'_ ]+([eE][-+]?\d+)?"
+_IN_A_NUMBER = r"[-+\d.,'_ ]"
+_BARE = rf"{_IN_A_NUMBER}+([eE][-+]?\d+)?"
 _RANGE = re.compile(r"(.*?\d.*?)(?: (?i:to) | ?(?<![eE^])[-–—] ?)([-+.]?\d.*)")
-_PLUS_OR_MINUS = re.compile(r"([-+\d.,'_ ]*\d) ?(?:±|\+/-) ?(\d.*)")
+_PLUS_OR_MINUS = re.compile(rf"({_IN_A_NUMBER}*\d) ?(?:±|\+/-) ?(\d.*)")
 _QUALIFIER = re.compile(
     r"(?:(?P<about>about |approximately |approx\.? ?|around |roughly |[~≈])"
     r"|(?P<nearly>nearly |almost )"
@@ -132,7 +133,7 @@ def _read_tolerance(text: str, found: re.Match[str], decimal_comma: bool) -> Sta
 
 def _after_number(text: str) -> str:
     """The words that follow the number at the start of some text."""
-    return re.sub(r"^[-+\d.,'_ ]*\d([eE][-+]?\d+)?", "", text)
+    return re.sub(rf"^{_IN_A_NUMBER}*\d([eE][-+]?\d+)?", "", text)
 
 
 def _in_usual_words(text: str) -> str:

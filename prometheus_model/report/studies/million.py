@@ -25,7 +25,6 @@ def _extrapolating() -> Iterator[None]:
         warnings.filterwarnings("ignore", message="the step time extrapolates")
         warnings.filterwarnings("ignore", message="the fastest layout uses")
         warnings.filterwarnings("ignore", message="the job would hardly advance")
-        warnings.filterwarnings("ignore", message="the limit is the batch")
         warnings.filterwarnings("ignore", message=".* is not modelled")
         yield
 

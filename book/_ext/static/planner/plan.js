@@ -11,9 +11,10 @@ function toBlame(graph, name, settings) {
 // What the inputs' own ranges add to those of the days and the goodput, as `uncertainty.widened` has it.
 function spreads(graph, entries) {
   const scales = { days_spread: (at) => Math.log(at.of("training_time")), goodput_spread: (at) => Math.log(-Math.log(at.of("goodput"))) };
+  const middle = new Values(graph);
   const ends = Object.entries(entries).filter(([, { span }]) => span).map(([name, { span: [low, high] }]) => {
     const rounded = PLANNER.inputs[name].range.whole ? nearestWhole : Number;
-    return [0.05, 0.95].map((share) => new Values(graph, { [name]: rounded(low + (high - low) * share) }));
+    return [0.05, 0.95].map((share) => middle.with({ [name]: rounded(low + (high - low) * share) }));
   });
   const halves = (scale) => ends.map(([below, above]) => (scale(above) - scale(below)) / 2).filter(Number.isFinite);
   return Object.entries(scales).map(([name, scale]) => [name, { ...graph[name], value: Math.hypot(...halves(scale)) }]);
