@@ -14,6 +14,7 @@ from .targets import Target
 
 MOST_CHANGES = 3
 LEAST_GAIN = 1e-3  # of the run
+LONGEST_RUN = 36_500 * 86_400  # a century; beyond it, the days that a change saves mean nothing
 TIE_BREAK = 1 + 1e-9  # so that a half rounds up in any language
 
 
@@ -87,7 +88,7 @@ def advise(values: Values, scenario: Scenario, target: Target | None) -> list[Ad
         return not (is_over or misses or impossibilities(changed, scenario))
 
     time, found = values["training_time"], []
-    if not (math.isfinite(time) and is_sound(values)):
+    if not (time <= LONGEST_RUN and is_sound(values)):
         return []
     levers = (lever for lever in LEVERS if scenario.given.keys().isdisjoint(lever.unless))
     for lever in levers:

@@ -9,11 +9,12 @@ import pandas as pd
 
 from ..core.text.printing import attach, show, show_count, show_scaled
 from ..core.text.units import read_unit
+from ..core.text.values import convert
+from .advice import LONGEST_RUN, Advice
 from .limits import Limit
 from .results import RESULTS, SECTIONS, Result
 
 LEAST_SHARE = 5e-6  # a smaller one is shown as none at all
-_LONGEST_RUN = 36_500  # days
 
 
 def shown(result: Result, value: float | None, currency: str | None = None) -> str:
@@ -28,7 +29,7 @@ def shown(result: Result, value: float | None, currency: str | None = None) -> s
     return attach(text, currency or "") if result.is_cost else text
 
 
-def summary(plan: Mapping[str, Any], limit: Limit, advice: Iterable[object]) -> str:
+def summary(plan: Mapping[str, Any], limit: Limit, advice: Iterable[Advice]) -> str:
     """The headline results, any target that is met, the largest loss, and what to change."""
     texts = {r.node: shown(r, plan[r.name], plan["currency"]) for r in RESULTS}
     many = plan["active_gpus"] > 1
@@ -43,7 +44,7 @@ def summary(plan: Mapping[str, Any], limit: Limit, advice: Iterable[object]) -> 
         text = f"{gpus} {need} {site}, and cannot train {job}{pace}."
     elif plan["step_s"] is None:
         text = f"{gpus} {need} {site}, and {have} {texts['goodput']} goodput. The run is not timed."
-    elif plan["days"] is None or plan["days"] > _LONGEST_RUN:
+    elif plan["days"] is None or plan["days"] > convert(LONGEST_RUN, "days"):
         text = f"{gpus} {need} {site}, and would take over a century to train {job}."
     else:
         mfu = f"{texts['mfu']} MFU and " if 0 < (plan["mfu"] or 0) <= 1 else ""

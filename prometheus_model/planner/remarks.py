@@ -1,9 +1,10 @@
 """What a plan says of itself where a test holds. It is data, so the page says the same."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from ..core.graph import Computed, Values, arithmetic
 from ..core.text.printing import show
@@ -34,6 +35,10 @@ class Remark:
     def needs(self) -> list[str]:
         return [*self.test.needs, *(name for name, _ in FIELD.findall(self.text))]
 
+    def holds(self, values: Mapping[str, Any]) -> Any:
+        """The test on some values, which may be arrays."""
+        return self.test.compute(*(values[name] for name in self.test.needs))
+
     def on(self, values: Values, scenario: Scenario) -> Iterator[str]:
         """The text, once for each time that the test holds."""
         facts = {*scenario.given, scenario.pace}
@@ -42,7 +47,7 @@ class Remark:
         for platform in scenario.platforms if self.on_each_platform else [None]:
             prefix = f"{platform.name}." if platform else ""
             found = {name: values.get(prefix + name, values.get(name)) for name in self.needs}
-            if None not in found.values() and self.test.compute(*map(found.get, self.test.needs)):
+            if None not in found.values() and self.holds(found):
                 text = self.text.replace("{platform}", platform.title if platform else "")
                 yield _filled(text, found)
 

@@ -21,6 +21,7 @@ from ..tables.headings import key
 from .explanations import shown_unit
 from .inputs import INPUTS, OF_ONE_SIZE, nodes_for
 from .layouts import SEARCH
+from .limits import IMPOSSIBLE
 from .results import Result, result_named
 
 _FACTOR = 1e4  # how far either side of its present value an input is tried
@@ -172,8 +173,13 @@ def solve(values: Values, name: str, target: Target, is_blind: bool) -> float:
                 f"{measured} holds for one size of job; leave it out to solve for the GPUs"
             )
 
+    must_hold_the_model = name == "active_gpus" and node in GAINS and "step_time" in feeding
+
     def margin(at: ArrayLike) -> Floats:
-        return np.broadcast_to(target.margin(values | {name: at}), np.shape(at))
+        """NaN where the GPUs are too few for the model, as it is where no layout fits."""
+        tried = values | {name: at}
+        too_few = must_hold_the_model and IMPOSSIBLE["memory"].holds(tried)
+        return np.broadcast_to(np.where(too_few, np.nan, target.margin(tried)), np.shape(at))
 
     searches = [need for need in feeding if need.endswith(SEARCH)]
     is_costly = name in values.graph.upstream(*searches)

@@ -208,7 +208,9 @@ def random_target(rng):
 def test_it_works_backwards_as_the_library_does(planner):
     rng, seen = random.Random(4), Counter()
     teeth = ({"mfu": "30%", "repair_time": "7days", "reserve": "2%"}, "goodput", "90%")
-    for settings, node, value in [teeth, *(random_target(rng) for _ in range(80))]:
+    easy = ({"platform": "H100", "parameters": "70B", "tokens": "1B"}, "training_time", "30 days")
+    too_high = ({"mfu": "30%", "repair_time": "7days"}, "goodput", "95%")
+    for settings, node, value in [teeth, easy, too_high, *(random_target(rng) for _ in range(80))]:
         print(settings, node, value)
         go(planner, **settings, target=f"{node}={value}")
         try:

@@ -70,3 +70,9 @@ def test_a_site_that_power_sizes_names_its_largest_loss():
 
 def test_a_job_that_is_past_its_fastest_size_is_told_so_first():
     assert advice(plan_cluster("million"))[0][1:] == ("active_gpus", "500,000")
+
+
+def test_a_run_of_over_a_century_is_promised_no_days():
+    plan = plan_cluster(mfu="30%", platform="H100", reserve="2%", repair_time="30 days")
+    assert advice(plan) == []
+    assert "raise reserve" in plan["warnings"][0]

@@ -93,3 +93,10 @@ def test_an_unreachable_target_gives_a_best_that_can_be_typed_back_and_sound_adv
 
 def test_a_deadline_that_one_gpu_meets_needs_one():
     assert plan_cluster(parameters="1B", tokens="1B").solve(days=30)["active_gpus"] == 1
+
+
+@pytest.mark.parametrize("pace", [{"parameters": "70B"}, {"model": "Llama-3.1-70B", "mfu": "30%"}])
+def test_an_easy_deadline_gets_the_fewest_gpus_that_hold_the_model(pace):
+    plan = plan_cluster(platform="H100", tokens="1B", **pace).solve(days=30)
+    assert plan["active_gpus"] == 10  # 840 GB of state, at 85.5 GB each
+    assert plan["limit"] != "memory" == plan.changed(active_gpus=9)["limit"]

@@ -58,6 +58,7 @@ def advice(program: Program) -> dict[str, Any]:
             "levers": [lever._asdict() for lever in changes.LEVERS],
             "most": changes.MOST_CHANGES,
             "leastGain": changes.LEAST_GAIN,
+            "longestRun": changes.LONGEST_RUN,
             "tieBreak": changes.TIE_BREAK,
         },
     }

@@ -2,6 +2,8 @@
 
 const FIELD = new RegExp(PLANNER.field, "g");
 
+const holds = ({ law, needs }, valueOf) => LAWS[law].compute(...needs.map(valueOf)).steps[0];
+
 // A remark's text, once for each time that its test holds.
 function remarksOn({ given, pace, platforms }, values, { test, needs, text, when, unless, onEachPlatform }) {
   const isSo = (fact) => fact === pace || given[fact];
@@ -9,7 +11,7 @@ function remarksOn({ given, pace, platforms }, values, { test, needs, text, when
   return (onEachPlatform ? platforms : [{}]).flatMap(({ name, title }) => {
     const nodeOf = (need) => [`${name}.${need}`, need].find((node) => values.graph[node]);
     const valueOf = (need) => values.of(nodeOf(need));
-    if (!needs.every(nodeOf) || !LAWS[test.law].compute(...test.needs.map(valueOf)).steps[0]) return [];
+    if (!needs.every(nodeOf) || !holds(test, valueOf)) return [];
     return text.replace("{platform}", title).replace(FIELD, (_, need, unit) => showIn(valueOf(need), unit));
   });
 }
@@ -76,13 +78,13 @@ function tried({ name, factor, least, also }, values) {
 
 // The few changes that save most. Each keeps the plan possible, and within any limit that it met.
 function advise(scenario, values) {
-  const { levers, most, leastGain } = PLANNER.advice;
+  const { levers, most, leastGain, longestRun } = PLANNER.advice;
   function isSound(changed) {
     const isOver = changed.of("power_headroom") < 0 && values.of("power_headroom") >= 0;
     return !(isOver || (scenario.target && marginOf(scenario.target, changed) < 0) || impossibilities(scenario, changed).length);
   }
   const time = values.of("training_time");
-  if (!Number.isFinite(time) || !isSound(values)) return [];
+  if (!(time <= longestRun && isSound(values))) return [];
   const found = levers.filter(({ unless }) => !unless.some((name) => scenario.given[name])).flatMap((lever) => {
     const { text, changed } = tried(lever, values) ?? {};
     const saved = time - changed?.of("training_time");

@@ -33,7 +33,9 @@ function bisect(meets, inside, outside = inside) {
 function solveForGpus(graph, target) {
   const values = new Values(graph);
   const [valuesAt, margins] = [values.varying(["active_gpus"]), new Map()];
-  const margin = (gpus) => margins.get(gpus) ?? margins.set(gpus, marginOf(target, valuesAt({ active_gpus: gpus }))).get(gpus);
+  const { test } = PLANNER.limits.impossible.memory;
+  const ifItFits = (at) => (target.wantsFewest && holds(test, (need) => at.of(need)) ? NaN : marginOf(target, at));
+  const margin = (gpus) => margins.get(gpus) ?? margins.set(gpus, ifItFits(valuesAt({ active_gpus: gpus }))).get(gpus);
   const meets = (gpus) => margin(gpus) >= 0;
   for (let trials = trialsFor(values), zooms = 0; ; zooms++) {
     const inTurn = target.wantsFewest ? trials : [...trials].reverse();
