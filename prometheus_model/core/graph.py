@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ class Computed:
     conditions: tuple[str, ...] = ()
     operands: tuple[str, ...] = ()  # what its own formula, if it has one, calls each of `needs`
 
-    @property
+    @cached_property
     def formula(self) -> str:
         """The formula in the names of the nodes that feed it."""
         text = self.description

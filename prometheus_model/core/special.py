@@ -184,14 +184,21 @@ class fewest_spares(Special):
         mean, risk = n * p / (1 - p), risk * (1 + 1e-9)  # rounding must not break an exact tie
         if np.all((mean <= 50) & (p >= 0) & (p <= 0.5) & (risk >= 1e-4)):
             return fewest_spares._by_counting(n, p, risk)  # a few dozen spares need no SciPy
+        from scipy import special
+
+        variance, z = mean / (1 - p), -special.ndtri(risk)
         # By Chebyshev's inequality this many are always enough.
-        enough = np.minimum(np.ceil(mean + np.sqrt(mean / (1 - p) / risk)), 2.0**52)
-        too_few = np.full_like(enough, -1)
+        enough = np.minimum(np.ceil(mean + np.sqrt(variance / risk)), 2.0**52)
+        too_few, reach = np.full_like(enough, -1), 1.0
+        # The tail is slow to work out, so the search spreads from the Cornish-Fisher estimate.
+        tried = np.round(mean + z * np.sqrt(variance) + (z**2 - 1) * (1 + p) / (1 - p) / 6)
         while np.any(unsettled := enough - too_few > 1):
-            middle = np.floor((enough + too_few) / 2)
-            safe = binomial_tail.fast(n + middle, middle, p) <= risk
-            enough = np.where(unsettled & safe, middle, enough)
-            too_few = np.where(unsettled & ~safe, middle, too_few)
+            tried = np.fmin(np.fmax(tried, too_few + 1), enough - 1)
+            safe = binomial_tail.fast(n + tried, tried, np.where(unsettled, p, 0)) <= risk
+            enough = np.where(unsettled & safe, tried, enough)
+            too_few = np.where(unsettled & ~safe, tried, too_few)
+            stride, reach = np.minimum(reach, (enough - too_few) // 2), 2 * reach
+            tried = np.where(safe, enough - stride, too_few + stride)
         return np.where(enough < 2.0**52, enough, np.nan)[()]
 
     @staticmethod
