@@ -124,7 +124,7 @@ _POWER_AND_COOLING = {
         for x in ("power_limit", "ramp_limit", "swing_limit")
     },
     "power_headroom": arithmetic("total_power_limit - site_power", _HEADROOM),
-    "power_excess": arithmetic("site_power - total_power_limit", _HEADROOM),
+    "power_excess": arithmetic("-power_headroom", _HEADROOM),
     "swing_storage": by_law(laws.swing_storage, power_step="swing"),
     "swing_storage_power": by_law(supply.swing_storage_power, power_step="swing"),
     "floor_share": by_law(supply.needed_floor, power_step="swing", swing_limit="total_swing_limit"),
