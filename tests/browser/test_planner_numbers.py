@@ -140,6 +140,7 @@ def test_a_preset_is_the_librarys_scenario(planner, name):
 
 
 def test_metas_example_opens_at_the_commands_days_and_changes(planner):
+    """The fit is weighted to this job, so its days show only that the stored fit is current."""
     plan = quiet_plan()
     assert read_out(planner)["days"] == pytest.approx(plan["days"], abs=0.05)
     inputs = re.compile(r"\(\w+ = .*?\)").findall
