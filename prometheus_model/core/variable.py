@@ -17,12 +17,23 @@ from .figure import Figure
 from .intervals import Floats, Interval
 from .text.printing import show
 from .text.quantities import read_quantity
+from .text.things import GPU, OTHERS, refuse_miscount, things_in
 from .text.units import DIMENSIONLESS, Dimension, Unit, currency_in, describe, read_unit, unit_of
 from .text.values import only, read_ends, without_currency
 
 _YES_OR_NO = {"yes": "1", "true": "1", "no": "0", "false": "0"}
-# By the end of a count's name: what it counts, and other things that would pass as pure numbers.
-_COUNTED = {"gpus": ("GPUs", "rack|domain|node"), "batch": ("sequences", "token")}
+_OF_ONE_GPU = (
+    "gpu_power",
+    "host_power",
+    "power_cap",
+    "peak_flops",
+    "hbm_capacity",
+    "nic_bandwidth",
+)
+# Patterns for other things that would pass as pure numbers. The planner's page uses them too.
+_NOT_SEQUENCES = r"\d\s*([kmbt]|thousand|[a-z]+illion)?\s*tokens?\s*$"
+_NOT_OF_A_GPU = rf"(?<![a-z])({OTHERS})s?\b"
+_NOT_GPUS = rf"(?<!per )(?<!a )(?<!each )(?<!/){_NOT_OF_A_GPU}"  # "8 per node" does count GPUs
 
 
 @dataclass(frozen=True)
@@ -166,6 +177,8 @@ class Variable(sympy.Symbol):
         """The face value of a figure, or the numbers of a Pint quantity."""
         if isinstance(value, Figure):
             self.must_fit(value.printed.unit.dimension, value.id)
+            with blame(self.name):
+                refuse_miscount(things_in(value.printed.text), self._things)
             # The middle of "tens of thousands" is no whole number.
             is_vague_count = self.range.whole and value.printed.is_range
             return round(value.value) if is_vague_count else value.value
@@ -175,12 +188,21 @@ class Variable(sympy.Symbol):
         return unit.to_base(value.magnitude)
 
     @property
+    def _things(self) -> dict[str, float]:
+        """Whether it is a number of GPUs (1) or an amount for each GPU (-1), as far as is plain."""
+        if self.name.rpartition("_")[2] == "gpus":
+            return {GPU: 1}
+        return {GPU: -1} if self.name in _OF_ONE_GPU else things_in(self.unit.text)
+
+    @property
     def miscount(self) -> tuple[str, str] | None:
         """A pattern for a count of the wrong things, if that is likely, and a message for it."""
-        if (counted := _COUNTED.get(self.name.rpartition("_")[2])) is None:
+        message = "it counts {}, and nothing else is converted to them"
+        if self.name.endswith("batch"):
+            return _NOT_SEQUENCES, message.format("sequences")
+        if GPU not in self._things:
             return None
-        pattern = rf"\d\s*([kmbt]|thousand|[a-z]+illion)?\s*({counted[1]})s?\s*$"
-        return pattern, f"it counts {counted[0]}, and nothing else is converted to them"
+        return _NOT_OF_A_GPU if self.unit.text else _NOT_GPUS, message.format("GPUs")
 
     def _ends(self, text: str) -> list[Fraction]:
         """The number in some text, or the ends of its range."""

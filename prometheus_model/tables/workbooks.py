@@ -17,6 +17,8 @@ from ..core.errors import InputError, ValidityWarning, unknown, warn
 
 _UNPACKED_PER_BYTE = 4  # a sheet's XML is several times the size of the same table as CSV
 _LITERAL = r'"[^"]*"|[\\_*].|\[[^\]]*\]'  # in a number format, all but the code for the digits
+# As in [$€-407], or a sign anywhere else. A [$-409] names only a locale.
+_CURRENCY = r"\[\$([^-\]]+)|((?:(?<![A-Z])[A-Z]{1,2})?(?<![\[_])[$€£¥]|\b(?:USD|EUR|GBP|JPY|CNY)\b)"
 # For a condition such as [>=1000], the comparison with the bound put first.
 _MIRRORED = {">": operator.lt, ">=": operator.le, "<": operator.gt, "<=": operator.ge}
 _MIRRORED |= {"=": operator.eq, "<>": operator.ne}
@@ -31,6 +33,7 @@ class _Style(NamedTuple):
     scale: float
     decimals: int
     unit: str
+    currency: str
 
 
 @lru_cache(maxsize=1024)
@@ -40,6 +43,7 @@ def _styles(number_format: str) -> list[_Style]:
     for section in re.findall(rf"(?:{_LITERAL}|[^;])+", number_format)[:3] or [""]:
         literals = re.findall(_LITERAL, section)
         code = re.sub(_LITERAL, "", section)
+        priced = re.search(_CURRENCY, section)
         unit = "".join(
             text[1:-1] if text[0] == '"' else text[1]
             for text in literals
@@ -50,13 +54,14 @@ def _styles(number_format: str) -> list[_Style]:
         zeros = re.search(r"\.(0+)(?!0*[Ee])", code)
         test = re.search(r"\[([<>]=?|=|<>)(-?\d+\.?\d*)\]", section)
         applies = partial(_MIRRORED[test[1]], float(test[2])) if test else lambda _: True
-        unit = unit.rstrip() or ("%" if "%" in code else "")
-        styles.append(_Style(applies, scale, len(zeros[1]) if zeros else 0, unit))
+        currency = (priced[1] or priced[2]) if priced else ""
+        unit = unit.replace(currency, "").rstrip() or ("%" if "%" in code else "")
+        styles.append(_Style(applies, scale, len(zeros[1]) if zeros else 0, unit, currency))
     return styles
 
 
 def _as_shown(cell: Any, epoch: datetime) -> str:
-    """Keep the scale, a percent sign, a unit and trailing zeros from the cell's format.
+    """Keep the scale, a percent sign, a currency, a unit and trailing zeros from the cell's format.
 
     Nothing is rounded.
     """
@@ -78,7 +83,7 @@ def _as_shown(cell: Any, epoch: datetime) -> str:
         text = f"{whole}.{decimals.ljust(style.decimals, '0')}"
     if style.scale < 0.1 and not style.unit:
         warn(f"the number format {cell.number_format!r} scales its cells, which are read as shown")
-    return text + style.unit
+    return style.currency + text + style.unit
 
 
 def _rows(sheet: Any) -> SheetRows:

@@ -372,7 +372,20 @@ def test_hardware_can_be_solved_for_in_a_mix():
     assert found == pytest.approx(1e6)
 
 
-@pytest.mark.parametrize("inputs", [{"global_batch": "16M tokens"}, {"gpus": "500 racks"}])
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        {"global_batch": "16M tokens"},
+        {"gpus": "500 racks"},
+        {"gpus": "about 500 H100 servers"},
+        {"gpus": "400 to 500 nodes"},
+        {"gpu_mtbi": "6,000 node-hours"},
+        {"gpu_mtbi": "6,000 server hours"},
+        {"rental_price": "$30 per node-hour"},
+        {"gpu_power": "10 kW a server"},
+    ],
+    ids=str,
+)
 def test_a_count_of_other_things_is_refused(inputs):
     with pytest.raises(InputError, match="it counts"):
         plan_cluster(**inputs)

@@ -10,8 +10,8 @@ from sphinx.application import Sphinx
 from planner_page import planner_data
 from prometheus_model.charts.fields import page_unit
 from prometheus_model.charts.style import INK, PALETTE, VERDICT_COLOURS
-from prometheus_model.core.text.quantities import MAX_TEXT, MULTIPLIERS, SUFFIXES
-from prometheus_model.core.text.units import read_unit, spellings
+from prometheus_model.core.text.quantities import MAX_TEXT, SUFFIXES
+from prometheus_model.core.text.units import MULTIPLIERS, read_unit, spellings
 from prometheus_model.core.text.values import CENTS, CURRENCY, CURRENCY_CODES
 
 from .reference import ledger_files

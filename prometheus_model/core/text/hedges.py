@@ -10,8 +10,8 @@ import numpy as np
 
 from ..errors import InputError
 from ..intervals import Interval
-from .quantities import MULTIPLIERS, read_quantity, tidy
-from .units import Unit, read_unit
+from .quantities import read_quantity, tidy
+from .units import MULTIPLIERS, Unit, read_unit
 
 Number = float | Fraction
 
@@ -138,7 +138,7 @@ def _after_number(text: str) -> str:
 
 def _in_usual_words(text: str) -> str:
     """Rewrite `between 1 and 2` as `1 to 2`, and `100+` as `over 100`."""
-    text = re.sub(r"(?i)^between (.+) and ", r"\1 to ", text)
+    text = re.sub(r"(?i)^between (.+) (?:and|to) ", r"\1 to ", text)
     return re.sub(r"^([\d.,]+[kKM]?)\+(?![\d/])", r"over \1", text)
 
 

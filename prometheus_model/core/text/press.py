@@ -8,8 +8,9 @@ from functools import partial
 
 from ..errors import InputError, warn
 from .hedges import StatedValue, read_printed
-from .quantities import MULTIPLIERS, tidy
-from .units import Unit, nearest_word, read_unit
+from .quantities import tidy
+from .things import GPU_WORDS, OTHERS
+from .units import MULTIPLIERS, Unit, nearest_word, read_unit
 
 _HEDGES = {
     "about": "some|circa|ca?\\.|(?:an )?estimated|close to|on the order of",
@@ -32,7 +33,8 @@ _NUMBER_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _MULTIPLES = {"once": "1x", "twice": "2x", "double": "2x", "triple": "3x"}
 _SMALL = rf"(?:{'|'.join(_NUMBER_WORDS)})\b"
-_IN_WORDS = rf"\b{_SMALL}(?:[ -](?:hundred\b(?: and(?= {_SMALL}))?|{_SMALL}))*"
+_AND = rf" and(?= {_SMALL}(?! hundred))"  # within one number, and not between two
+_IN_WORDS = rf"\b{_SMALL}(?:[ -](?:hundred\b(?:{_AND})?|{_SMALL}))*"
 _LARGE = "|".join(MULTIPLIERS)
 _SHORT = {"k": "thousand", "m": "million", "mn": "million", "b": "billion", "bn": "billion"}
 _SHORT |= {"t": "trillion", "tn": "trillion", "trn": "trillion"}
@@ -41,7 +43,7 @@ _SHORT |= {"mm": "million", "mln": "million", "bln": "billion"}
 _CURRENCIES = {"US$": "USD", "$": "USD", "€": "EUR", "£": "GBP"}
 _CURRENCIES |= {code: code for code in ("USD", "EUR", "GBP", "JPY", "CNY")}
 _CURRENCY = "|".join(map(re.escape, _CURRENCIES))
-_AMOUNT = rf"\d(?:[\d.,]*\d)?(?: ?(?:{_LARGE}|{'|'.join(_SHORT)})\b)?"
+_AMOUNT = rf"\d(?:[.,]?\d|[ '_]\d{{3}}(?!\d))*(?: ?(?:{_LARGE}|{'|'.join(_SHORT)})\b)?"
 
 # Things that are counted, and words that say which kind is meant without changing how many.
 _THINGS = """gpu chip accelerator processor tpu cpu superchip core card server node host machine
@@ -92,6 +94,12 @@ def _digits_for(found: re.Match[str]) -> str:
     return str(total)
 
 
+def _with_both_hundreds(found: re.Match[str]) -> str:
+    """`two to three hundred` in full. In `fifty to two hundred` the first number stands alone."""
+    first, last = (_NUMBER_WORDS[found[i].lower()] for i in (1, 3))
+    return f"{found[1]} hundred to {found[3]}" if 0 < first < last else found[0]
+
+
 def _fraction_for(found: re.Match[str]) -> str:
     """`half a million` as `0.5 million`, and a bare `two-thirds` as `67%`."""
     parts = _FRACTIONS[found[2].lower()]
@@ -106,6 +114,10 @@ def _in_digits(text: str) -> str:
     text = _sub(rf"\b({_SMALL[:-2]}|hundred)fold\b", r"\1-fold", text)
     text = _sub(r"\bseveral hundred\b", "hundreds of", text)
     text = _sub(r"\ba hundred\b", "one hundred", text)
+    shared = (
+        rf"(?<!ty[ -])(?<!hundred and )\b({_SMALL})( to | and | or | ?[-–] ?)({_SMALL})(?= hundred)"
+    )
+    text = _sub(shared, _with_both_hundreds, text)
     text = _sub(_IN_WORDS, _digits_for, text)
     text = _sub(r"\b(\d+) and a half\b", r"\1.5", text)
     text = _sub(r"(?<=\d) point (?=\d)", ".", text)
@@ -139,6 +151,14 @@ def _with_currency_last(text: str) -> str:
     return _sub(r"(?<![a-z])(US\$|[$€£])", lambda found: " " + _CURRENCIES[found[1].upper()], text)
 
 
+def _counted_in_time(found: re.Match[str]) -> str:
+    """The `server-` of `H100 server hours`, the `GPU-` of `H100 hours`, and nothing for `job`."""
+    last = found[0][:-1].split()[-1].lower().removesuffix("s")
+    if re.fullmatch(OTHERS, last):
+        return f"{last}-"
+    return "" if re.fullmatch(_THING, last) and last not in GPU_WORDS else "GPU-"
+
+
 def _without_things(text: str) -> str:
     """Drop the words that name what is counted, and keep the number and its unit."""
     thing = rf"(?:{_DESCRIPTION} )*(?:{_THING}|{_DESCRIPTION})"
@@ -150,7 +170,7 @@ def _without_things(text: str) -> str:
     of_something = r" of(?: (?!per\b|an?\b)[a-z][\w-]*)+(?= per | an? |$)"
     text = _sub(rf"(?<=[a-z%]){vague}{of_something}", "", text)
     text = _sub(rf"(?:(?: per| an?| each) |/){thing}(?!-| hours?\b| days?\b)| each$", "", text)
-    text = _sub(rf"(?<=[ /]){thing}[ -](?=hours?\b|days?\b)", "GPU-", text)
+    text = _sub(rf"(?<=[ /]){thing}[ -](?=hours?\b|days?\b)", _counted_in_time, text)
     return _sub(rf" {thing}(?![-\w])", "", text)
 
 
@@ -183,7 +203,7 @@ def plain(text: str) -> str:
 def other_things(text: str) -> list[str]:
     """The things other than GPUs that a figure names, such as the `servers` of `500 servers`."""
     named = re.findall(rf"\b{_THING}", text, re.IGNORECASE)
-    return [word for word in named if not word.lower().startswith(("gpu", "chip", "accelerator"))]
+    return [word for word in named if not word.lower().startswith(GPU_WORDS)]
 
 
 def read_claim(

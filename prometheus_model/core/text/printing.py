@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 from typing import SupportsFloat
 
-from .quantities import MULTIPLIERS
-from .units import Unit, in_base_units, read_unit
+from .units import MULTIPLIERS, Unit, in_base_units, read_unit
 
 _SCALES = {
     "W": ("W", "kW", "MW", "GW"),

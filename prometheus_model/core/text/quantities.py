@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ..errors import InputError
-from .units import Unit, describe, read_unit
+from .units import MULTIPLIERS, Unit, describe, read_unit
 
 MAX_TEXT = 200
-MULTIPLIERS = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9, "T": 10**12}
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<digits>[.,]?\d(?:[.,]?\d|[ '_]\d{3}(?!\d))*\.?)"

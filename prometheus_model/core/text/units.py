@@ -17,6 +17,7 @@ import pint
 from pint.util import UnitsContainer
 
 from ..errors import InputError
+from .things import OTHER_WORDS
 
 Dimension: TypeAlias = UnitsContainer
 
@@ -24,7 +25,10 @@ _LARGE = {"k": "1e3", "M": "1e6", "G": "1e9", "T": "1e12", "P": "1e15", "E": "1e
 _LARGE |= {"Z": "1e21", "Y": "1e24"}
 _SMALL = {"m": "1e-3", "u": "1e-6", "n": "1e-9", "p": "1e-12"}
 _BINARY = {"Ki": "2**10", "Mi": "2**20", "Gi": "2**30", "Ti": "2**40", "Pi": "2**50"}
-_COUNTS = "GPU rack domain node token parameter interruption failure fault pair exponential"
+_COUNTS = ("GPU", *OTHER_WORDS, "token", "parameter", "pair", "exponential")
+_COUNTS += ("interruption", "failure", "fault")
+MULTIPLIERS = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_PER_MANY = re.compile(rf"(\bper |/ ?)(1,?000|{'|'.join(MULTIPLIERS)})\b(?![,.])")
 
 # Symbol: definition, prefixes, names. Listing the prefixes keeps `pflops` from meaning pico.
 _CURRENCIES: dict[str, tuple[str, list[str], str]] = {
@@ -68,7 +72,7 @@ _UNITS: dict[str, tuple[str, list[str], str]] = {
     **_CURRENCIES,
     "percent": ("0.01", [], ""),
     "x": ("1", [], ""),
-    **{count: ("1", [], count) for count in _COUNTS.split()},
+    **{count: ("1", [], count) for count in _COUNTS},
 }
 _PREFIX_NAMES = {"m": "milli", "u": "micro", "k": "kilo", "M": "mega", "G": "giga", "T": "tera"}
 _PREFIX_NAMES |= {"P": "peta", "E": "exa", "Z": "zetta", "Y": "yotta", "": ""}
@@ -113,7 +117,7 @@ def _registry() -> Any:
 @cache
 def spellings() -> dict[str, str]:
     """Every accepted word, and the symbol that it stands for."""
-    words = {}
+    words = {"KB": "kB", "Kb": "kb"}
     for symbol, (_, prefixes, names) in _UNITS.items():
         for prefix in ["", *prefixes]:
             words[prefix + symbol] = prefix + symbol
@@ -154,6 +158,10 @@ def read_unit(text: str) -> Unit:
     text = text.strip()
     if text.lower() == "dbm":
         return Unit("dBm", Fraction(1, 1000), read_unit("W").dimension, logarithmic=True)
+    if many := _PER_MANY.search(text):  # as in failures per thousand node-days
+        counted = re.sub(r"^(per |an? |/)", "", text[many.end() :].strip())
+        each = read_unit(text[: many.start()] + (counted and f"/{counted}"))
+        return Unit(text, each.scale / MULTIPLIERS.get(many[2], 1000), each.dimension)
     algebra = text.replace("%", "percent").replace("²", "^2").replace("×", "x")
     algebra = algebra.replace("³", "^3").replace("°C", "K")
     algebra = re.sub("[µμ]", "u", algebra)

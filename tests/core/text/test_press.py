@@ -3,6 +3,7 @@
 import math
 import warnings
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -80,6 +81,21 @@ SAME = {
     "500,000 to 1 million GPUs": "500k to 1M",
     "5,000 to 1.2M": "5k to 1.2M",
     "1,000 to 2,000 million": "1e9 to 2e9",
+    "between two and three hundred MW": "200 to 300 MW",
+    "two to three hundred thousand GPUs": "200,000 to 300,000",
+    "two or three hundred MW": "200 to 300 MW",
+    "twelve to fifteen hundred W": "1,200 to 1,500 W",
+    "fifty to two hundred MW": "50 to 200 MW",
+    "twenty-one to three hundred MW": "21 to 300 MW",
+    "between one hundred and two hundred MW": "100 to 200 MW",
+    "between one hundred and five and six hundred MW": "105 to 600 MW",
+    "between two and three thousand": "2,000 to 3,000",
+    "$13 009 million": "13,009e6 USD",
+    "€1 200 to 1 500": "1,200 to 1,500 EUR",
+    "228 KB": "228 kB",
+    "6.5 failures per thousand node-days": "0.0065 per day",
+    "2.3 per 1,000 servers a day": "0.0023 per day",
+    "$2 per million tokens": "2e-6 USD",
 }
 
 
@@ -186,3 +202,46 @@ def test_a_unit_given_twice_counts_once(write, published, unit, value):
 def test_two_different_units_are_refused(write):
     with pytest.raises(InputError, match="has a unit of its own, which is not 'GB'"):
         verify(write("id,published,unit\na,13.4 TB,GB"))
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("5M server-hours", "server-hours"),
+        ("5M H100 server hours", "server-hours"),
+        ("5M DGX-1 node-hours", "node-hours"),
+        ("5M H100 hours", "GPU-hours"),
+        ("5M chip-hours", "GPU-hours"),
+        ("5M job-hours", "hours"),
+    ],
+)
+def test_hours_keep_the_thing_that_they_are_of(text, unit):
+    assert read_claim(text).unit.text == unit
+
+
+@pytest.mark.parametrize(
+    ("number_format", "value", "text"),
+    [
+        ("[$$-409]#,##0.00", 2.5, "2.50 USD"),
+        ('"$"#,##0', 2500, "2500 USD"),
+        ("$#,##0", 2500, "2500 USD"),
+        ('"$"0.0,,,"B"', 4e9, "4.0 billion USD"),
+        ('"$"0" million"', 40, "40 million USD"),
+        (r"#,##0.00\ [$€-407]", 2.5, "2.50 EUR"),
+        (r'#,##0\ "€"', 7, "7 EUR"),
+        (r"[$USD]\ #,##0", 7, "7 USD"),
+        ('"$"0.00"/GPU-hour"', 2.5, "2.50 USD/GPU-hour"),
+        (r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)', 2.5, "2.50 USD"),
+        (r"_-* #,##0\ _€_-", 7, "7"),  # only room for a sign
+        ("[$-409]0.0", 2.5, "2.5"),
+    ],
+)
+def test_a_cell_formatted_as_money_is_money(tmp_path, number_format, value, text):
+    book = openpyxl.Workbook()
+    for row in (["id", "published"], ["x", value]):
+        book.active.append(row)
+    book.active["B2"].number_format = number_format
+    book.save(tmp_path / "a.xlsx")
+    read, plain = verify(tmp_path / "a.xlsx").x.figure.printed, read_printed(text)
+    assert read.interval == pytest.approx(plain.interval)
+    assert read.unit.dimension == plain.unit.dimension

@@ -2,7 +2,8 @@
 
 import pytest
 
-from prometheus_model import InputError, ValidityWarning, plan_cluster, symbols, verify
+from prometheus_model import Figure, InputError, ValidityWarning, plan_cluster, symbols, verify
+from prometheus_model.core.text.press import read_claim
 from prometheus_model.core.variable import read_setting, read_span
 
 WORDINGS = ["nearly 4,000", "over 4k", "four thousand GPUs", "~4 000", "4 x 10^3", "4,000+", "4e3"]
@@ -47,8 +48,13 @@ def test_a_hedge_excuses_no_mistake(text, cause):
 
 
 def test_things_other_than_gpus_are_not_counted_as_gpus_in_silence():
-    with pytest.warns(ValidityWarning, match="'servers' is taken as a label"):
-        assert symbols.active_gpus.read("500 servers") == 500
+    with pytest.raises(InputError, match="it counts GPUs"):
+        symbols.active_gpus.read("500 servers")
+    with pytest.raises(InputError, match="racks are taken for GPUs"):
+        symbols.active_gpus.read(Figure("count", read_claim("500 racks")))
+    assert symbols.domain_gpus.read("8 GPUs per node") == 8
+    with pytest.warns(ValidityWarning, match="'halls' is taken as a label"):
+        assert symbols.active_gpus.read("500 halls") == 500
 
 
 @pytest.mark.parametrize(
