@@ -9,13 +9,15 @@ from .data import figures, values
 from .data.lines import line_margin
 from .models import laws, symbols
 
-# An optic, then the figures for its channel loss and its rated reach.
-_DIRECT = {
-    "FR4 LITE": ("fr4_lite_channel_loss", "fr4_lite_reach"),
-    "DR4": ("dr4_channel_loss", "dr4_reach"),
-    "FR4": ("fr4_channel_loss", "fr4_reach"),
-    "LR4-6": ("lr4_channel_loss", "lr4_reach"),
+# An optic, then the figures for its channel loss, its rated reach and its worst lane's fibre.
+DIRECT = {
+    "FR4 LITE": ("fr4_lite_channel_loss", "fr4_lite_reach", "g652_attenuation_1260"),
+    "DR4": ("dr4_channel_loss", "dr4_reach", "g652_attenuation_1310"),
+    "FR4": ("fr4_channel_loss", "meta_fr4_reach", "g652_attenuation_1260"),
+    "LR4-6": ("lr4_channel_loss", "lr4_reach", "g652_attenuation_1260"),
+    "LR4": ("lr4_10_channel_loss", "meta_lr4_reach", "g652_attenuation_1260"),
 }
+_COHERENT = {"800ZR": "zr", "800ZR+": "zr_plus"}  # and how the ids of each mode's figures begin
 _SHORTEST_SPAN = 1.0  # metres; an amplified span cannot have no length
 
 Value = float | str  # a number in base units, or text with its unit
@@ -30,15 +32,19 @@ def _unamplified_margin(link: Link, channel_loss: str, attenuation: str) -> floa
 
 def _options(link: Link) -> Iterator[tuple[str, float, str, float, str]]:
     """Each optic, its margin and what uses that up, and its longest link and what sets that."""
-    for name, (budget, reach) in _DIRECT.items():
-        margin = _unamplified_margin(link, budget, "g652_attenuation_1310")
+    for name, (budget, reach, fibre) in DIRECT.items():
+        margin = _unamplified_margin(link, budget, fibre)
         yield name, margin, "loss", figures[reach].value, "rated reach"
-    zr = values(dispersion_tolerance="zr_dispersion_tolerance", dispersion="fibre_dispersion_1550")
-    longest = laws.dispersion_limited_reach(**zr)
-    margin = _unamplified_margin(link, "zr_unamplified_loss", "zr_attenuation")
-    yield "800ZR", margin, "loss", longest, "dispersion"
     amplified = link | {"distance": max(link["distance"], link["spans"] * _SHORTEST_SPAN)}
-    yield "800ZR amplified", float(line_margin(**amplified)), "noise", longest, "dispersion"
+    for name, mode in _COHERENT.items():
+        longest = laws.dispersion_limited_reach(
+            dispersion_tolerance=figures[f"{mode}_dispersion_tolerance"],
+            dispersion=figures.fibre_dispersion_1550,
+        )
+        margin = _unamplified_margin(link, f"{mode}_unamplified_loss", "zr_attenuation")
+        yield name, margin, "loss", longest, "dispersion"
+        margin = float(line_margin(mode=mode, **amplified))
+        yield f"{name} amplified", margin, "noise", longest, "dispersion"
 
 
 def link_options(
@@ -66,8 +72,8 @@ def link_options(
 
     Examples
     --------
-    >>> link_options(distance="5 km").query("closes")["optic"].tolist()
-    ['LR4-6', '800ZR', '800ZR amplified']
+    >>> link_options(distance="8 km").query("closes")["optic"].tolist()
+    ['LR4', '800ZR', '800ZR amplified', '800ZR+', '800ZR+ amplified']
     """
     if mating_loss is None:
         mating_loss = figures.connector_pair_loss.value

@@ -51,12 +51,13 @@ def coherent_line(
     return {"launch_power": laws.optimal_launch_power.apply(line)} | line
 
 
-def line_margin(distance: Numbers, spans: float = 1, **given: Any) -> Any:
-    """The decibels by which a `coherent_line` exceeds what its receiver needs."""
+def line_margin(distance: Numbers, spans: float = 1, mode: str = "zr", **given: Any) -> Any:
+    """The decibels by which a `coherent_line` exceeds what a "zr" or "zr_plus" receiver needs."""
+    given = values(symbol_rate=f"{mode}_symbol_rate") | given
     # The nonlinear noise of a short span is not well modelled, but is too small to matter.
     with warnings.catch_warnings(action="ignore", category=ValidityWarning):
         line = coherent_line(distance, spans, **given)
-        return laws.line_margin(required_osnr=figures.zr_required_osnr, **line)
+        return laws.line_margin(required_osnr=figures[f"{mode}_required_osnr"], **line)
 
 
 def gnpy_lines() -> pd.DataFrame:

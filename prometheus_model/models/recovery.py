@@ -48,7 +48,7 @@ _flight_time = checkpoints.flight_time.output
     ],
     valid=[(stall_time + rejoin_time <= _job_mtbi, "recoveries would overlap")],
     kind="derived",
-    evidence="The two goodputs that the FT-HSDP paper reports",
+    evidence="An event simulation of faults that drop a replica",
 )
 def replica_goodput() -> Expr:
     """Goodput when every interruption drops one replica, from a wall-clock MTBI.

@@ -1,7 +1,7 @@
 """Goodput and spares against published cases, other solvers and the event simulation."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from fractions import Fraction
 from itertools import product
 
@@ -162,6 +162,16 @@ def test_replicas_warn_when_their_recoveries_overlap():
 
 
 @pytest.mark.evidence("replica_goodput")
+@pytest.mark.parametrize(("stall", "rejoin", "replicas"), [(180, 420, 12), (60, 700, 2)])
+def test_dropped_replicas_against_the_simulation(stall, rejoin, replicas):
+    recovery = replace(NO_ROLLBACK, stall_time=stall, rejoin_time=rejoin, replicas=replicas)
+    regular = Faults(1080, shape=50)  # so that no recoveries overlap
+    law = laws.replica_goodput(
+        job_mtbi=1080, stall_time=stall, rejoin_time=rejoin, replicas=replicas
+    )
+    assert simulate(regular, recovery, 2e6).goodput == pytest.approx(law, rel=0.003)
+
+
 def test_ft_hsdps_44_and_80_percent():
     job = {"job_mtbi": "18 min", "replicas": 12}
     before = laws.replica_goodput(**job, stall_time="10 min", rejoin_time=0)

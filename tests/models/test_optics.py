@@ -17,6 +17,7 @@ from prometheus_model import (
 from prometheus_model.data import values
 from prometheus_model.data.lines import gnpy_lines
 
+COHERENT = ["800ZR", "800ZR amplified", "800ZR+", "800ZR+ amplified"]
 LINE = {
     "spans": 10,
     "span_length": "100 km",
@@ -120,11 +121,14 @@ def test_a_default_must_belong_to_an_input():
 @pytest.mark.parametrize(
     ("distance", "connectors", "closing"),
     [
-        ("500 m", 4, ["FR4 LITE", "DR4", "FR4", "LR4-6", "800ZR", "800ZR amplified"]),
-        ("2 km", 4, ["FR4", "LR4-6", "800ZR", "800ZR amplified"]),
-        ("2 km", 8, ["LR4-6", "800ZR", "800ZR amplified"]),
-        ("40 km", 4, ["800ZR", "800ZR amplified"]),
-        ("100 km", 4, ["800ZR amplified"]),
+        ("500 m", 4, ["FR4 LITE", "DR4", "FR4", "LR4-6", "LR4", *COHERENT]),
+        ("3 km", 4, ["FR4", "LR4-6", "LR4", *COHERENT]),
+        ("2 km", 8, ["LR4-6", "LR4", *COHERENT]),
+        ("8 km", 4, ["LR4", *COHERENT]),
+        ("10 km", 2, ["LR4", *COHERENT]),
+        ("11 km", 2, COHERENT),
+        ("80 km", 4, COHERENT[1:]),
+        ("100 km", 4, ["800ZR amplified", "800ZR+ amplified"]),
         ("200 km", 4, []),
     ],
 )
@@ -135,9 +139,11 @@ def test_which_optics_close_a_link(distance, connectors, closing):
 
 def test_the_optics_command(run):
     rows = {r["optic"]: r for r in run("optics", "Distance=5km", "--format=json").json}
-    assert rows["LR4-6"]["margin_db"] == pytest.approx(6.3 - 4 * 0.5 - 5 * 0.4)
+    assert rows["LR4-6"]["margin_db"] == pytest.approx(6.3 - 4 * 0.5 - 5 * 0.47)
     assert rows["FR4 LITE"]["stopped_by"] == "loss and rated reach"
-    assert "no: dispersion" in run("optics", "distance=200km", "spans=3").out
+    far = run("optics", "distance=300km", "spans=4", "--format=json").json
+    stopped = {row["optic"]: row["stopped_by"] for row in far}
+    assert (stopped["800ZR amplified"], stopped["800ZR+ amplified"]) == ("dispersion", "")
     assert run("optics", "distance=0km").status == 0
     for words, cause in [
         ([], "needs distance"),

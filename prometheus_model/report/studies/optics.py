@@ -13,7 +13,7 @@ from ...core.errors import ValidityWarning
 from ...core.solving import last_true
 from ...data import figures, values
 from ...data.lines import CONNECTORS, coherent_line, gnpy_lines, line_margin
-from ...links import link_options
+from ...links import DIRECT, link_options
 from ...models import laws, symbols
 
 _SHORTEST, _LONGEST = 1.0, 1e6  # metres, between which a reach is searched for
@@ -40,8 +40,8 @@ def edge_lane(edge: str = "shortest") -> dict[str, float]:
 def optic_menu() -> Choice:
     """A calculator's menu of the optics on FR4's wavelengths, each of which sets the budget."""
     options = {}
-    for optic, prefix in {"LR4-6": "lr4", "FR4": "fr4", "FR4 LITE": "fr4_lite"}.items():
-        budget, rating = figures[f"{prefix}_channel_loss"], figures[f"{prefix}_reach"]
+    for optic in ("LR4", "FR4", "FR4 LITE"):
+        budget, rating = (figures[id] for id in DIRECT[optic][:2])
         name = f"{optic}: {budget.printed.text}, rated for {rating.printed.text}"
         options[name] = {"channel_loss": budget.value}
     return Choice("optic", "Optic", options)
@@ -105,7 +105,7 @@ def longest_links() -> pd.DataFrame:
     rows = {}
     for optic, km in link_options(distance=0)[["optic", "longest_km"]].to_numpy():
         limit = 1000 * km
-        step = limit / 1e4
+        step = min(limit / 1e4, 10)
         length = last_true(partial(closes, optic), 0, limit + step, resolution=step)
         rows[optic] = length, option(optic, length + step)["stopped_by"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=["length", "stopped_by"])

@@ -47,6 +47,6 @@ def test_the_law_follows_gnpy_more_closely_than_a_plain_sum():
 
 def test_the_longest_links_are_the_ratings_or_where_the_budget_ends():
     links = optics.longest_links()
-    assert links["length"].iloc[:5].tolist() == pytest.approx([500, 500, 2e3, 6e3, 40e3], rel=1e-3)
-    assert links["stopped_by"].tolist() == ["rated reach"] * 4 + ["loss", "noise"]
-    assert links["length"].iloc[-1] == pytest.approx(optics.span_reach(), rel=1e-3)
+    lengths = [500, 500, 3e3, 6e3, 4.3 / 0.47e-3, 40e3, optics.span_reach(), 19.5 / 0.225e-3]
+    assert links["length"].iloc[:8].tolist() == pytest.approx(lengths, rel=1e-3)
+    assert links["stopped_by"].tolist() == ["rated reach"] * 4 + ["loss"] + ["loss", "noise"] * 2
