@@ -36,6 +36,7 @@ _HOMES = {
     "Explanation": "planner.explanations",
     "Ledger": "audit.ledger",
     "Check": "audit.checks",
+    "Group": "audit.together",
     "Figure": "core.figure",
     "Interval": "core.intervals",
     "FaultReport": "faults.analysis",
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from .audit import verify as verify
     from .audit.checks import Check as Check
     from .audit.ledger import Ledger as Ledger
+    from .audit.together import Group as Group
     from .charts.calculators import calculator as calculator
     from .charts.controls import Slider as Slider
     from .core.declaring import law as law

@@ -65,8 +65,25 @@ def changed_figures(figures: Catalogue[Figure], changes: Changes) -> dict[str, F
         figure = figures[str(name)]
         if figure.id in changed:
             raise InputError(f"{figure.id} is changed twice")
+        if figure.kind == "derived":
+            raise InputError(f"{figure.id} is derived; change one of its inputs")
         with blame(figure.id):
             printed = _read_change(figure.printed, value)
         source = f"changed from {figure.printed.text}"
         changed[figure.id] = replace(figure, printed=printed, source=source, evidence="")
     return changed
+
+
+def as_words(changed: Mapping[str, Figure]) -> str:
+    """Changes as `id=value; id=value`, in words that give the same figures when read again."""
+    parts = []
+    for id, figure in changed.items():
+        printed, text = figure.printed, figure.printed.text
+        if (
+            printed.is_range
+            and printed.interval.low == printed.interval.high
+            and " to " not in text
+        ):
+            text = f"{printed.unit.from_base(printed.face):.12g} to {text}"
+        parts.append(f"{id}={text}")
+    return "; ".join(parts)

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
-import numpy as np
-
 from ..core.figure import Figure
+from ..data.citing import full_citation
 from . import strength
 from .readings import Reading
+from .together import Group
 
-Verdict = Literal["reproduced", "plausible", "reinterpreted", "discrepant", "given"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-MISMATCHES: tuple[Verdict, ...] = ("discrepant", "reinterpreted")
+Verdict = Literal[
+    "discrepant", "reinterpreted", "unexplained", "plausible", "reproduced", "derived", "given"
+]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # from the most adverse to the untested
+MISMATCHES, HOLDING = VERDICTS[:3], VERDICTS[3:5]
 
 
 @dataclass(frozen=True)
@@ -49,31 +51,40 @@ class Check:
     supports: tuple[str, ...] = ()
     hint: str = ""
     _unchanged: "Check | None" = None  # the same check before any change that touches it
+    _opening: str = ""  # the standard part of the explanation
+    _notes: str = ""  # the figure's own part
+    _implied: Reading | None = None  # its `implies` formula, computed
+    _groups: tuple[Group, ...] = ()
+    _changes: str = ""  # to figures that have no row, so that saved results can repeat them
 
     @property
     def as_worded(self) -> Reading | None:
         """The reading that takes the figure as it is worded. None if it has no formula."""
         return self.attempts[0] if self.attempts else None
 
-    @property
+    @cached_property
     def reading(self) -> Reading | None:
         """The first reading that holds, which is `as_worded` if that does. None if none does."""
         return next((reading for reading in self.attempts if reading.holds), None)
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
         """What the check found, in one word.
 
         - `reproduced`: it follows from the other figures, within their printed precision.
         - `plausible`: it holds on assumed values, or with an open-ended input moved up to twofold.
         - `reinterpreted`: it fails as worded, and holds under another reading.
-        - `discrepant`: it fails under every reading tried.
+        - `discrepant`: it contradicts other figures or a specification, under every reading tried.
+        - `unexplained`: a model or an outside estimate does not reach it, and may be at fault.
         - `given`: no formula tests it.
+        - `derived`: nothing was published, and the formula gives the value.
         """
         if not self.attempts:
             return "given"
+        if self.figure.kind == "derived":
+            return "derived"
         if self.reading is None:
-            return "discrepant"
+            return "unexplained" if self.test in ("model", "measurement") else "discrepant"
         if self.reading is not self.as_worded:
             return "reinterpreted"
         is_conditional = self.reading.assumptions or self.reading.is_stretched
@@ -85,19 +96,24 @@ class Check:
         return (self._unchanged or self).verdict
 
     @property
+    def _tested(self) -> Reading | None:
+        """The reading that decides the verdict, if there is a figure to test."""
+        return None if self.figure.kind == "derived" else self.reading or self.as_worded
+
+    @cached_property
     def test(self) -> strength.Test | None:
         """The kind of test: arithmetic, specification, model or measurement. None if given."""
-        return strength.kind_of_test(self.reading or self.attempts[0]) if self.attempts else None
+        return strength.kind_of_test(self._tested) if self._tested else None
 
     @cached_property
     def support(self) -> float | None:
         """The share of the assumed ranges over which it holds. None if nothing is assumed."""
-        return strength.support(self.reading or self.attempts[0]) if self.attempts else None
+        return strength.support(self._tested) if self._tested else None
 
     @cached_property
     def weak(self) -> bool:
         """Whether it holds, and half or twice the figure would hold too."""
-        return self.reading is not None and strength.is_weak(self.reading)
+        return self._tested is not None and self._tested.holds and strength.is_weak(self._tested)
 
     @property
     def computed(self) -> float | None:
@@ -106,8 +122,10 @@ class Check:
 
     def _in_published_unit(self, value: float | None) -> float | None:
         """A value in base units in the figure's own unit, or None if it is not finite."""
-        with np.errstate(all="ignore"):
-            number = math.nan if value is None else self.figure.printed.unit.from_base(value)
+        unit = self.figure.printed.unit
+        if value is None or (unit.logarithmic and value <= 0):
+            return None
+        number = unit.from_base(value)
         return float(f"{number:.12g}") if math.isfinite(number) else None
 
     def to_dict(self) -> dict[str, object]:
@@ -126,14 +144,17 @@ class Check:
         """
         figure, worded, number = self.figure, self.as_worded, self._in_published_unit
         other = self.reading if self.reading is not worded else None
+        conflicts = (group.conflict for group in self._groups if figure.id in group.conflict)
         inputs = (f.id for reading in self.attempts for f in reading.formula.inputs)
         return {
             "id": figure.id,
+            "statement": figure.statement,
             "published": figure.printed.text,
             "verdict": self.verdict,
             "computed": self.computed,
             "unit": figure.printed.unit.text,
             "explanation": self.explanation,
+            "citation": full_citation(figure.source),
             "published_low": number(figure.printed.interval.low),
             "published_high": number(figure.printed.interval.high),
             "computed_low": number(worded.interval.low if worded else None),
@@ -146,7 +167,7 @@ class Check:
             "supports": list(self.supports),
             **{
                 name: getattr(figure, name)
-                for name in ("statement", "subject", "basis", "kind", "source", "evidence")
+                for name in ("subject", "basis", "kind", "source", "evidence")
             },
             "hint": self.hint or None,
             "test": self.test,
@@ -154,7 +175,11 @@ class Check:
             "weak": self.weak,
             "was": self.was,
             "readings": "; ".join(f"{name}: {formula}" for name, formula in figure.readings),
+            "implies": figure.implies,
+            "together": " ".join(group.text for group in self._groups),
+            "conflict": [id for conflict in conflicts for id in conflict],
+            "changes": self._changes,
         }
 
     def __repr__(self) -> str:
-        return f"<{self.figure.id}: {self.figure.printed.text}, {self.verdict}>"
+        return f"<{self.figure.id}: {self.figure.printed.text or self.computed}, {self.verdict}>"

@@ -1,16 +1,16 @@
-"""Checks as HTML tables, for the book, a notebook and a report. All text is escaped."""
+"""Checks as HTML, for the book, a notebook and a report. All text is escaped."""
 
-import re
 from collections.abc import Callable, Collection, Iterable
 from html import escape
 
 from ..core.figure import Figure
 from ..core.text.markup import ALIGN_LEFT, NOT_MATHS, html_table, row
-from ..core.text.printing import show
 from ..data.citing import label, sources
-from .checks import Check
-from .explaining import computed_text, in_full, interval_text, support_text
-from .summary import OUTCOMES, moves, tally, totals, touched
+from .checks import HOLDING, MISMATCHES, Check
+from .explaining import computed_text, interval_text, support_text
+from .readings import Reading
+from .summary import groups_of, is_weak_pass, moves, tally, totals, touched
+from .wording import name_of, quoted
 
 
 def small(text: str) -> str:
@@ -23,9 +23,10 @@ def badge(verdict: str) -> str:
     return f'<span class="pm-verdict pm-{verdict}">{verdict}</span>'
 
 
-def stated_value(figure: Figure) -> str:
-    """A figure's words, with any basis under them."""
-    return escape(figure.printed.text) + small(f"basis: {figure.basis}" if figure.basis else "")
+def verdict_word(check: Check) -> str:
+    """The verdict, or the kind of a row that is only an input."""
+    is_input = check.verdict == "given" and check.figure.kind != "published"
+    return check.figure.kind if is_input else check.verdict
 
 
 def citation(figure: Figure) -> str:
@@ -34,11 +35,6 @@ def citation(figure: Figure) -> str:
         return escape(figure.source)
     name, address = escape(label(figure.source)), sources()[figure.source].get("url")
     return f'<a href="{escape(address)}">{name}</a>' if address else name
-
-
-def first_sentence(figure: Figure) -> str:
-    """What a figure is, without what its statement goes on to say of its range."""
-    return re.split(r"\.(?: (?=[A-Z])|$)", figure.statement)[0]
 
 
 def _provenance(figure: Figure, in_book: bool) -> str:
@@ -50,7 +46,8 @@ def _provenance(figure: Figure, in_book: bool) -> str:
     if in_book and figure.source in sources() and "url" not in sources()[figure.source]:
         source = f'<a href="bibliography.ipynb#{figure.source}">{source}</a>'
     evidence = "" if figure.evidence == "assumed" else figure.evidence
-    return ", ".join(filter(None, [kind, source, evidence]))
+    basis = f"basis: {escape(figure.basis)}" if figure.basis else ""
+    return ", ".join(filter(None, [kind, source, evidence, basis]))
 
 
 def _input(figure: Figure, in_book: bool) -> str:
@@ -58,30 +55,8 @@ def _input(figure: Figure, in_book: bool) -> str:
     name = f"<code>{escape(figure.id)}</code>"
     if in_book and figure.kind == "published":
         name = f'<a href="ledger.ipynb#{figure.id}">{name}</a>'
-    value, what = escape(figure.printed.text), small(first_sentence(figure))
+    value, what = escape(figure.printed.text), small(figure.statement and name_of(figure))
     return f"{name} is {value} ({_provenance(figure, in_book)}).{what}"
-
-
-def _working(check: Check, in_book: bool) -> str:
-    """The formulas, the inputs with their sources, and the checks that rest on this figure."""
-    name = f"<code>{escape(check.figure.id)}</code>"
-    items = [f"This figure is {name} ({_provenance(check.figure, in_book)})."]
-    for reading in check.attempts:
-        items.append(
-            f"{escape(reading.name[:1].upper() + reading.name[1:])}: "
-            f"<code>{escape(reading.formula.text)}</code> "
-            f"gives {escape(computed_text(reading, 4))}, "
-            f"and the figure {'holds' if reading.holds else 'fails'}."
-        )
-    inputs = dict.fromkeys(f for reading in check.attempts for f in reading.formula.inputs)
-    items += [_input(figure, in_book) for figure in inputs]
-    if check.supports:
-        links = (f'<a href="ledger.ipynb#{id}">{id}</a>' for id in check.supports)
-        names = links if in_book else map(escape, check.supports)
-        items.append(f"Checks that rest on it: {', '.join(names)}.")
-    listed = "".join(f"<li>{item}</li>" for item in items)
-    summary = "Working and sources" if check.attempts else "Source"
-    return f"<details><summary>{summary}</summary><ul>{listed}</ul></details>"
 
 
 def strength_label(check: Check) -> str:
@@ -92,44 +67,79 @@ def strength_label(check: Check) -> str:
     return ", ".join(filter(None, parts))
 
 
-def _cells(check: Check) -> list[str]:
-    """The published figure and the computed one, each with its interval, and the verdict."""
+def _computation(reading: Reading) -> str:
+    """A reading's formula, what it gives, and whether the figure then holds."""
+    figure, name = reading.figure, reading.name[:1].upper() + reading.name[1:]
+    gives = computed_text(reading, 4)
+    if not figure.printed.is_plain_count and reading.interval.low < reading.interval.high:
+        gives += f" at face value, and {interval_text(reading, reading.interval)} in all"
+    text = f"<code>{escape(reading.formula.text)}</code> gives {escape(gives)}."
+    if figure.kind == "derived":
+        return text
+    return f"{escape(name)}: {text} The figure {'holds' if reading.holds else 'fails'}."
+
+
+def _working(check: Check, in_book: bool) -> str:
+    """The formulas, the inputs with their sources, and the checks that rest on this figure."""
     figure, worded = check.figure, check.as_worded
-    claimed, computed = stated_value(figure), "–"
-    if worded:
-        computed = escape(computed_text(worded, 4))
-        if not figure.printed.is_plain_count:
-            claimed += small(f"allows {interval_text(worded, worded.target)}")
-            if worded.interval.low < worded.interval.high:
-                computed += small(interval_text(worded, worded.interval))
-        if abs(worded.gap) > 0 and not figure.printed.unit.logarithmic:
-            gap = show(worded.gap, figure.printed.unit.text, 2)
-            gap = gap.replace("%", " point" if gap.lstrip("-") == "1%" else " points")
-            computed += small(f"gap +{gap}" if worded.gap > 0 else f"gap {gap}")
-    was = f"was {check.was}" if check.was != check.verdict else ""
-    return [claimed, computed, badge(check.verdict) + small(was) + small(strength_label(check))]
+    items = [f"This is <code>{escape(figure.id)}</code> ({_provenance(figure, in_book)})."]
+    if worded and check.test:
+        allowed = interval_text(worded, worded.target)
+        items[0] += escape(f" Its words allow {allowed}. Test: {strength_label(check)}.")
+    items += map(_computation, check.attempts)
+    readings = list(check.attempts)
+    if check._implied:
+        readings.append(check._implied)
+        items.append(f"Solved backwards, for no verdict: <code>{escape(figure.implies)}</code>")
+    inputs = dict.fromkeys(f for reading in readings for f in reading.formula.inputs)
+    items += [_input(figure, in_book) for figure in inputs]
+    if check.supports:
+        links = (f'<a href="ledger.ipynb#{id}">{id}</a>' for id in check.supports)
+        names = links if in_book else map(escape, check.supports)
+        items.append(f"Checks that rest on it: {', '.join(names)}.")
+    return "<ul>" + "".join(f"<li>{item}</li>" for item in items) + "</ul>"
 
 
-def _check_rows(check: Check, working: bool, in_book: bool, plot: str) -> str:
-    """A check's two rows: its numbers and verdict, and then its explanation."""
+def _sentences(check: Check) -> tuple[str, str]:
+    """What a row says in the open, and what it says once unfolded."""
+    if not check.attempts:
+        return check._notes or check._opening, ""
+    id = check.figure.id
+    conflicts = [
+        f"It cannot hold with {quoted(group.figures[x] for x in group.conflict if x != id)}."
+        for group in check._groups
+        if id in group.conflict and len(group.conflict) > 1
+    ]
+    if check.verdict in HOLDING:
+        return " ".join([check._opening, *conflicts]), check._notes
+    return f"{check._opening} {check._notes}".strip(), check.hint
+
+
+def _check_rows(check: Check, working: bool, in_book: bool, plot: str, anchor: str) -> str:
+    """A check's two rows: its name, words and verdict, and then its sentences."""
     figure, attributes = check.figure, ""
-    title, text = escape(figure.statement or figure.id), escape(in_full(check))
+    title, (text, folded) = escape(figure.statement or name_of(figure)), _sentences(check)
+    details = f"<p>{escape(folded)}</p>" if folded else ""
     if working:
-        text += plot + _working(check, in_book)
-    elif in_book:  # a chapter says in its own words what the row means
-        links = (
-            f'<a href="ledger.ipynb#{figure.id}">The ledger</a> says what each input is, and '
-            '<a href="method.ipynb#what-a-check-is-worth">the method</a> what a check is worth.'
-        )
-        text = f"<details><summary>Why</summary>{text} {links}</details>"
-    if working and in_book:
-        title += f'<a class="pm-link" href="#{figure.id}" aria-label="Link to {figure.id}">#</a>'
+        summary = "Working and sources" if check.attempts or check._implied else "Source"
+        details += plot + _working(check, in_book)
+        details = f"<details><summary>{summary}</summary>{details}</details>"
+    else:  # a chapter says in its own words what the row means
+        details = f' <a href="ledger.ipynb#{figure.id}">Working and sources</a>'
+    if anchor:
+        tags = [check.verdict, *(["weak"] if is_weak_pass(check) else [])]
+        tags += ["failing"] if check.verdict in MISMATCHES else []
         attributes = (
-            f' id="{figure.id}" data-subject="{figure.subject}" data-verdict="{check.verdict}"'
-            f' data-test="{check.test or ""}"'
+            f' id="{anchor}" data-subject="{escape(figure.subject)}"'
+            f' data-verdict="{" ".join(tags)}" data-test="{check.test or ""}"'
         )
-    below = row([text], attributes=f' colspan="4"{ALIGN_LEFT}')
-    return f"<tbody{attributes}>{row([title, *_cells(check)])}{below}</tbody>"
+        title += f'<a class="pm-link" href="#{anchor}" aria-label="Link to this row">#</a>'
+    was = f"was {check.was}" if check.was != check.verdict else ""
+    is_changed = figure.source.startswith("changed from")
+    stated = escape(figure.printed.text or "–") + small(figure.source if is_changed else "")
+    verdict = badge(verdict_word(check)) + small(was)
+    below = row([escape(text) + details], attributes=f' colspan="3"{ALIGN_LEFT}')
+    return f"<tbody{attributes}>{row([title, stated, verdict])}{below}</tbody>"
 
 
 def ledger_table(
@@ -138,20 +148,31 @@ def ledger_table(
     working: bool = True,
     in_book: bool = False,
     plot: Callable[[Check], str] = lambda check: "",
+    anchor: Callable[[Check], str] = lambda check: "",
 ) -> str:
-    """A table with two rows for each check. `in_book` adds anchors, and links to the book.
+    """A table with two rows for each check. `in_book` adds links to the book.
 
-    `plot` gives the HTML that goes between a check's explanation and its working.
+    `plot` gives the HTML that goes before a check's working, and `anchor` the id of its row.
     """
-    rows = (_check_rows(c, working, in_book, plot(c) if working else "") for c in checks)
-    header = ["Figure", "Published", "Computed", "Verdict"]
-    return html_table(header, rows, f"pm-ledger {NOT_MATHS}")
+    rows = (_check_rows(c, working, in_book, plot(c), anchor(c)) for c in checks)
+    return html_table(["Figure", "Published", "Verdict"], rows, f"pm-ledger {NOT_MATHS}")
 
 
-def summary_table(checks: Collection[Check]) -> str:
-    """The totals, and the checks counted by kind of test, with the weak ones apart."""
-    text = totals(checks) + (f" {moves(checks)}" if touched(checks) else "")
-    rows = [row([test.capitalize(), *map(str, counts)]) for test, counts in tally(checks).items()]
-    header = ["Test", *(name.capitalize() for name in OUTCOMES)]
-    table = html_table(header, rows, "pm-numbers pm-tally") if rows else ""
-    return f'<p class="{NOT_MATHS}">{escape(text)}</p>{table}'
+def paragraph(text: str) -> str:
+    return f'<p class="{NOT_MATHS}">{escape(text)}</p>'
+
+
+def summary_html(checks: Collection[Check]) -> str:
+    """The totals, and any verdicts that moved."""
+    return paragraph(totals(checks) + (f" {moves(checks)}" if touched(checks) else ""))
+
+
+def tally_html(checks: Collection[Check]) -> str:
+    """The checks counted by kind of test."""
+    rows = tally(checks)
+    return html_table(rows[0], map(row, rows[1:]), "pm-numbers pm-tally") if rows else ""
+
+
+def together_html(checks: Collection[Check]) -> str:
+    """What each group of figures implies."""
+    return "".join(paragraph(group.text) for group in groups_of(checks))

@@ -4,23 +4,28 @@ import math
 import re
 from collections.abc import Callable
 
-import numpy as np
-
+from .. import data
 from ..core.errors import InputError
 from ..core.figure import Figure
 from ..core.intervals import Interval
-from ..core.text.printing import round_as_shown, round_in, show, show_range
+from ..core.text.printing import attach, round_in, show, show_range
 from ..core.text.units import describe, read_unit
 from ..data.formulas import Formula
-from . import strength
 from .checks import Check
-from .readings import Reading
-from .sensitivity import failing_input
+from .readings import Reading, is_unknown
+from .strength import kind_of_test
+from .wording import as_subject, limit_text, limited, rounded
 
 _PLACEHOLDER = re.compile(
-    r"\{(?:(check|published|computed|reading|limits(?: \w+)?)|([^{}|]+)\|([^{}|]*))\}"
+    r"\{(?:(published|computed|reading|limits(?: \w+)?)|([^{}|]+)\|([^{}|]*))\}"
 )
 _NO_VALUE = "no value"
+_WITNESSES = {
+    "arithmetic": "The other published figures give",
+    "specification": "The specifications give",
+    "measurement": "Outside estimates and measurements give",
+    "model": "Our model gives",
+}
 
 
 def _digits(size: float, difference: float, least: int) -> int:
@@ -30,18 +35,46 @@ def _digits(size: float, difference: float, least: int) -> int:
     return min(12, max(least, 2 + math.floor(math.log10(abs(size / difference)))))
 
 
+def _miss(reading: Reading, value: float | None = None) -> int:
+    """Whether a value, or the one at face value, is above (1) or below (-1) the figure, or not."""
+    value = reading.value if value is None else value
+    gap = Interval(value, value).gap(reading.target)
+    return (gap > 0) - (gap < 0)
+
+
 def computed_text(reading: Reading, least_digits: int = 3) -> str:
-    """The value from the inputs at face value. A near miss never prints as what it misses."""
+    """The value from the inputs at face value, which never rounds into or out of the figure.
+
+    Where an input is a guess, an estimate or a range, it has only the digits that they deserve.
+    """
     if reading.problem:
         return _NO_VALUE
-    digits = _digits(reading.value, reading.gap, least_digits)
-    return show(reading.value, reading.figure.printed.unit.text, digits)
+    figure, value, unit = reading.figure, reading.value, reading.figure.printed.unit
+    if unit.logarithmic and value <= 0:
+        return show(value, unit.text)
+    digits = least_digits
+    if is_rough := bool(reading.unknowns) or figure.kind == "derived":
+        low, high = reading.interval
+        digits = 2 if reading.unknowns and not 0 < high - low < abs(value) / 10 else 3
+        is_rough = low < high or bool(reading.unknowns)
+    while digits < 15 and _miss(reading, round_in(unit, value, digits)) != _miss(reading):
+        digits += 1
+    if is_rough:
+        return attach(rounded(figure, value, digits), unit.text)
+    return show(value, unit.text, digits)
 
 
 def interval_text(reading: Reading, interval: Interval) -> str:
     """An interval in the figure's unit, with the digits that show whether it meets the other."""
-    printed, digits = reading.figure.printed, _digits(reading.value, reading.gap, 4)
-    if interval == printed.interval and not printed.hedge:
+    printed = reading.figure.printed
+    is_own = interval == printed.interval
+    if not is_own and (reading.unknowns or not printed.text):
+        width = min(interval.high - interval.low, abs(reading.gap) or math.inf)
+        digits = _digits(reading.value, width, 2)
+        ends = (rounded(reading.figure, end, digits) for end in interval)
+        return attach(" to ".join(dict.fromkeys(ends)), printed.unit.text)
+    digits = _digits(reading.value, reading.gap, 4)
+    if is_own and not printed.hedge:
         digits = _digits(printed.face, printed.step, digits)
     return show_range(*interval, printed.unit.text, digits)
 
@@ -53,111 +86,104 @@ def support_text(support: float) -> str:
     return "under 1%" if support < 0.01 else "over 99%" if support > 0.99 else f"{support:.0%}"
 
 
-def _comparison(reading: Reading) -> str:
-    """What the inputs give, beside what the figure allows."""
-    printed, given = reading.figure.printed, computed_text(reading)
-    if reading.is_impossible:
-        return f"The inputs are impossible together ({reading.problem})"
-    if printed.is_plain_count:
-        return f"At face value the inputs give {given}, and the count is exactly {printed.text}"
-    low, high = reading.interval
-    if reading.problem:
-        given += " at face value, but some within their intervals"
-    elif low < high:
-        given = computed_text(reading, 4)  # as many digits as the interval, or it may fall outside
-    if not reading.holds and low < reading.target.low <= reading.target.high < high:
-        nearest = reading.gap + (reading.target.high if reading.gap > 0 else reading.target.low)
-        closest = interval_text(reading, Interval(nearest, nearest))
-        given += " (they can give more and less than the figure, "
-        given += f"but nothing nearer than {closest})"
-    elif low < high:
-        given += f" ({interval_text(reading, reading.interval)})"
-    allowed = interval_text(reading, reading.target)
-    return f'The inputs give {given}, and "{printed.text}" allows {allowed}'
+def _claim(figure: Figure) -> str:
+    """A figure's words, and whose they are."""
+    if figure.source.startswith("changed from"):
+        return f"the changed figure, “{figure.printed.text}”"
+    whose = (
+        "Meta's"
+        if figure.id in data.figures and figure is data.figures[figure.id]
+        else "the published"
+    )
+    return f"{whose} “{figure.printed.text}”"
+
+
+def _side(reading: Reading) -> str:
+    """`below`, or `8% below` where the figure is one number of which that is a plain share."""
+    printed, side = reading.figure.printed, "above" if _miss(reading) > 0 else "below"
+    if printed.step and printed.face > 0 and not printed.unit.is_percent:
+        share = abs(reading.value / printed.face - 1)
+        if 0.01 <= share < 0.95:
+            return f"{share:.0%} {side}"
+    return side
+
+
+def _comparison(check: Check, worded: Reading) -> str:
+    """What the inputs give at face value, beside the figure."""
+    claim, value, inputs = _claim(check.figure), computed_text(worded), worded.formula.inputs
+    if worded.problem:
+        return f"At face value the inputs are impossible together ({worded.problem})."
+    is_restated = len(inputs) == 1 and inputs[0].id.lower() == worded.formula.text.lower()
+    if is_restated and inputs[0].kind == "published":
+        relation = "agrees with" if worded.holds else "conflicts with"
+        other = inputs[0].printed.text
+        return f"Another published figure, “{other}”, {relation} {claim}."
+    relation = f"is {_side(worded)}" if _miss(worded) else "agrees with"
+    if worded.assumptions:
+        return f"Our middle estimate, {value}, {relation} {claim}."
+    return f"{_WITNESSES[kind_of_test(worded)]} {value}, which {relation} {claim}."
 
 
 def _needs(reading: Reading) -> str:
     """The values that open-ended inputs would need, as a clause that follows `if`."""
     return " and ".join(
-        f"{figure.id} were {show(value, figure.printed.unit.text)} "
-        f'(it is stated as "{figure.printed.text}")'
+        f"{as_subject(figure)} were {attach(rounded(figure, value, 3), figure.printed.unit.text)} "
+        f"(it is stated as “{figure.printed.text}”)"
         for figure, value in reading.needed.items()
     )
 
 
+def deciding(reading: Reading) -> Figure | None:
+    """The unknown of whose range the figure rules out most, if it rules out any."""
+    return next(iter(limited({f.id: f for f in reading.unknowns}, reading.implied)), None)
+
+
 def _terms(check: Check, reading: Reading) -> str:
-    """The conditions on which a reading holds, if any."""
-    terms = []
-    if check.support is not None:
-        ranges = "ranges" if len(reading.assumptions) > 1 else "range"
-        terms.append(f" for {support_text(check.support)} of the assumed {ranges}")
+    """On what terms a reading holds, as the words after `holds`, if there are any."""
     if reading.is_stretched:
-        terms.append(f" only as it would if {_needs(reading)}")
-    return ", and".join(terms)
+        return f"only as it would if {_needs(reading)}"
+    if check.support is None:
+        return ""
+    if check.support < 1 and (unknown := deciding(reading)):
+        return (
+            f"only if {as_subject(unknown)} is {limit_text(unknown, reading.implied[unknown.id])}"
+        )
+    return f"for {support_text(check.support)} of the values that we assume"
 
 
 def _outcome(check: Check, worded: Reading) -> str:
-    """The comparison, and the verdict that follows from it."""
-    opening, reading = _comparison(worded), check.reading
-    if reading is worded:
-        return f"{opening}, so it holds{_terms(check, worded)}."
-    if reading:
-        return (
-            f"{opening}, so it fails as worded. Under the reading "
-            f'"{reading.name}" they give {computed_text(reading)}, '
-            f"and it holds{_terms(check, reading)}."
-        )
-    sentences = [f"{opening}, so it does not hold.", check.hint]
+    """What follows from the comparison, unless that says it all."""
+    if reading := check.reading:
+        terms = _terms(check, reading)
+        if reading is not worded:
+            other = f"{reading.name}, which gives {computed_text(reading)}"
+            return f"The figure holds on another reading: {other}." + (
+                f" It then holds {terms}." if terms else ""
+            )
+        if terms:
+            return f"The figure holds {terms}."
+        slack = "range" if worded.unknowns else "rounding"
+        return f"The figure holds within the {slack} of the inputs." if _miss(worded) else ""
     if worded.needed:
-        sentences.append(f"It would if {_needs(worded)}, which is more than a factor of two away.")
-    return " ".join(filter(None, sentences))
+        return f"The figure would hold only if {_needs(worded)}, over a factor of two away."
+    if check.verdict == "unexplained":
+        return "We cannot reach the figure, and the fault may be in our model or its inputs."
+    return ""
 
 
-def _other_values(reading: Reading, passing: strength.Passing) -> str:
-    """Which figures would have passed in this one's place."""
-    printed, unit = reading.figure.printed, reading.figure.printed.unit.text
-    low, high, is_unbroken = passing
-    # Rounded inwards, so that what is said of them stays true.
-    least = round_as_shown(printed.unit, low, np.ceil)
-    most = round_as_shown(printed.unit, high, np.floor)
-    if printed.hedge == "over":
-        return f"Any floor up to {show(most, unit)} would pass"
-    if printed.hedge == "under":
-        return f"Any ceiling down to {show(least, unit)} would pass"
-    if not printed.step:
-        ranges = "Any such range that overlaps" if is_unbroken else "Some ranges that overlap"
-        if least <= most:
-            return f"{ranges} {show_range(least, most, unit, 3)} would pass"
-        return f"{ranges} {show_range(low, high, unit)} would pass"
-    if low == high:
-        outcome = "hold on these terms" if reading.open_ended else "pass"
-        return f"No other number, written this way, would {outcome}"
-    span = show_range(low, high, unit, _digits(max(-low, high), printed.step, 1))
-    numbers = "any number" if is_unbroken else "some numbers"
-    return f"Written this way, {numbers} from {span} would pass"
-
-
-def strength_text(check: Check) -> str:
-    """For a figure that holds: which other values would have passed, and what would fail it."""
-    if not (reading := check.reading):
-        return ""
-    passing = strength.passing(reading)
-    others = _other_values(reading, passing)
-    if check.weak:
-        is_coarse = reading.figure.printed.step and passing.low == passing.high
-        others += ", but it is so coarse that" if is_coarse else ", and"
-        others += " the check is weak"
-    subject = "It" if reading is check.as_worded else "That reading"
-    if cause := failing_input(reading):
-        return f"{others}. {subject} would fail if {cause}."
-    return f"{others}. No one input was found that would fail it."
-
-
-def _standard(check: Check) -> str:
-    """The default explanation: the comparison, the verdict and the check's strength."""
-    if not check.as_worded:
-        return f"No formula tests {check.figure.printed.text}, so it is taken as given."
-    return f"{_outcome(check, check.as_worded)} {strength_text(check)}".strip()
+def opening(check: Check) -> str:
+    """The standard explanation: a sentence that can be quoted, and then any terms."""
+    if not (worded := check.as_worded):
+        kind = check.figure.kind
+        if kind != "published":
+            return f"“{check.figure.printed.text}” is an {kind} value, which nothing here tests."
+        return f"Nothing here tests {_claim(check.figure)}, so it is taken as given."
+    if check.verdict == "derived":
+        span = interval_text(worded, worded.interval)
+        allowed = f", and allow {span}" if " to " in span and not worded.is_impossible else ""
+        return f"The inputs give {computed_text(worded)}{allowed}."
+    weak = "The test is weak." if check.weak else ""
+    return " ".join(filter(None, [_comparison(check, worded), _outcome(check, worded), weak]))
 
 
 def _limit(reading: Reading, assumption: Figure) -> str:
@@ -172,10 +198,8 @@ def _limit(reading: Reading, assumption: Figure) -> str:
 
 
 def _named_part(check: Check, name: str) -> str:
-    """The text for a placeholder such as `{check}`, `{computed}` or `{limits host_power}`."""
+    """The text for a placeholder such as `{computed}` or `{limits host_power}`."""
     reading = check.reading
-    if name == "check":
-        return _standard(check)
     if name == "published":
         return check.figure.printed.text
     if name.startswith("limits"):
@@ -188,8 +212,15 @@ def _named_part(check: Check, name: str) -> str:
     return computed_text(check.attempts[0] if name == "computed" else reading or check.attempts[-1])
 
 
-def explain(check: Check, read: Callable[[str], Formula], is_changed: bool) -> str:
-    """Fill in the figure's own explanation, which by default is `{check}`, the standard one."""
+def _deserved_digits(figure: Figure) -> int:
+    """The most significant digits that a result should have, with this figure as an input."""
+    if figure.printed.hedge:
+        return 3
+    return 2 if is_unknown(figure) or figure.basis in ("measured", "illustrative") else 15
+
+
+def own_words(check: Check, read: Callable[[str], Formula], is_changed: bool) -> list[str]:
+    """A figure's own explanation, filled in, as the parts before and after each `{check}`."""
 
     def fill(found: re.Match[str]) -> str:
         if found[1]:
@@ -198,17 +229,13 @@ def explain(check: Check, read: Callable[[str], Formula], is_changed: bool) -> s
         if formula.dimension != unit.dimension:
             raise InputError(f"{found[0]} is {describe(formula.dimension)}, not {unit.text}")
         try:
-            return show(formula.at_face(), unit.text)
+            value = formula.at_face()
         except InputError:
             if is_changed:
                 return _NO_VALUE
             raise
+        digits = min(map(_deserved_digits, formula.inputs), default=15)
+        return show(round_in(unit, value, digits) if value > 0 else value, unit.text)
 
-    return _PLACEHOLDER.sub(fill, check.figure.explanation or "{check}")
-
-
-def in_full(check: Check) -> str:
-    """The explanation, with the hint and the strength that a figure's own wording may leave out."""
-    if "{check}" in (check.figure.explanation or "{check}"):
-        return check.explanation
-    return " ".join(filter(None, [check.explanation, check.hint, strength_text(check)]))
+    template = check.figure.explanation or "{check}"
+    return [_PLACEHOLDER.sub(fill, part) for part in template.split("{check}")]

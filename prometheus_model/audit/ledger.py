@@ -1,29 +1,29 @@
 """Checking a whole set of figures against one another."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import data
 from ..core.catalogue import Catalogue
 from ..core.errors import InputError, blame, warn
 from ..core.figure import Figure
 from ..core.law import Law
-from ..data.claims import claims_in, read_claims
+from ..data.claims import Claims, claims_in, read_claims
 from ..data.formulas import Formula, read_formula
 from ..models import laws
 from .amounts import with_amounts
-from .changes import Changes, changed_figures
+from .changes import Changes, as_words, changed_figures
 from .checks import Check
-from .display import ledger_table, summary_table
-from .explaining import explain
+from .display import ledger_table, summary_html, together_html
+from .explaining import opening, own_words
 from .readings import compute_reading
 from .slips import hint
-from .summary import mismatches_first
+from .summary import groups_of, mismatches_first
+from .together import Group, groups
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,8 +65,24 @@ class Ledger(Catalogue[Check]):
 
         return pd.DataFrame(check.to_dict() for check in self.values())
 
+    def together(self) -> list[Group]:
+        """Test together the figures whose checks share an unknown.
+
+        Returns
+        -------
+        list of Group
+            Each says whether its figures can all hold at once, and what they then imply.
+
+        Examples
+        --------
+        >>> [len(group.conflict) for group in verify().together()]
+        [0, 0, 2]
+        """
+        return groups_of(self.values())
+
     def _repr_html_(self) -> str:
-        return summary_table(self.values()) + ledger_table(mismatches_first(self.values()))
+        checks = self.values()
+        return summary_html(checks) + together_html(checks) + ledger_table(mismatches_first(checks))
 
 
 def _place(figure: Figure) -> str:
@@ -93,7 +109,8 @@ def _users(rows: Catalogue[Figure], read: Reader) -> dict[str, list[str]]:
     users: dict[str, list[str]] = {name: [] for name in rows}
     for figure in rows.values():
         with blame(_place(figure)):
-            formulas = [read(text) for _, text in _readings(figure)]
+            texts = [*(text for _, text in _readings(figure)), figure.implies]
+            formulas = [read(text) for text in texts if text]
         for name in dict.fromkeys(f.id for formula in formulas for f in formula.inputs):
             users.setdefault(name, []).append(figure.id)
     try:
@@ -110,9 +127,23 @@ def _users(rows: Catalogue[Figure], read: Reader) -> dict[str, list[str]]:
 def _check(figure: Figure, read: Reader, is_changed: bool = False) -> Check:
     """Compute each reading of a figure. The check has no explanation yet."""
     formulas = ((name, read(text)) for name, text in _readings(figure))
-    return LedgerRow(
-        figure, tuple(compute_reading(figure, *named, is_changed) for named in formulas)
-    )
+    attempts = tuple(compute_reading(figure, *named, is_changed) for named in formulas)
+    is_solved = figure.implies and figure.kind != "derived"
+    implied = compute_reading(figure, "", read(figure.implies), is_changed) if is_solved else None
+    # The reading of a derived row has found its unit.
+    return LedgerRow(attempts[0].figure if attempts else figure, attempts, _implied=implied)
+
+
+def _explained(check: Check, read: Reader, is_changed: bool) -> dict[str, Any]:
+    """The fields of a check that are words."""
+    standard, own = opening(check), own_words(check, read, is_changed)
+    slip = hint(check.attempts[0]) if check.verdict in ("discrepant", "unexplained") else ""
+    return {
+        "explanation": f"{standard} {slip}".strip().join(own),
+        "hint": slip,
+        "_opening": standard,
+        "_notes": " ".join(filter(None, map(str.strip, own))),
+    }
 
 
 def _usable(own_laws: Iterable[Law]) -> Catalogue[Law]:
@@ -149,17 +180,21 @@ def audit(
     if unused := [id for id in uncited if not _following({id: asked[id]}, known).keys() & users]:
         warn(f"no check uses {', '.join(unused)}", stacklevel=3)
     touched = {*changed, *(user for id in changed for user in users.get(id, ()))}
+    saved = as_words(
+        {**data.changes_in_force(), **{id: asked[id] for id in asked if id not in rows}}
+    )
     checks = {}
     for id, figure in rows.items():
         with blame(_place(figure)):
             check = _check(current[id], read, id in touched)
-            check = replace(
-                check,
-                supports=tuple(users[id]),
-                hint=hint(check.attempts[0]) if check.verdict == "discrepant" else "",
-                _unchanged=_check(figure, read_before) if id in touched else None,
-            )
-            checks[id] = replace(check, explanation=explain(check, read, bool(changed)))
+            words = _explained(check, read, bool(changed))
+            unchanged = _check(figure, read_before) if id in touched else None
+        # Filled in place, so that what the check has already computed is kept.
+        vars(check).update(words, supports=tuple(users[id]), _unchanged=unchanged, _changes=saved)
+        checks[id] = check
+    for group in groups(r for c in checks.values() for r in (c._tested, c._implied) if r):
+        for id in group.figures:
+            vars(checks[id])["_groups"] = (*checks[id]._groups, group)
     return Ledger("figure", checks)
 
 
@@ -179,9 +214,14 @@ def use_changes(changes: Changes) -> None:
     _prometheus.cache_clear()
 
 
-def _audit_claims(claims: list[Figure], own_laws: list[Law], changes: Changes | None) -> Ledger:
+def _audit_claims(claims: Claims, own_laws: list[Law], changes: Changes | None) -> Ledger:
     """Check a user's claims, once their formulas have settled what each `FLOPs` means."""
-    return audit(with_amounts(_index(claims), _usable(own_laws)), own_laws, changes)
+    figures = with_amounts(_index(claims.figures), _usable(own_laws))
+    asked = {str(id).lower() for id in changes or ()}
+    saved = {id: value for id, value in claims.changes.items() if id.lower() not in asked}
+    ledger = audit(figures, own_laws, {**saved, **(changes or {})})
+    ledger._account = claims.account
+    return ledger
 
 
 def verify(
@@ -217,7 +257,7 @@ def verify(
     'reinterpreted'
     >>> check = verify(changes={"host_power": "700 to 900 W"})["clemente_power"]
     >>> check.was, check.verdict
-    ('plausible', 'discrepant')
+    ('plausible', 'unexplained')
     >>> rows = [("each", "186 GB", ""), ("total", "13.4 TB", "72 * each")]
     >>> verify(pd.DataFrame(rows, columns=["id", "published", "formula"])).total.verdict
     'reproduced'
@@ -229,7 +269,4 @@ def verify(
 
         return _audit_claims(claims_in(table_from(claims)), list(laws), changes)
     with blame(str(claims)):
-        figures, account = read_claims(Path(claims), sheet)
-        ledger = _audit_claims(figures, list(laws), changes)
-    ledger._account = account
-    return ledger
+        return _audit_claims(read_claims(Path(claims), sheet), list(laws), changes)

@@ -1,24 +1,24 @@
 """One reading of a figure: what its formula can give, and whether the figure is among that."""
 
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.figure import Figure
-from ..core.intervals import Bools, Crossings, Floats, FunctionRange, Interval, Numbers, draws
-from ..core.solving import last_true
-from ..core.text.units import describe
+from ..core.intervals import FunctionRange, Interval, Numbers, range_over
+from ..core.text.things import refuse_miscount, things_in
+from ..core.text.units import base_unit, describe
+from ..data.claims import unstated
 from ..data.formulas import Formula
+from .regions import Condition, Region, part_of
 
-STRETCH = 2  # how far an open-ended input may move into its open side
+STRETCH = 2  # how far an open-ended input may move into its open side, or an estimate be out
 _FAR = 1e9  # how far it is followed, to say what a failing figure would need
-_GRID = 65  # values across an assumed range, at which a search for its limits starts
-_CORNERS = 64
 
 
 def _open_side(figure: Figure, factor: float) -> Interval:
@@ -28,6 +28,32 @@ def _open_side(figure: Figure, factor: float) -> Interval:
     if figure.printed.unit.is_percent and x < 1:
         end = min(end, 1)
     return Interval(min(x, end), max(x, end))
+
+
+def is_estimate(figure: Figure) -> bool:
+    """Whether it is someone else's estimate."""
+    return figure.kind == "outside" and bool(re.search(r"(?i)\bestimated\b", figure.basis))
+
+
+def span_of(figure: Figure) -> Interval:
+    """The values over which an unknown is followed."""
+    low, high = figure.printed.interval
+    if figure.printed.is_bound:
+        return _open_side(figure, STRETCH)
+    if is_estimate(figure):
+        return Interval(min(low / STRETCH, low * STRETCH), max(high / STRETCH, high * STRETCH))
+    return Interval(low, high)
+
+
+def is_unknown(figure: Figure) -> bool:
+    """Whether a figure is assumed, estimated, or stated only as a range or a bound."""
+    printed = figure.printed
+    is_open = figure.kind == "assumed" or printed.is_range or printed.is_bound
+    return (is_open or is_estimate(figure)) and (span := span_of(figure)).low < span.high
+
+
+def _less_its_figure(formula: Formula, *values: Numbers) -> Numbers:
+    return formula.evaluate(*values[:-1]) - values[-1]
 
 
 @dataclass(frozen=True)
@@ -48,6 +74,10 @@ class Reading:
     @property
     def assumptions(self) -> list[Figure]:
         return [figure for figure in self.formula.inputs if figure.kind == "assumed"]
+
+    @cached_property
+    def unknowns(self) -> list[Figure]:
+        return list(filter(is_unknown, self.formula.inputs))
 
     @cached_property
     def open_ended(self) -> list[Figure]:
@@ -74,7 +104,8 @@ class Reading:
                 return _open_side(figure, stretch)
             return Interval(figure.value, figure.value) if at_face else figure.printed.interval
 
-        return FunctionRange(self.formula.evaluate, [interval(f) for f in self.formula.inputs])
+        box = [interval(figure) for figure in self.formula.inputs]
+        return range_over(self.formula.evaluate, box, self.formula.is_monotone)
 
     @cached_property
     def _as_stated(self) -> FunctionRange:
@@ -112,7 +143,7 @@ class Reading:
         """How far the computed lies above (+) or below (-) what the figure allows."""
         if self.is_impossible:
             return math.nan
-        return 0.0 if self.holds else self.attainable.nearest(self.target).gap
+        return 0.0 if self.holds else self.attainable.gap(self.target)
 
     @cached_property
     def interval(self) -> Interval:
@@ -121,7 +152,9 @@ class Reading:
         if self.figure.printed.is_plain_count:
             attainable = self.over(STRETCH if self.is_stretched else 1, at_face=False)
         low, high = attainable.interval
-        return Interval(float(np.fmin(self.value, low)), float(np.fmax(self.value, high)))
+        if self.problem:
+            return attainable.interval
+        return Interval(min(self.value, low), max(self.value, high))
 
     @cached_property
     def needed(self) -> dict[Figure, float]:
@@ -143,70 +176,102 @@ class Reading:
                     return {figure: float(point[figure]) for figure in figures}
         return {}
 
-    def trials(
-        self, attainable: FunctionRange, columns: NDArray[np.intp], values: Floats
-    ) -> Crossings:
-        """Whether it holds, and has a value at all, with the inputs at `columns` set to each row.
-
-        The other inputs may take any value in `attainable`, between its lowest and highest points.
-        """
-        ends = np.array([attainable.lowest, attainable.highest])[:, None].repeat(
-            len(values), axis=1
+    def condition(self, spans: Mapping[str, Interval], stretch: float = STRETCH) -> Condition:
+        """That it holds, as a condition on some unknowns, each of which has this span."""
+        ids, places = [figure.id for figure in self.formula.inputs], list(spans)
+        is_as_stated = (
+            not self.open_ended
+            and not self.figure.printed.is_plain_count
+            and all(
+                spans.get(f.id, f.printed.interval) == f.printed.interval
+                for f in self.formula.inputs
+            )
         )
-        ends[:, np.arange(len(values))[:, None], columns] = values
-        return attainable.crossings(ends[0], ends[1], *self.target)
+        reach = self._as_stated if is_as_stated else self.over(stretch, instead=spans)
+        target = self.target
+        if own := spans.get(self.figure.id):  # the formula must give that very unknown
+            box = [*map(Interval, reach.low, reach.high), own]
+            less = partial(_less_its_figure, self.formula)
+            reach, ids = range_over(less, box, self.formula.is_monotone), [*ids, self.figure.id]
+            target = Interval(-1e-6 * (own.high - own.low), 1e-6 * (own.high - own.low))
+        columns = [column for column, id in enumerate(ids) if id in spans]
+        return Condition(reach, target, columns, [places.index(ids[i]) for i in columns])
 
-    def extremes(self, attainable: FunctionRange, column: int, values: Numbers) -> Floats:
-        """The lowest and the highest point at each value of one input, as two arrays of points."""
-        face = [figure.value for figure in self.formula.inputs]
-        witness = attainable.nearest(self.target).point
-        # Where a result moves in steps, an extreme for one value need not be one for the next.
-        corners = np.where(draws(_CORNERS, len(face)) < 0.5, attainable.low, attainable.high)
-        others = np.vstack([face, witness, attainable.lowest, attainable.highest, corners])
-        points = others[:, None].repeat(np.size(values), axis=1)
-        points[:, :, column] = values
-        results = attainable.at(points.reshape(-1, len(face))).reshape(len(others), -1)
-        best = [np.where(np.isfinite(results), x, np.inf).argmin(0) for x in (results, -results)]
-        return np.asarray(points[best, np.arange(np.size(values))])
+    def region(self, figures: list[Figure], held: Mapping[str, Interval] | None = None) -> Region:
+        """Where it holds as these inputs vary, on the terms that decide the verdict."""
+        stretch = STRETCH if self.is_stretched else 1
+        spans = {f.id: self._span(f) for f in figures} | dict(held or {})
+        return Region([self.condition(spans, stretch)], len(spans))
 
-    def limit(self, assumption: str, *, others_vary: bool = False) -> Interval | None:
-        """The first and last values of an assumption at which the figure holds, if there are any.
+    def _span(self, figure: Figure) -> Interval:
+        if figure.printed.is_bound:
+            return _open_side(figure, STRETCH if self.is_stretched else 1)
+        return figure.printed.interval
 
-        The other assumptions stand at face value, unless they vary as they do for the verdict.
-        """
-        held = [] if others_vary else [f for f in self.assumptions if f.id != assumption]
-        others = {f.id: Interval(f.value, f.value) for f in held}
-        attainable = self.over(STRETCH if self.is_stretched else 1, instead=others)
-        column = [figure.id for figure in self.formula.inputs].index(assumption)
-        low, high = attainable.low[column], attainable.high[column]
-        if low == high or not attainable.meets(self.target):
+    @cached_property
+    def assumed_region(self) -> Region:
+        """Where it holds among the assumed values."""
+        return self.region(self.assumptions)
+
+    @cached_property
+    def implied(self) -> dict[str, Interval]:
+        """The least and greatest value of each assumed range at which it holds, by id."""
+        ranges = [f for f in self.assumptions if f in self.unknowns and not f.printed.is_bound]
+        found = {}
+        for figure in ranges if self.holds else ():
+            if self.assumed_region.reaches_both_ends(self.assumptions.index(figure)):
+                found[figure.id] = figure.printed.interval
+                continue
+            if len(self.assumptions) == 1 and not self.open_ended:
+                region = self.assumed_region
+            else:
+                region = Region([self.condition({figure.id: figure.printed.interval})], 1)
+            if len(region.points):
+                found[figure.id] = part_of(figure.printed.interval, region.extents()[0])
+        return found
+
+    def limit(self, assumption: str) -> Interval | None:
+        """The first and last values of an assumption at which it holds, with the others at face."""
+        figure = next(f for f in self.formula.inputs if f.id == assumption)
+        others = {f.id: Interval(f.value, f.value) for f in self.assumptions if f is not figure}
+        region, span = self.region([figure], others), self._span(figure)
+        if span.low == span.high or not len(region.points):
             return None
-
-        def holds(values: Numbers) -> Bools:
-            lowest, highest = self.extremes(attainable, column, values)
-            return attainable.crossings(lowest, highest, *self.target).found
-
-        # The grid includes a value at which it holds, since that part may be narrower than a step.
-        witness = attainable.nearest(self.target).point[column]
-        grid = np.union1d(np.linspace(low, high, _GRID), witness)
-        inside = np.flatnonzero(holds(grid) | (grid == witness))[[0, -1]]
-        outside = np.clip(inside + np.array([-1, 1]), 0, len(grid) - 1)
-        ends = last_true(holds, grid[inside], grid[outside], resolution=(high - low) * 1e-6)
-        return Interval(*ends.tolist())
+        return part_of(span, region.extents()[0])
 
 
 def check_dimension(figure: Figure, formula: Formula) -> None:
-    """Raise unless a formula has the dimension of its figure."""
-    if formula.dimension != figure.printed.unit.dimension:
-        raise InputError(
+    """Raise unless a formula has the dimension of its figure, and counts the same things."""
+    printed = figure.printed
+    if figure.kind == "derived" and not printed.unit.text:
+        return
+    if formula.dimension != printed.unit.dimension:
+        message = (
             f"the formula gives {describe(formula.dimension)}, "
-            f"but {figure.printed.text!r} is {describe(figure.printed.unit.dimension)}"
+            f"but {printed.text or printed.unit.text!r} is {describe(printed.unit.dimension)}"
         )
+        if number := re.search(r"(?<![\w.'^])\d[\d.]*(?![\w.' ]*['%])(?![\w.])", formula.text):
+            unit = base_unit(printed.unit.dimension / formula.dimension)
+            unit = "FLOP" if "FLOP" in unit else unit  # which a divisor lacks as often as a factor
+            message += (
+                f"; if a number in it has a unit, put both in quotes, as in '{number[0]} {unit}'"
+            )
+        raise InputError(message)
+    wanted = things_in(printed.text or printed.unit.text)
+    # A figure that names nothing may be a ratio, such as the GPUs in a rack.
+    is_ratio = "/" in formula.text or any(
+        len(things_in(f.printed.text)) > 1 for f in formula.inputs
+    )
+    if wanted or not is_ratio:
+        refuse_miscount(formula.things, wanted)
 
 
 def compute_reading(figure: Figure, name: str, formula: Formula, is_changed: bool) -> Reading:
     """Compute a reading. Impossible inputs are an error, unless a change has made them so."""
     check_dimension(figure, formula)
+    if figure.kind == "derived" and not figure.printed.unit.text:
+        unit = base_unit(formula.dimension).replace("K", "kelvin")  # or it would be a thousand
+        figure = replace(figure, printed=unstated(unit))
     try:
         return Reading(figure, name, formula, formula.at_face())
     except InputError as error:

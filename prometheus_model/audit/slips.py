@@ -49,7 +49,7 @@ def _slips(reading: Reading) -> Iterator[tuple[str, bool]]:
 
 def hint(reading: Reading) -> str:
     """A sentence naming each slip that would make the figure hold, or nothing."""
-    if reading.problem:
+    if reading.problem or reading.figure.printed.is_range:  # which some slip would always fit
         return ""
     fitting = dict.fromkeys(name for name, would_hold in _slips(reading) if would_hold)
     slips = "; or ".join(fitting)

@@ -1,30 +1,43 @@
-"""A whole ledger in a few numbers: checks by kind of test, findings, and verdicts that moved."""
+"""A whole ledger in a few numbers: its verdicts, its findings, and the verdicts that moved."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from .checks import MISMATCHES, Check
+from .checks import HOLDING, MISMATCHES, VERDICTS, Check
 from .strength import TESTS
+from .together import Group
+from .wording import counted, listed
 
-OUTCOMES = ("reproduced", "plausible", "weak", "reinterpreted", "discrepant")
-_ORDER = (*MISMATCHES, "plausible", "reproduced", "given")
+_INPUTS = {"assumed": "assumption", "outside": "outside value", "derived": "derived value"}
 
 
 def mismatches_first(checks: Iterable[Check]) -> list[Check]:
     """Sort checks: those that a change moved, then from the most adverse to the untested."""
-    return sorted(checks, key=lambda c: (c.verdict == c.was, _ORDER.index(c.verdict)))
+    return sorted(checks, key=lambda c: (c.verdict == c.was, VERDICTS.index(c.verdict)))
 
 
-def outcome(check: Check) -> str:
-    """The verdict, except that a figure which holds on a weak check counts as `weak`."""
-    return "weak" if check.weak and check.verdict not in MISMATCHES else check.verdict
+def audited(checks: Iterable[Check]) -> list[Check]:
+    """The checks on figures, without the rows that are only inputs or derived values."""
+    return [check for check in checks if check.test or check.figure.kind == "published"]
 
 
-def tally(checks: Iterable[Check]) -> dict[str, list[int]]:
-    """For each kind of test that was made, the count of each of the `OUTCOMES`."""
-    counts = Counter((check.test, outcome(check)) for check in checks)
-    rows = {test: [counts[test, name] for name in OUTCOMES] for test in TESTS}
-    return {test: row for test, row in rows.items() if any(row)}
+def is_weak_pass(check: Check) -> bool:
+    """Whether a figure holds as worded, on a weak test."""
+    return check.verdict in HOLDING and check.weak
+
+
+def tally(checks: Iterable[Check]) -> list[list[str]]:
+    """A table, headings first, of each verdict by kind of test, and how many passes are weak."""
+    tested = [check for check in checks if check.test]
+    counts = Counter((check.test, check.verdict) for check in tested)
+    weak = Counter(check.test for check in tested if is_weak_pass(check))
+    verdicts = (*MISMATCHES, *HOLDING)[::-1]
+    rows = [
+        [test.capitalize(), *(str(counts[test, name]) for name in verdicts), str(weak[test])]
+        for test in TESTS
+        if any(counts[test, name] for name in verdicts)
+    ]
+    return [["Test", *map(str.capitalize, verdicts), "Weak passes"], *rows] if rows else []
 
 
 def findings(checks: Iterable[Check]) -> list[list[Check]]:
@@ -37,27 +50,35 @@ def findings(checks: Iterable[Check]) -> list[list[Check]]:
     return list(slips.values())
 
 
-def _counted(count: int, noun: str) -> str:
-    """A count with its noun: `no findings`, `1 finding` or `2 findings`."""
-    return f"{count} {noun}" if count == 1 else f"{count or 'no'} {noun}s"
+def groups_of(checks: Iterable[Check]) -> list[Group]:
+    """The groups in which these checks are tested together."""
+    return list(dict.fromkeys(group for check in checks for group in check._groups))
 
 
 def totals(checks: Collection[Check]) -> str:
-    """A sentence that counts the figures tested and the findings."""
-    given = sum(check.verdict == "given" for check in checks)
-    found = findings(checks)
-    text = f"{_counted(len(checks), 'figure')}: {len(checks) - given} tested and {given} given"
-    text += f", with {_counted(len(found), 'finding')}"
-    if (rows := sum(map(len, found))) > len(found):
-        text += f" in {rows} rows"
-    return f"{text}."
+    """Sentences that count the figures by what became of them, and then any other rows."""
+    figures = audited(checks)
+    holding = sum(check.verdict in HOLDING for check in figures)
+    failing = sum(check.verdict in MISMATCHES for check in figures)
+    weak = sum(map(is_weak_pass, figures))
+    parts = [
+        f"{holding:,} {'holds' if holding == 1 else 'hold'} as worded"
+        + (f" ({weak:,} on a weak test)" if weak else ""),
+        f"{failing:,} {'does' if failing == 1 else 'do'} not",
+        f"{len(figures) - holding - failing:,} cannot be tested",
+    ]
+    text = f"Of {counted(len(figures), 'figure')}, {listed(parts)}."
+    kinds = Counter[str](check.figure.kind for check in checks if not check.test)
+    if others := [counted(kinds[kind], noun) for kind, noun in _INPUTS.items() if kinds[kind]]:
+        text += f" The other rows are {listed(others)}."
+    return text
 
 
 def moves(checks: Iterable[Check]) -> str:
     """A sentence that lists the verdicts which changes have moved."""
     moved = [f"{c.figure.id} from {c.was} to {c.verdict}" for c in checks if c.verdict != c.was]
-    listed = f": {'; '.join(moved)}" if moved else ""
-    return f"The changes moved {_counted(len(moved), 'verdict')}{listed}."
+    named = f": {'; '.join(moved)}" if moved else ""
+    return f"The changes moved {counted(len(moved), 'verdict')}{named}."
 
 
 def touched(checks: Iterable[Check]) -> list[Check]:

@@ -18,7 +18,8 @@ VERDICT_COLOURS = {
     "reproduced": BLUE,
     "plausible": GREEN,
     "reinterpreted": AMBER,
-    "discrepant": PINK,
+    "discrepant": ORANGE,
+    "unexplained": PINK,
     "given": GREY,
 }
 

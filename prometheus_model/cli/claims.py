@@ -30,17 +30,17 @@ _HEADER = ["Figure", "Published", "Allows", "Computed", "Inputs allow", "Verdict
 
 def _cells(check: "Check") -> list[str]:
     """A row of the table. The intervals are in the unit of the value before them."""
-    from ..audit.display import strength_label
+    from ..audit.display import strength_label, verdict_word
     from ..audit.explaining import computed_text, interval_text
 
     printed, allowed, computed, reached = check.figure.printed, "", "", ""
     if worded := check.as_worded:
         computed = computed_text(worded, 4)
         unit = f" {printed.unit.text}"
-        allowed = interval_text(worded, worded.target).removesuffix(unit)
+        allowed = interval_text(worded, worded.target).removesuffix(unit) if check.test else ""
         if not worded.is_impossible:
             reached = interval_text(worded, worded.attainable.interval).removesuffix(unit)
-    verdict = check.verdict if check.was == check.verdict else f"{check.verdict} (was {check.was})"
+    verdict = verdict_word(check) + ("" if check.was == check.verdict else f" (was {check.was})")
     return [
         check.figure.id,
         printed.text,
@@ -69,7 +69,6 @@ def _say(text: str, indent: str = "") -> None:
 def _print_ledger(checks: "Collection[Check]", is_changed: bool) -> None:
     """The table, the sentences and the totals. With changes, only the rows that they touch."""
     from ..audit import summary
-    from ..audit.explaining import in_full
 
     shown = summary.mismatches_first(summary.touched(checks) if is_changed else checks)
     if shown:
@@ -77,15 +76,20 @@ def _print_ledger(checks: "Collection[Check]", is_changed: bool) -> None:
         click.echo()
     if explained := [check for check in shown if check.attempts or check.figure.explanation]:
         for check in explained:
-            _say(f"{check.figure.id}: {in_full(check)}", "  ")
+            standard = [check._opening, check.hint] if check.attempts else []
+            _say(f"{check.figure.id}: {' '.join(filter(None, [*standard, check._notes]))}", "  ")
+        click.echo()
+    for group in summary.groups_of(shown):
+        _say(f"Together: {', '.join(group.figures)}. {group.text}", "  ")
         click.echo()
     if counts := summary.tally(checks):
-        rows = ([test, *map(str, row)] for test, row in counts.items())
-        print_table([name.capitalize() for name in ("test", *summary.OUTCOMES)], rows)
+        print_table(counts[0], counts[1:])
         click.echo()
     _say(summary.totals(checks))
     for finding in summary.findings(checks):
         _say(f"  {finding[0].verdict}: {', '.join(check.figure.id for check in finding)}", "    ")
+    for conflict in filter(None, (group.conflict for group in summary.groups_of(checks))):
+        _say(f"  cannot all hold: {', '.join(conflict)}", "    ")
     if is_changed:
         _say(summary.moves(checks))
 
@@ -93,8 +97,13 @@ def _print_ledger(checks: "Collection[Check]", is_changed: bool) -> None:
 @click.command()
 @click.argument("claims", required=False)
 @click.argument("changes", nargs=-1, metavar="[ID=VALUE]...")
-@click.option("--strict", is_flag=True, help="Exit with status 1 if a figure is discrepant.")
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Exit with status 1 if a figure is discrepant or unexplained, or some cannot all hold.",
+)
 @output_option("--report", HTML, "Also write one HTML page with the working, sources and a chart.")
+@click.option("--title", help="The title of that page.")
 @sheet_option
 @format_option
 def verify(
@@ -102,6 +111,7 @@ def verify(
     changes: tuple[str, ...],
     strict: bool,
     report: Path | None,
+    title: str | None,
     sheet: str | None,
     style: str,
 ) -> None:
@@ -113,6 +123,8 @@ def verify(
     """
     from ..audit import verify
 
+    if title and not report:
+        raise click.UsageError("--title names a report, so it needs --report")
     if claims and "=" in claims and not os.path.exists(claims):
         changes, claims = (claims, *changes), None
     values = read_assignments(changes, _FORM, "changed", may_be_empty=False)
@@ -122,13 +134,16 @@ def verify(
         from ..audit.plots import audit_report
         from ..tables.writing import write_whole
 
-        title = f"Audit of {Path(claims).name if claims else 'the figures published on Prometheus'}"
-        html = audit_report(checks, title).encode(errors="replace")
+        subject = Path(claims).name if claims else "the figures published on Prometheus"
+        html = audit_report(checks, title or f"Audit of {subject}").encode(errors="replace")
         write_whole(report, html, [Path(claims)] if claims else [])
     if style == "table":
         print_read(ledger._account)
         _print_ledger(checks, bool(changes))
     else:
         print_result([check.to_dict() for check in checks], style)
-    if strict and any(check.verdict == "discrepant" for check in checks):
+    if strict and (
+        any(check.attempts and not check.reading for check in checks)
+        or any(group.conflict for group in ledger.together())
+    ):
         sys.exit(1)

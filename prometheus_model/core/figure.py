@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from .text.hedges import StatedValue
 
-Kind = Literal["published", "outside", "assumed"]
+Kind = Literal["published", "outside", "assumed", "derived"]
 Evidence = Literal["read", "second-hand", "recalled", "derived", "assumed", ""]
 
 
@@ -32,7 +32,8 @@ class Figure:
     printed : StatedValue
         Its words as `text`, their `unit`, and the `interval` that they allow in base units.
     kind : str
-        `"published"`, `"outside"` for one from another source, or `"assumed"`.
+        `"published"`, `"outside"` for one from another source, `"assumed"`, or `"derived"` for a
+        row of claims that has only a formula.
     statement : str
         What it is a figure of.
     subject : str
@@ -51,6 +52,8 @@ class Figure:
         A template for the sentences that go with its verdict.
     origin : str
         Its place in its file, for messages.
+    implies : str
+        A formula that makes no verdict, and is solved backwards for what the figure implies.
 
     Examples
     --------
@@ -72,6 +75,7 @@ class Figure:
     readings: tuple[tuple[str, str], ...] = ()
     explanation: str = ""
     origin: str = ""
+    implies: str = ""
 
     @property
     def value(self) -> float:

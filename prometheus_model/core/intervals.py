@@ -60,8 +60,10 @@ class Interval(NamedTuple):
         >>> Interval(5, 6).gap(Interval(1, 2))
         3.0
         """
-        low, high = beyond(self, *other).tolist()
-        return float(max(low, 0) + min(high, 0))
+        above, below = self.low - other.high, self.high - other.low
+        if above > _ROUNDING * abs(other.high):
+            return float(above)
+        return float(below) if -below > _ROUNDING * abs(other.low) else 0.0
 
 
 def beyond(values: ArrayLike, low: ArrayLike, high: ArrayLike) -> Floats:
@@ -82,14 +84,18 @@ def draws(count: int, inputs: int) -> Floats:
 
 
 @lru_cache(maxsize=64)
-def _starts(inputs: int) -> Floats:
-    """The unit cube's centre, scattered points, and its corners or a sample of them."""
-    scattered = draws(_SAMPLES if inputs else 0, inputs)
+def corners(inputs: int) -> Floats:
+    """The unit cube's corners, or a sample of them."""
     if 2**inputs > _SAMPLES:
-        corners = scattered.round()
-    else:
-        corners = np.array([*product((0.0, 1.0), repeat=inputs)])
-    return np.vstack([np.full((1, inputs), 0.5), scattered, corners])
+        return draws(_SAMPLES, inputs).round()
+    return np.array([*product((0.0, 1.0), repeat=inputs)])
+
+
+@lru_cache(maxsize=64)
+def _starts(inputs: int) -> Floats:
+    """The unit cube's centre, scattered points and corners."""
+    scattered = draws(_SAMPLES if inputs else 0, inputs)
+    return np.vstack([np.full((1, inputs), 0.5), scattered, corners(inputs)])
 
 
 class Nearest(NamedTuple):
@@ -104,7 +110,6 @@ class Crossings(NamedTuple):
 
     found: Bools
     points: Floats
-    has_value: Bools  # at one end or both
 
 
 class FunctionRange:
@@ -144,11 +149,15 @@ class FunctionRange:
 
     def meets(self, target: Interval) -> bool:
         """Whether some point gives a value in `target`."""
-        return self.nearest(target).gap == 0
+        return self.gap(target) == 0
+
+    def gap(self, target: Interval) -> float:
+        """How far the nearest value lies above (+) or below (-) `target`."""
+        return self.nearest(target).gap
 
     def nearest(self, target: Interval) -> Nearest:
         """A point that gives a value in `target`, or else the one that comes closest."""
-        points, values = self._samples
+        points, values = self.samples
         gaps = beyond(values, *target)
         if len(self._varied) and not (gaps == 0).any():
             # Samples that all fall on one side of the target may have missed an extreme beyond it.
@@ -163,7 +172,7 @@ class FunctionRange:
         if gaps[order[0]] == 0 or not (len(below) and len(above)):
             return Nearest(points[order[0]], float(gaps[order[0]]))
         pairs = points[np.resize(below, _PAIRS)], points[np.resize(above, _PAIRS)]
-        found, middles, _ = self.crossings(*pairs, *target)
+        found, middles = self.crossings(*pairs, *target)
         if found.any():
             return Nearest(middles[found.argmax()], 0.0)
         point = self._minimise(lambda values: np.abs(beyond(values, *target)))
@@ -187,7 +196,7 @@ class FunctionRange:
             like_start = (side == first[rows])[:, None]
             starts = np.where(like_start, middles, starts)[going]
             ends, rows = np.where(like_start, ends, middles)[going], rows[going]
-        return Crossings(found, points, ~(np.isnan(first) & np.isnan(last)))
+        return Crossings(found, points)
 
     def _placed(self, shares: Floats) -> Floats:
         """Points from the share of its interval at which each varied input stands."""
@@ -197,7 +206,7 @@ class FunctionRange:
         return points
 
     @cached_property
-    def _samples(self) -> tuple[Floats, Floats]:
+    def samples(self) -> tuple[Floats, Floats]:
         """The points from which a search starts, with their values."""
         shares = _starts(len(self._varied))
         if 2 ** len(self._varied) > _SAMPLES:
@@ -205,30 +214,30 @@ class FunctionRange:
         points = self._placed(shares)
         return points, self.at(points)
 
-    def _likely_corners(self, corners: Floats) -> Floats:
+    def _likely_corners(self, ends: Floats) -> Floats:
         """Corners with each input at the end that lowers the value, or at the end that raises it.
 
         An input's effect is found by flipping it at sampled corners. Where a min or a max hides
         it at them all, it is left as sampled, and looked for again from the corners so improved.
         """
-        inputs = corners.shape[1]
-        corners = corners[: max(4, min(_PAIRS, 2**18 // inputs**2))]
+        inputs = ends.shape[1]
+        ends = ends[: max(4, min(_PAIRS, 2**18 // inputs**2))]
         effects = np.zeros(inputs)
         for _ in range(3):
-            flipped = np.abs(corners[:, None] - np.eye(inputs)).reshape(-1, inputs)
+            flipped = np.abs(ends[:, None] - np.eye(inputs)).reshape(-1, inputs)
             rises = self.at(self._placed(flipped)).reshape(-1, inputs)
             with np.errstate(all="ignore"):
-                rises = np.sign(rises - self.at(self._placed(corners))[:, None])
-            effects += np.nansum(rises * (1 - 2 * corners), axis=0)
-            toward = np.resize([-1, 1], len(corners))[:, None] * effects
-            corners = np.where(toward == 0, corners, toward > 0)
+                rises = np.sign(rises - self.at(self._placed(ends))[:, None])
+            effects += np.nansum(rises * (1 - 2 * ends), axis=0)
+            toward = np.resize([-1, 1], len(ends))[:, None] * effects
+            ends = np.where(toward == 0, ends, toward > 0)
             if effects.all():
                 break
-        return corners
+        return ends
 
     def _minimise(self, score: Callable[[Floats], Floats]) -> Floats:
         """Descend from the best sample, moving each input alone and then all of them together."""
-        points, values = self._samples
+        points, values = self.samples
         scores = np.fmin(score(values), np.inf)  # NaN becomes infinite
         best, least = points[scores.argmin()], scores.min()
         varied, inputs = self._varied, len(self._varied)
@@ -260,6 +269,43 @@ class FunctionRange:
             else:
                 point = moves[lines.argmin()]
         return np.array(point if here < least else best)
+
+
+class MonotoneRange(FunctionRange):
+    """The range of a continuous function that only rises or only falls with each input.
+
+    Its corners give its ends, and it has no holes, so nothing is searched for.
+    """
+
+    @cached_property
+    def samples(self) -> tuple[Floats, Floats]:
+        points = self._placed(corners(len(self._varied)))
+        return points, self.at(points)
+
+    def _minimise(self, score: Callable[[Floats], Floats]) -> Floats:
+        points, values = self.samples
+        return np.asarray(points[score(values).argmin()])
+
+    @cached_property
+    def interval(self) -> Interval:
+        values = self.samples[1].tolist()
+        is_finite = math.isfinite(sum(values))
+        return Interval(min(values), max(values)) if is_finite else Interval(math.nan, math.nan)
+
+    def gap(self, target: Interval) -> float:
+        return self.interval.gap(target)
+
+
+def range_over(
+    function: Callable[..., ArrayLike], box: Sequence[Interval], is_monotone: bool
+) -> FunctionRange:
+    """A function's range over a box. `is_monotone` need hold only where no input is negative."""
+    varied = sum(low < high for low, high in box)
+    if is_monotone and 2**varied <= _SAMPLES and all(low >= 0 for low, _ in box):
+        by_corners = MonotoneRange(function, box)
+        if not math.isnan(by_corners.interval.low):
+            return by_corners
+    return FunctionRange(function, box)
 
 
 def _stretched(share: Floats, interval: Interval) -> Floats:

@@ -28,3 +28,10 @@ def reference(key: str) -> str:
     where = ", ".join(source[field] for field in ("howpublished", "year") if field in source)
     parts = [authors, source["title"], where, source.get("note", "")]
     return " ".join(f"{part.rstrip('.')}." for part in parts if part)
+
+
+def full_citation(source: str) -> str:
+    """One of the library's sources in full with its address, or else a user's own words."""
+    if source not in sources():
+        return source
+    return f"{reference(source)} {sources()[source].get('url', '')}".strip()

@@ -1,12 +1,14 @@
 """A file of claims: figures, and the formulas that should give them."""
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from ..core.errors import InputError, blame, unknown, warn
 from ..core.figure import Evidence, Figure, Kind
+from ..core.intervals import Interval
 from ..core.text.hedges import StatedValue
 from ..core.text.press import as_amount, read_claim
 from ..core.text.quantities import DECIMAL_COMMA, DECIMAL_DOT
@@ -20,18 +22,27 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 LIMITS = Limits(rows=5000, bytes=10**7)
 _SHARED_FIELDS = ("kind", "subject", "source", "evidence", "format_version")
-_TEXT_FIELDS = ("statement", "subject", "basis", "source", "formula", "explanation")
+_TEXT_FIELDS = ("statement", "subject", "basis", "source", "formula", "explanation", "implies")
 _FIELDS = {"id", "published", "unit", "readings", *_SHARED_FIELDS, *_TEXT_FIELDS}
 _RESULTS = {"verdict", "computed", "explanation", "gap", "reading", "reading_computed", "hint"}
 _RESULTS |= {"published_low", "published_high", "computed_low", "computed_high", "inputs"}
-_RESULTS |= {"supports", "test", "support", "weak", "was"}
+_RESULTS |= {"supports", "test", "support", "weak", "was", "citation", "conflict", "together"}
+_RESULTS |= {"changes"}
 
 Record = tuple[str, Mapping[str, Any]]  # its place in the file, and its fields
 
 
+class Claims(NamedTuple):
+    """What a file holds."""
+
+    figures: list[Figure]
+    changes: Mapping[str, str] = {}  # to the library's figures, in the results of a what-if
+    account: tuple[str, ...] = ()  # of how a table was read
+
+
 def _text(fields: Mapping[str, Any], name: str) -> str:
     value = fields.get(name, "")
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    if type(value) not in (str, int):
         raise InputError(f"{name} must be text")
     return str(value).strip()
 
@@ -73,6 +84,11 @@ def _printed(published: str, unit: str, decimal_comma: bool) -> StatedValue:
     raise InputError(f"{published!r} has a unit of its own, which is not {unit!r}")
 
 
+def unstated(unit: str) -> StatedValue:
+    """What stands for the words of a derived row. It allows any value."""
+    return StatedValue("", Interval(-math.inf, math.inf), math.nan, read_claim(f"1 {unit}").unit)
+
+
 def _figure(place: str, fields: Mapping[str, Any], decimal_comma: bool) -> Figure:
     """Check one record's fields, and make its figure."""
     with blame(place):
@@ -85,16 +101,21 @@ def _figure(place: str, fields: Mapping[str, Any], decimal_comma: bool) -> Figur
                 raise unknown("key", field, sorted(_FIELDS))
         check_format_version(_text(fields, "format_version"), FORMAT_VERSION)
         published = _text(fields, "published")
-        if not published:
-            raise InputError("the published value is empty")
         texts = {field: _text(fields, field) for field in _TEXT_FIELDS}
+        if not published and not texts["formula"]:
+            raise InputError("the published value is empty, and no formula derives one")
         if re.fullmatch(r".*(?<![\d.])\d{1,3}\n\d{3}", f"{published}\n{texts['formula']}"):
             raise InputError(f"if the value is {published},{texts['formula']}, put quotes round it")
         readings = _readings(fields)
         if readings and not texts["formula"]:
             raise InputError("other readings need a formula for the figure as worded")
-        printed = _printed(published, _text(fields, "unit"), decimal_comma)
         kind = _choice(fields, "kind", Kind, "published")
+        if not published:
+            kind, printed = "derived", unstated(_text(fields, "unit"))
+        elif kind == "derived":
+            raise InputError("a derived row has a formula and no published value")
+        else:
+            printed = _printed(published, _text(fields, "unit"), decimal_comma)
         evidence = _choice(fields, "evidence", Evidence)
     return Figure(name, printed, kind, evidence=evidence, readings=readings, origin=place, **texts)
 
@@ -124,23 +145,37 @@ def toml_records(text: str) -> list[Record]:
     ]
 
 
-def read_claims(path: Path, sheet: str | None = None) -> tuple[list[Figure], tuple[str, ...]]:
-    """The figures in a TOML file or in a table of any format, and how a table was read."""
+def read_claims(path: Path, sheet: str | None = None) -> Claims:
+    """The claims in a TOML file, or in a table of any format."""
     if path.suffix.lower() == ".toml":
-        return figures_from(toml_records(decode(read_bytes(path, LIMITS.bytes)))), ()
+        return Claims(figures_from(toml_records(decode(read_bytes(path, LIMITS.bytes)))))
     from ..tables.reading import read_table  # pyarrow is slow to load
 
     wanted = "the columns id and published"
     table = read_table(path, [{"id", "published"}.issubset], wanted, LIMITS, sheet)
-    return claims_in(table), table.account(_FIELDS)
+    return claims_in(table)._replace(account=table.account(_FIELDS))
 
 
-def claims_in(table: "Table") -> list[Figure]:
+def _saved_changes(columns: Mapping[str, list[str]]) -> dict[str, str]:
+    """The `id=value; id=value` with which some results were made."""
+    if "changes" not in columns and columns.get("was", columns["verdict"]) != columns["verdict"]:
+        warn("these are results of a what-if; repeat any change to a figure that has no row here")
+    cells = set(filter(None, columns.get("changes", ())))
+    if len(cells) > 1:
+        raise InputError("the rows were made with different changes; keep one in that column")
+    pairs = [part.partition("=") for cell in cells for part in cell.split(";")]
+    if not all(value.strip() for _, _, value in pairs):
+        raise InputError("write each of the changes as `id=value`, with `;` between them")
+    return {id.strip(): value.strip() for id, _, value in pairs}
+
+
+def claims_in(table: "Table") -> Claims:
     """The figures in a table. If `verify` wrote it, its results are computed afresh."""
     LIMITS.check(len(table))
     columns = table.texts()
     has_results = columns.keys() >= {"verdict", "computed", "published_low"}
     table.check_columns(_FIELDS | _RESULTS & columns.keys() if has_results else _FIELDS)
+    changes = _saved_changes(columns) if has_results else {}
     if has_results:
         if any(columns.get("reading", ())) and "readings" not in columns:
             warn("the table names other readings but lacks their formulas, so none is tried")
@@ -149,4 +184,4 @@ def claims_in(table: "Table") -> list[Figure]:
         (table.place(row), {name: cells[row] for name, cells in columns.items() if name in _FIELDS})
         for row in range(len(table))
     ]
-    return figures_from(records, not table.numbers_are_typed)
+    return Claims(figures_from(records, not table.numbers_are_typed), changes)

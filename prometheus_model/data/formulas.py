@@ -3,10 +3,10 @@
 import ast
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,14 +19,17 @@ from ..core.figure import Figure
 from ..core.functions import ORDINARY
 from ..core.intervals import Numbers
 from ..core.law import Law
+from ..core.text.hedges import StatedValue
 from ..core.text.press import read_claim
-from ..core.text.units import DIMENSIONLESS, Dimension, currency_in, describe
+from ..core.text.things import Things, multiplied, refuse_miscount, things_in
+from ..core.text.units import DIMENSIONLESS, Dimension, currency_in, describe, read_unit
 from ..core.variable import Constant
 from ..models import symbols
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 100
 MAX_POWER = 10**6
+MAX_TERMS = 2000  # once every derived row that it cites is written out
 
 _CONSTANTS = {
     name: (float(v.value), v.unit.dimension)
@@ -37,6 +40,7 @@ _CONSTANTS["pi"] = (math.pi, DIMENSIONLESS)
 _FUNCTIONS = {function.__name__.lower(): rule for function, rule in ORDINARY.items()}
 _FUNCTIONS |= {"ceil": _FUNCTIONS["ceiling"], "ln": _FUNCTIONS["log"]}
 _OPERATORS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide}
+_TIMES = (read_unit("s").dimension, read_unit("/s").dimension)
 _NO_COMMAS = "write a formula's numbers with a decimal dot and no commas"
 _QUOTE = re.compile("['\"‘’“”]")
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**"})
@@ -48,6 +52,7 @@ class _Term(NamedTuple):
     dimension: Dimension
     evaluate: Callable[[Mapping[str, Numbers], bool], Numbers]
     is_constant: bool = False
+    things: Things = None
 
 
 @dataclass(frozen=True)
@@ -56,11 +61,13 @@ class Formula:
 
     text: str
     inputs: tuple[Figure, ...]
+    is_monotone: bool  # and continuous, in each input while none is negative
     _term: _Term
+    _derived: tuple[Figure, ...]  # the rows whose formulas are written into it
     _laws: Mapping[str, Law]  # those that it calls
 
     def __reduce__(self) -> tuple[object, ...]:
-        figures = Catalogue("figure", {figure.id: figure for figure in self.inputs})
+        figures = Catalogue("figure", {figure.id: figure for figure in self.inputs + self._derived})
         return _parse, (self.text, figures, self._laws)
 
     @cached_property
@@ -71,6 +78,10 @@ class Formula:
     @property
     def dimension(self) -> Dimension:
         return self._term.dimension
+
+    @property
+    def things(self) -> Things:
+        return self._term.things
 
     def at_face(self) -> float:
         """The result in base units, with each input at its face value."""
@@ -89,6 +100,7 @@ class Formula:
         return self._term.evaluate(by_id, False)
 
 
+@cache
 def _is_model(law: Law) -> bool:
     """Whether a law is fitted, or takes more than sums, products and rounding."""
     parts = [part for _, step in law.steps for part in step.atoms(sympy.Function, sympy.Pow)]
@@ -98,8 +110,27 @@ def _is_model(law: Law) -> bool:
     )
 
 
-def _constant(value: float, dimension: Dimension) -> _Term:
-    return _Term(dimension, lambda values, strict: np.float64(value), is_constant=True)
+@cache
+def _is_monotone(law: Law) -> bool:
+    """Whether a law only adds, multiplies and raises to powers, and names each input once."""
+    (_, step), *later = law.steps
+    parts = list(sympy.preorder_traversal(step))
+    names = [part for part in parts if part.is_Symbol]
+    return (
+        not later
+        and len(names) == len(set(names))
+        and all(part.is_Atom or part.is_Add or part.is_Mul or part.is_Pow for part in parts)
+        and not any(x.is_Number and x < 0 for part in parts if not part.is_Pow for x in part.args)
+    )
+
+
+def _constant(value: float, dimension: Dimension, things: Things = None) -> _Term:
+    return _Term(dimension, lambda values, strict: np.float64(value), True, things)
+
+
+def _things(printed: StatedValue) -> Things:
+    """What a value's words count. Any that names nothing, unless a time, may convert things."""
+    return things_in(printed.text) or ({} if printed.unit.dimension in _TIMES else None)
 
 
 def _quantity(text: str) -> _Term:
@@ -107,16 +138,21 @@ def _quantity(text: str) -> _Term:
     printed = read_claim(text)
     if printed.is_range or printed.is_bound or printed.hedge == "nearly":
         raise InputError(f"{text!r} is a range, and one value is needed; give it a row of its own")
-    return _constant(printed.face, printed.unit.dimension)
+    return _constant(printed.face, printed.unit.dimension, _things(printed))
 
 
-def _apply(function: Callable[..., Numbers], dimension: Dimension, terms: list[_Term]) -> _Term:
+def _apply(
+    function: Callable[..., Numbers],
+    dimension: Dimension,
+    terms: list[_Term],
+    things: Things = None,
+) -> _Term:
     """The term that applies a function to the values of other terms."""
 
     def evaluate(values: Mapping[str, Numbers], strict: bool) -> Numbers:
         return function(*[term.evaluate(values, strict) for term in terms])
 
-    return _Term(dimension, evaluate, all(term.is_constant for term in terms))
+    return _Term(dimension, evaluate, all(term.is_constant for term in terms), things)
 
 
 def _power(base: _Term, exponent: _Term) -> _Term:
@@ -134,23 +170,28 @@ def _power(base: _Term, exponent: _Term) -> _Term:
     return _apply(np.power, base.dimension**fraction if power else DIMENSIONLESS, [base, exponent])
 
 
-def _chain(first: _Term, later: list[tuple[np.ufunc, _Term]]) -> _Term:
+def _chain(first: _Term, later: Sequence[tuple[np.ufunc, _Term]]) -> _Term:
     """Terms joined from left to right by + - * and /."""
-    dimension = first.dimension
+    dimension, things = first.dimension, first.things
+    if later[0][0] is np.divide and first.is_constant and not (dimension or things):
+        with np.errstate(all="ignore"):  # a reciprocal converts nothing
+            things = {} if first.evaluate({}, False) == 1 else None
     for operator, term in later:
         if operator is np.multiply:
-            dimension *= term.dimension
+            dimension, things = dimension * term.dimension, multiplied(things, term.things)
         elif operator is np.divide:
-            dimension /= term.dimension
+            dimension, things = dimension / term.dimension, multiplied(things, term.things, -1)
         else:
             dimension = common([dimension, term.dimension], "a sum")
+            refuse_miscount(term.things, things)
+            things = things if things == term.things else None
 
     def fold(result: Numbers, *values: Numbers) -> Numbers:
         for (operator, _), value in zip(later, values, strict=True):
             result = operator(result, value)
         return result
 
-    return _apply(fold, dimension, [first, *(term for _, term in later)])
+    return _apply(fold, dimension, [first, *(term for _, term in later)], things)
 
 
 def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
@@ -167,6 +208,7 @@ def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]])
         if isinstance(term, _Term):
             with blame(law.name):
                 variable.must_fit(term.dimension, "its value")
+                refuse_miscount(term.things, variable._things)
             if variable.range.is_money:
                 currencies.append(currency_in(term.dimension))
         else:  # a default
@@ -180,7 +222,7 @@ def _call_law(law: Law, positional: list[_Term], named: list[tuple[str, _Term]])
             law(**{v.name: np.round(x) if v.range.whole else x for v, x in inputs.items()})
         return law.where_allowed(*inputs.values())
 
-    return _Term(law.output.unit.dimension * currency, evaluate)
+    return _Term(law.output.unit.dimension * currency, evaluate, False, law.output._things or None)
 
 
 class _Parser:
@@ -190,53 +232,90 @@ class _Parser:
         self.figures, self.laws = figures, laws
         self.used: dict[str, Figure] = {}
         self.called: dict[str, Law] = {}
+        self.derived: dict[str, Figure] = {}
+        self.is_monotone = True
+        self._open: list[str] = []  # the derived rows that are being written out
+        self._terms = 0
+        self._signed = 0  # terms so far that can be negative
+
+    def positive(self, node: ast.expr, depth: int) -> _Term:
+        """The term for a divisor or a base, whose change of sign would be a pole or a turn."""
+        before = self._signed
+        term = self.term(node, depth)
+        self.is_monotone &= self._signed == before
+        return term
 
     def term(self, node: ast.expr, depth: int = 0) -> _Term:
         """The term for a node. Each name still has the `_` that `_as_python` put before it."""
         if depth > MAX_DEPTH:
             raise InputError(f"the formula is nested more than {MAX_DEPTH} deep")
-        inner = partial(self.term, depth=depth + 1)
+        self._terms += 1
+        if self._terms > MAX_TERMS:
+            raise InputError(f"with its derived rows, the formula has over {MAX_TERMS:,} terms")
+        inner, positive = (partial(read, depth=depth + 1) for read in (self.term, self.positive))
         match node:
+            case ast.Constant(value=int() | float() as number) if number < 1e100:
+                return _constant(number, DIMENSIONLESS)
             case ast.Constant(value=str() | int() | float() as value):
+                self._signed += bool(re.search("[-−]", str(value)))
                 return _quantity(str(value))
             case ast.Name(id=name):
-                return self.name(name[1:])
+                return self.name(name[1:], depth)
             case ast.UnaryOp(op=ast.UAdd()):
                 return inner(node.operand)
             case ast.UnaryOp(op=ast.USub()):
+                self._signed += 1
                 operand = inner(node.operand)
                 return _apply(np.negative, operand.dimension, [operand])
             case ast.BinOp(op=ast.Pow()):
-                return _power(inner(node.left), inner(node.right))
+                return _power(positive(node.left), inner(node.right))
             case ast.BinOp() if type(node.op) in _OPERATORS:
                 # Python nests a + b + c to the left, but its writer nested nothing.
                 later = []
                 while isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
                     later.append((_OPERATORS[type(node.op)], node.right))
+                    self._signed += isinstance(node.op, ast.Sub)
                     node = node.left
-                return _chain(inner(node), [(f, inner(right)) for f, right in reversed(later)])
+                first = inner(node)
+                steps = [(f, (positive if f is np.divide else inner)(x)) for f, x in later[::-1]]
+                return _chain(first, steps)
             case ast.Call(func=ast.Name(id=name)) if all(word.arg for word in node.keywords):
-                terms = [inner(argument) for argument in node.args]
-                named = [(str(word.arg)[1:], inner(word.value)) for word in node.keywords]
+                terms = [positive(argument) for argument in node.args]
+                named = [(str(word.arg)[1:], positive(word.value)) for word in node.keywords]
                 return self.call(name[1:].lower(), terms, named)
             case ast.Tuple():
                 raise InputError(_NO_COMMAS)
         raise InputError("a formula may hold only numbers, ids, laws, functions and + - * / ^")
 
-    def name(self, name: str) -> _Term:
+    def name(self, name: str, depth: int) -> _Term:
         """The term for a figure's id or a constant's name."""
         if name in self.figures:
             figure = self.figures[name]
+            if figure.kind == "derived":
+                return self.written_out(figure, depth)
+            self.is_monotone &= figure.id not in self.used
             self.used[figure.id] = figure
-            return _Term(figure.printed.unit.dimension, lambda values, strict: values[figure.id])
+            dimension, things = figure.printed.unit.dimension, _things(figure.printed)
+            return _Term(dimension, lambda values, strict: values[figure.id], False, things)
         if name.lower() in _CONSTANTS:
             return _constant(*_CONSTANTS[name.lower()])
         raise unknown("id", name, [*self.figures, *_CONSTANTS])
+
+    def written_out(self, figure: Figure, depth: int) -> _Term:
+        """The term for a derived row: its own formula, so that its inputs become this one's."""
+        if figure.id in self._open:
+            raise InputError(f"this is a cycle: {' -> '.join([*self._open[-11:], figure.id])}")
+        self.derived[figure.id] = figure
+        self._open.append(figure.id)
+        term = self.term(_syntax_tree(figure.formula), depth + 1)
+        self._open.pop()
+        return term._replace(things=things_in(figure.printed.unit.text) or term.things)
 
     def call(self, name: str, terms: list[_Term], named: list[tuple[str, _Term]]) -> _Term:
         """The term for a call of a law or a function."""
         if name in self.laws:
             self.called[name] = self.laws[name]
+            self.is_monotone &= _is_monotone(self.laws[name])
             return _call_law(self.laws[name], terms, named)
         if name not in (*_FUNCTIONS, "sqrt"):
             raise unknown("law or function", name, [*self.laws, *_FUNCTIONS, "sqrt"])
@@ -245,10 +324,12 @@ class _Parser:
             raise InputError(f"{name} takes one value{' or more' if takes_many else ''}")
         if name == "sqrt":
             return _power(terms[0], _constant(0.5, DIMENSIONLESS))
+        self.is_monotone &= takes_many
         function, dimensions = _FUNCTIONS[name], [term.dimension for term in terms]
         if not function.keeps_dimension:
             dimensions.append(DIMENSIONLESS)
-        return _apply(function.array, common(dimensions, name), terms)
+        things = terms[0].things if name in ("ceil", "ceiling", "floor") else None
+        return _apply(function.array, common(dimensions, name), terms, things)
 
 
 def _check_comma(digits: str, text: str) -> None:
@@ -284,14 +365,18 @@ def read_formula(text: str, figures: Mapping[str, Figure], laws: Mapping[str, La
     return _parse(text, figures, laws)
 
 
-def _parse(text: str, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> Formula:
+def _syntax_tree(text: str) -> ast.expr:
     try:
-        tree = ast.parse(_as_python(text), mode="eval")
+        return ast.parse(_as_python(text), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InputError(
             f"cannot read the formula {text[:80]!r}; check its brackets, and put quotes round "
             "a number that has a unit, as in '24 h'"
         ) from None
+
+
+def _parse(text: str, figures: Mapping[str, Figure], laws: Mapping[str, Law]) -> Formula:
     parser = _Parser(figures, laws)
-    term = parser.term(tree.body)
-    return Formula(text, tuple(parser.used.values()), term, parser.called)
+    term = parser.term(_syntax_tree(text))
+    inputs, derived = (tuple(found.values()) for found in (parser.used, parser.derived))
+    return Formula(text, inputs, parser.is_monotone, term, derived, parser.called)

@@ -1,4 +1,4 @@
-"""A plausible figure's result against the assumption that matters most, as a small chart."""
+"""A plausible figure's result against the assumption that decides it, as a small chart."""
 
 import textwrap
 from html import escape
@@ -9,20 +9,20 @@ import pandas as pd
 import vl_convert
 
 from ..audit.checks import Check
-from ..audit.display import first_sentence
-from ..audit.explaining import interval_text, support_text
-from ..audit.sweeps import Sweep, widest_sweep
+from ..audit.explaining import computed_text, deciding, interval_text, support_text
+from ..audit.readings import Reading
+from ..audit.wording import as_subject, limit_text, name_of
 from ..charts.numbers import number_axis
 from ..charts.style import BLUE, CONFIG, GREEN
 from ..core.figure import Figure
 from ..core.intervals import Floats, Numbers
-from ..core.text.printing import show, show_range
 from .captions import specification
 
 _LETTERS = 52  # in a line of a title
-_LINE, _SPREAD, _ALLOWED = _SERIES = (
-    "Other inputs at face value",
-    "Anywhere in their intervals",
+_SHARES = np.linspace(0, 1, 97)  # of the assumed range, at which the result is drawn
+_MIDDLE, _SPREAD, _ALLOWED = _SERIES = (
+    "Our middle estimate",
+    "All that our model can give",
     "What the published words allow",
 )
 _COLOURS = (BLUE, f"{BLUE}48", f"{GREEN}40")  # the last two digits make a band transparent
@@ -33,30 +33,43 @@ _CONFIG = CONFIG | {"font": f"Liberation Sans, {CONFIG['font']}", "aria": False}
 def _title(figure: Figure) -> list[str]:
     """What a figure is, with its unit, in lines that fit a phone."""
     unit = figure.printed.unit.text
-    words = first_sentence(figure) + (f"\u00a0({unit})" if unit else "")
+    words = name_of(figure) + (f"\u00a0({unit})" if unit else "")
     return textwrap.wrap(words, _LETTERS, break_on_hyphens=False)
 
 
-def _results_shown(sweep: Sweep) -> tuple[float, float]:
-    """Every result, and each edge of the band that is near enough not to flatten them."""
-    target, unit = sweep.reading.target, sweep.reading.figure.printed.unit
-    least, greatest = sweep.extremes
-    low, high = least.min(), greatest.max()
-    edges = [edge for edge in target if abs(edge - (low + high) / 2) < 3 * (high - low)]
-    low, high = unit.from_base(min([low, *edges])), unit.from_base(max([high, *edges]))
-    margin = (high - low) / 20
-    return float(low - margin), float(high + margin)
+def spread(reading: Reading, assumption: Figure) -> tuple[Floats, Floats]:
+    """The least and greatest results across an assumption's range, as the other inputs vary."""
+    spans = {assumption.id: assumption.printed.interval}
+    return reading.condition(spans).spread(_SHARES[:, None])
 
 
-def _chart(sweep: Sweep) -> alt.LayerChart:
-    """The result as a line, its spread as a blue band, and what the figure allows as a green."""
-    figure, assumed = sweep.reading.figure, sweep.assumption.printed
-    shown, y_ends = figure.printed.unit.from_base, _results_shown(sweep)
-    x_ends, values = (assumed.unit.from_base(np.array(x)) for x in (assumed.interval, sweep.values))
-    allowed = np.clip(shown(np.array(sweep.reading.target)), *y_ends)
+def drawn_assumption(reading: Reading) -> Figure | None:
+    """The one that the row's sentence names, or else the one that moves the result most."""
+
+    def swing(figure: Figure) -> float:
+        middles = np.mean(spread(reading, figure), axis=0)
+        # Rounding gives a tie to the first in the formula, on every machine.
+        return float(f"{np.fmax.reduce(middles) - np.fmin.reduce(middles):.9g}")
+
+    ranges = [figure for figure in reading.assumptions if figure.id in reading.implied]
+    return deciding(reading) or max(ranges, key=swing, default=None)
+
+
+def _chart(reading: Reading, assumption: Figure) -> alt.LayerChart:
+    """What the model can give as a blue band, what the figure allows as a green, and a dot."""
+    figure, assumed = reading.figure, assumption.printed
+    shown = figure.printed.unit.from_base
+    least, greatest = spread(reading, assumption)
+    low, high = np.nanmin(least), np.nanmax(greatest)
+    # Every result is shown, and each edge of the figure that is near enough not to flatten them.
+    edges = [edge for edge in reading.target if abs(edge - (low + high) / 2) < 3 * (high - low)]
+    low, high = shown(min([low, *edges])), shown(max([high, *edges]))
+    y_ends = float(low - (high - low) / 20), float(high + (high - low) / 20)
+    x_ends = assumed.unit.from_base(np.array(assumed.interval))
+    x_scale = alt.Scale(domain=list(x_ends), nice=False)
     base = alt.Chart().encode(
-        alt.X("x:Q", title=_title(sweep.assumption), axis=number_axis()).scale(domain=list(x_ends)),
-        alt.Y("y:Q", title=None, axis=number_axis()).scale(domain=y_ends),
+        alt.X("x:Q", title=_title(assumption), axis=number_axis(), scale=x_scale),
+        alt.Y("y:Q", title=None, axis=number_axis()).scale(domain=y_ends, nice=False),
         alt.Color("series:N")
         .scale(domain=_SERIES, range=_COLOURS)
         .legend(orient="bottom", direction="vertical", symbolType="square"),
@@ -65,52 +78,44 @@ def _chart(sweep: Sweep) -> alt.LayerChart:
     def layer(series: str, x: Floats, y: Numbers, top: Numbers = 0) -> alt.Chart:
         return base.properties(data=pd.DataFrame({"x": x, "y": y, "top": top, "series": series}))
 
+    allowed = np.clip(shown(np.array(reading.target)), *y_ends)
+    across = x_ends[0] + np.ptp(x_ends) * _SHARES
     layers = [
         layer(_ALLOWED, x_ends, *allowed).mark_area().encode(y2="top:Q"),
-        layer(_SPREAD, values, *map(shown, sweep.extremes)).mark_area().encode(y2="top:Q"),
-        layer(_LINE, values, shown(sweep.at_face)).mark_line(),
+        layer(_SPREAD, across, shown(least), shown(greatest)).mark_area().encode(y2="top:Q"),
+        layer(_MIDDLE, np.array([x_ends.mean()]), shown(reading.value)).mark_point(),
     ]
     title = alt.Title(_title(figure), fontSize=12, fontWeight="normal", lineHeight=15, offset=6)
     return alt.LayerChart(layer=layers, title=title, width=340, height=130)
 
 
-def _course(sweep: Sweep) -> str:
-    """Where the line starts and ends."""
-    first, last = (show(x, sweep.reading.figure.printed.unit.text) for x in sweep.at_face[[0, -1]])
-    span = show_range(sweep.values[0], sweep.values[-1], sweep.assumption.printed.unit.text)
-    return f"from {first} to {last} as {sweep.assumption.id} goes from {span}"
-
-
-def _caption(sweep: Sweep, support: float) -> str:
-    """Which assumption is drawn, and how that bears on the row's verdict and support, as HTML."""
-    count, assumed = len(sweep.reading.assumptions), sweep.assumption.printed
-    id = escape(sweep.assumption.id)
-    link = f'<a href="assumptions.ipynb#{id}">{id}</a>'
-    opening = f"The only assumption is {link}."
-    if count > 1:
-        opening = f"Of the {count} assumptions, {link} moves the result most."
-    sentences = []
-    if not sweep.reading.figure.printed.is_plain_count:  # which only face values may meet
-        where = "across the whole range"
-        limit = sweep.reading.limit(sweep.assumption.id, others_vary=True)
-        if limit and limit != assumed.interval:
-            where = f"only from {show_range(*limit, assumed.unit.text, 3)}"
-        sentences.append(f"The figure can hold where blue meets green, which it does {where}.")
-    if count > 1 and support < 1:
-        sentences.append(
-            f"Support is {support_text(support)}, since it draws every assumption at random."
+def _caption(check: Check, reading: Reading, assumption: Figure) -> str:
+    """Where the bands meet, and how that bears on the row's support."""
+    where = "across the whole range"
+    if assumption is deciding(reading):
+        limit = limit_text(assumption, reading.implied[assumption.id])
+        where = f"where {as_subject(assumption)} is {limit}"
+    text = f"The figure can hold where blue meets green, which it does {where}."
+    if len(reading.assumptions) > 1 and check.support is not None:
+        text += (
+            f" With all {len(reading.assumptions)} assumptions drawn at random, it holds in "
+            f"{support_text(check.support)} of the draws."
         )
-    return " ".join([opening, *map(escape, sentences)])
+    return text
 
 
 def assumption_plot(check: Check) -> str:
     """The chart and its caption as HTML, or nothing unless an assumption makes it plausible."""
     reading = check.reading
-    if check.verdict != "plausible" or not reading or not (sweep := widest_sweep(reading)):
+    if check.verdict != "plausible" or not reading or not (drawn := drawn_assumption(reading)):
         return ""
-    allowed = interval_text(reading, reading.target)
-    alt_text = f"A line runs {_course(sweep)}. A band marks the {allowed} that the figure allows."
-    svg = vl_convert.vegalite_to_svg(specification(_chart(sweep), alt_text) | {"config": _CONFIG})
+    alt_text = (
+        f"One band has results of {interval_text(reading, reading.interval)}, around a middle "
+        f"estimate of {computed_text(reading)}. Another marks the "
+        f"{interval_text(reading, reading.target)} that the figure allows."
+    )
+    chart = specification(_chart(reading, drawn), alt_text)
+    svg = vl_convert.vegalite_to_svg(chart | {"config": _CONFIG})
     hidden = f'<div aria-hidden="true">{svg}</div>'  # or a screen reader would list every mark
     picture = f'<div role="img" aria-label="{escape(alt_text)}">{hidden}</div>'
-    return f'<div class="pm-plot">{picture}<p>{_caption(sweep, check.support or 0)}</p></div>'
+    return f'<div class="pm-plot">{picture}<p>{escape(_caption(check, reading, drawn))}</p></div>'

@@ -7,8 +7,9 @@ import pandas as pd
 
 from .. import data
 from ..audit import verify
-from ..audit.checks import VERDICTS
-from ..audit.display import badge, ledger_table, summary_table
+from ..audit.checks import HOLDING, MISMATCHES
+from ..audit.display import badge, ledger_table, summary_html, tally_html
+from ..audit.overview import audit_map
 from ..audit.strength import TESTS
 from ..audit.summary import totals
 from ..core.text.markup import html_table, row
@@ -58,7 +59,7 @@ def table(frame: pd.DataFrame, corner: str = "") -> Output:
 
 
 def verdicts(*ids: str, in_full: bool = False) -> Output:
-    """List rows of the ledger: each figure, what its inputs give, and its verdict.
+    """List rows of the ledger: each figure, its verdict, and a sentence that says why.
 
     Parameters
     ----------
@@ -76,27 +77,42 @@ def verdicts(*ids: str, in_full: bool = False) -> Output:
     --------
     >>> from prometheus_model.report import verdicts
     >>> verdicts("example_overhead")
-    Table: Figure, Published, Computed, Verdict
+    Table: Figure, Published, Verdict
     """
-    checks = (verify()[id] for id in ids)
-    html = ledger_table(checks, working=in_full, in_book=True, plot=assumption_plot)
-    return _shown(html, "Table: Figure, Published, Computed, Verdict")
+    checks = [verify()[id] for id in ids]
+    if in_full:
+        html = ledger_table(
+            checks, in_book=True, plot=assumption_plot, anchor=lambda c: c.figure.id
+        )
+    else:
+        html = ledger_table(checks, working=False)
+    return _shown(html, "Table: Figure, Published, Verdict")
 
 
 def ledger_summary() -> Output:
-    """The ledger's checks, counted by kind of test."""
-    return _shown(summary_table(verify().values()), totals(verify().values()))
+    """The ledger's totals, and its picture, whose marks and key lead to the rows below."""
+    checks = verify().values()
+    picture = audit_map(checks, lambda check: f"#{check.figure.id}", has_filter=True)
+    return _shown(summary_html(checks) + picture, totals(checks))
+
+
+def ledger_tally() -> Output:
+    """The ledger's totals, and its checks counted by kind of test."""
+    checks = verify().values()
+    return _shown(summary_html(checks) + tally_html(checks), totals(checks))
 
 
 def ledger_filter() -> Output:
     """A form that `ledger.js` brings to life, and the downloads."""
 
     def menu(name: str, options: Iterable[str]) -> str:
-        listed = '<option value="">all</option>' + "".join(f"<option>{o}</option>" for o in options)
-        return f'<label>{name.title()}<select name="{name}">{listed}</select></label>'
+        words = {"": "all", "failing": "do not hold", "weak": "weak passes"}
+        listed = (f'<option value="{o}">{words.get(o, o)}</option>' for o in ("", *options))
+        return f'<label>{name.title()}<select name="{name}">{"".join(listed)}</select></label>'
 
+    outcomes = ("failing", *MISMATCHES, *HOLDING, "weak", "given")
     search = '<label>Search<input type="search" name="words"></label>'
-    menus = menu("subject", data.SUBJECTS) + menu("verdict", VERDICTS) + menu("test", TESTS)
+    menus = menu("subject", data.SUBJECTS) + menu("verdict", outcomes) + menu("test", TESTS)
     link = '<a href="../_static/ledger.{}" download>{}</a>'
     links = f"{link.format('csv', 'CSV')} or {link.format('json', 'JSON')}"
     fields = f'{search}{menus}<button type="reset">Reset</button><output></output>'

@@ -22,7 +22,7 @@ def verdicts(rows):
 
 def test_a_change_moves_the_verdicts_that_rest_on_it_and_lasts_one_run(run):
     rows = run("verify", "host_power=700 to 900 W", "--format", "json").json
-    expected = dict.fromkeys(["catalina_power", "clemente_power"], ("plausible", "discrepant"))
+    expected = {"clemente_power": ("plausible", "unexplained")}
     assert moved(rows) == expected
     assert rows == [c.to_dict() for c in verify(changes={"HOST_POWER": "700 to 900 W"}).values()]
     assert moved(run("verify", "--format", "json").json) == {}
@@ -31,13 +31,18 @@ def test_a_change_moves_the_verdicts_that_rest_on_it_and_lasts_one_run(run):
 
 def test_the_table_lists_what_moved(run):
     out = run("verify", "host_power=700 to 900 W").out
-    assert "moved 2 verdicts: catalina_power from plausible to discrepant" in out
+    assert "moved 1 verdict: clemente_power from plausible to unexplained" in out
     assert "nvlink_pairs" not in out
     assert "moved no verdicts" in run("verify", "host_power=480 W").out
 
 
-def test_strict_judges_the_changed_verdicts(run):
-    assert run("verify", "--strict", "san_miguel_hbm_bandwidth=about 1,400 TB/s").status == 0
+def test_strict_judges_the_changed_verdicts(run, write):
+    assert run("verify", write(CLAIMS), "--strict", "each=186 GB").status == 0
+    missed = write("id,published,formula,kind\nu,1 to 2,,assumed\nx,9.0,u")
+    assert (verify(missed).x.verdict, run("verify", missed, "--strict").status) == (
+        "unexplained",
+        1,
+    )
 
 
 def test_claims_may_be_changed_too(run, write):
@@ -57,7 +62,7 @@ def test_a_number_is_exact_and_in_base_units(value, low, high):
 
 def test_a_change_that_makes_inputs_impossible_fails_only_their_checks():
     checks = verify(changes={"catalina_power": "12 kW", "slice_gpus": 128})
-    assert checks.spare_gpus.verdict == checks.power_swing.verdict == "discrepant"
+    assert (checks.spare_gpus.verdict, checks.power_swing.verdict) == ("discrepant", "unexplained")
     assert "impossible together" in checks.power_swing.explanation
     assert checks.nvlink_pairs.verdict == "reproduced"
     assert "nan" not in json.dumps([c.to_dict() for c in checks.values()], allow_nan=False).split()
@@ -118,6 +123,36 @@ def test_the_ledger_opens_again_as_claims(run, write, style):
     assert again.err == ""
 
 
+@pytest.mark.parametrize("style", ["csv", "json"])
+@pytest.mark.parametrize(
+    "words",
+    [["host_power=700 to 900 W"], ["fr4_port_wavelengths=8", "catalina_power=about 135 kW"]],
+    ids=["assumed", "derived and published"],
+)
+def test_a_what_if_opens_again_with_its_changes(run, write, style, words):
+    first = run("verify", *words, "--format", "json").json
+    path = write(run("verify", *words, "--format", style).out, f"what-if.{style}")
+    again = run("verify", path, "--format", "json")
+    assert (verdicts(again.json), again.err) == (verdicts(first), "")
+    assert again.json[0]["changes"] == words[0]
+
+
+def test_a_saved_change_is_as_exact_as_it_was_and_can_be_changed_again():
+    saved = verify(changes={"host_power": 800}).to_frame()
+    assert (
+        verdicts(c.to_dict() for c in verify(saved).values())[-5]
+        == verdicts(c.to_dict() for c in verify(changes={"host_power": 800}).values())[-5]
+    )
+    assert verify(saved).clemente_power.to_dict()["computed_low"] == pytest.approx(158.364)
+    assert verify(saved, changes={"HOST_POWER": "480 W"}).clemente_power.verdict == "plausible"
+
+
+def test_a_what_if_that_was_saved_without_its_changes_says_so():
+    saved = verify(changes={"host_power": 800}).to_frame().drop(columns="changes")
+    with pytest.warns(ValidityWarning, match="results of a what-if"):
+        verify(saved)
+
+
 def test_a_frame_of_results_opens_again_as_claims():
     rows = [check.to_dict() for check in verify().values()]
     assert verdicts(c.to_dict() for c in verify(pd.DataFrame(rows)).values()) == verdicts(rows)
@@ -136,7 +171,7 @@ def test_users_results_open_again_whole(run, write):
 
 def test_an_edited_result_gets_a_new_sentence(run, write):
     written = run("verify", write(CLAIMS), "--format", "csv").out
-    check = verify(write(written.replace("total,13.4 TB", "total,13.8 TB"))).total
+    check = verify(write(written.replace(",13.4 TB,", ",13.8 TB,"))).total
     assert check.verdict == "reproduced"
     assert "13.4" not in check.explanation
 
@@ -151,17 +186,17 @@ def test_inputs_that_are_impossible_only_at_face_value_can_still_give_the_figure
     check = verify(changes={"hsdp_restart_time": "90 min"}).goodput_pretraining
     assert (check.verdict, check.computed) == ("plausible", None)
     assert 0 < check.support < 0.5
-    assert "no value at face value" in check.explanation
+    assert "At face value the inputs are impossible" in check.explanation
     witness = check.as_worded.attainable.nearest(check.as_worded.target).point
     exact = {f.id: float(x) for f, x in zip(check.as_worded.formula.inputs, witness, strict=True)}
     assert verify(changes=exact).goodput_pretraining.computed >= 85
 
 
 def test_both_sides_are_given_where_an_assumption_can_fail_on_both():
-    assert re.search("as low as .*% or as high as", verify().rack_reserve.explanation)
+    assert re.search(r"only if .* is [\d.]+ to [\d.]+%", verify().rack_reserve.explanation)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_a_range_that_reaches_a_zero_divisor_is_searched_without_a_warning():
-    checks = verify(changes={"firmware_offline_share": "0 to 50%"}).values()
-    assert any(a.attainable.interval[1] == float("inf") for check in checks for a in check.attempts)
+def test_a_range_that_reaches_a_zero_divisor_is_searched_without_a_warning(write):
+    check = verify(write("id,published,formula,kind\nu,0 to 50%,,assumed\nx,8,ceil(1 / u)")).x
+    assert check.as_worded.interval.high == float("inf")

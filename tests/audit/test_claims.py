@@ -85,11 +85,11 @@ def test_kinds_and_readings_decide_the_verdict(write):
     assert [checks[id].verdict for id in "abcd"] == [
         "plausible",
         "reproduced",
-        "discrepant",
+        "unexplained",
         "reinterpreted",
     ]
-    assert "guess were as low as 1.49 kW or as high as 2.51 kW" in checks.a.explanation
-    assert '"both racks"' in checks.d.explanation
+    assert "only if “guess” is 1.5 to 2.5 kW" in checks.a.explanation
+    assert "another reading: both racks" in checks.d.explanation
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,10 @@ def test_formulas(write, formula, published):
         ('z,1 h,"job_mtbi(gpus, gpus)"', "job_mtbi: gpu_mtbi must be time"),
         ('z,1,"rack_spares(8, gpus)"', "larger than its domain"),
         ("GPUS,1,", "already used at line 2"),
-        ("z,,1", "published value is empty"),
+        ("z,,", "published value is empty"),
+        ("z,,y\ny,,z", "cycle"),
+        ("z,1 FLOP,6 * gpus", "as in '6 FLOP'"),
+        ("z,1 h,'4 PFLOP' / (6 * gpus)", "as in '6 FLOP'"),
         (",1,", "id is empty"),
         ("z,lots,", "not a number"),
         ("z,32,768", "put quotes round it"),
@@ -268,3 +271,85 @@ def test_a_long_flat_formula_is_not_nested(write, formula, total):
 def test_the_table_begins_with_how_the_file_was_read(run, write):
     out = run("verify", write("id,published\n# a note\na,1\n")).out
     assert out.startswith("Rows used: 1. Columns: 'id', 'published'. Left out: comments (line 2).")
+
+
+def test_a_derived_row_has_a_value_and_passes_its_inputs_on(run, write):
+    rows = "id,published,unit,formula,kind\nshare,1 to 3%,,,assumed\npart,100 ms\n"
+    rows += "step,,,part / share\nsteps,,,'1 h' / step\nsame,,ms,step * share\nx,about 5 s,,step\n"
+    path = write(rows)
+    checks = verify(path)
+    assert [(checks[id].verdict, checks[id].computed) for id in ("step", "steps", "same", "x")] == [
+        ("derived", 5),
+        ("derived", 720),
+        ("derived", 100),
+        ("plausible", 5),
+    ]
+    assert checks.same.as_worded.interval == pytest.approx((0.0995, 0.1005))  # the share cancels
+    out = run("verify", path).out
+    assert "Of 2 figures, 1 holds" in out
+    assert "1 assumption and 3 derived values" in out
+    written = run("verify", path, "--format", "csv").out
+    assert run("verify", write(written, "again.csv"), "--format", "csv").out == written
+    assert "is derived" in run("verify", path, "step=3 s").err
+
+
+def test_derived_rows_cannot_double_without_end(write):
+    rows = "".join(f"d{i + 1},,d{i} + d{i}\n" for i in range(60))
+    with pytest.raises(InputError, match="over 2,000 terms"):
+        verify(write(f"id,published,formula\nd0,1\n{rows}"))
+
+
+THINGS = """id,published,formula
+nodes,512 nodes
+gpus,"4,096 GPUs"
+each,8 GPUs per node
+life,"6,000 node-hours"
+used,5M H100 server-hours
+rate,6.5 failures per thousand node-days
+"""
+
+
+@pytest.mark.parametrize(
+    ("published", "formula"),
+    [
+        ("12 h", "job_mtbi('48,000 GPU-hours', nodes)"),
+        ("12 h", "job_mtbi(life, gpus)"),
+        ("12 h", "job_mtbi(1 / rate, gpus)"),
+        ("12 h", "job_mtbi('48,000 GPU-hours', '512 racks')"),
+        ("512 GPUs", "nodes"),
+        ("5M GPU-hours", "used"),
+        ("12k GPU-hours", "nodes * '1 day'"),
+        ("27", "rate * gpus * '1 day'"),
+        ("4,608", "nodes + gpus"),
+        ("$1,024 per hour", "nodes * '$2 per GPU-hour'"),
+    ],
+)
+def test_other_things_are_never_taken_for_gpus(write, published, formula):
+    with pytest.raises(InputError, match="s are taken for GPUs; multiply or divide by"):
+        verify(write(f'{THINGS}z,"{published}","{formula}"'))
+
+
+@pytest.mark.parametrize(
+    ("published", "formula"),
+    [
+        ("12 h", "job_mtbi(life * each, gpus)"),
+        ("12 h", "job_mtbi(life * 8, nodes * 8)"),
+        ("12 h", "life / nodes"),
+        ("4,096 GPUs", "nodes * each"),
+        ("512 nodes", "gpus / '8 GPUs'"),
+        ("8", "gpus / nodes"),
+        ("3.3", "rate * gpus / each * '1 day'"),
+        ("410 nodes", "ceil(gpus * '1 kW' / '10 kW')"),
+    ],
+)
+def test_things_may_be_converted(write, published, formula):
+    assert verify(write(f'{THINGS}z,"{published}","{formula}"')).z.verdict == "reproduced"
+
+
+def test_the_example_audits_mai_base_2_with_the_librarys_laws(run):
+    path = Path(__file__).parents[2] / "docs/mai-base-2.csv"
+    checks = verify(path)
+    assert (checks.days.verdict, run("verify", path).err) == ("reproduced", "")
+    assert checks.step.computed == pytest.approx(0.165 / 0.021)
+    low, high = checks.batch.as_worded.interval
+    assert low < 2**27 < high

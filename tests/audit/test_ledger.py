@@ -7,22 +7,22 @@ import numpy as np
 import pytest
 from sentences import assert_true, recheck
 
-from prometheus_model import InputError, data, figures, laws, show, verify
+from prometheus_model import InputError, figures, show, verify
 from prometheus_model.audit import summary
 from prometheus_model.audit.ledger import audit
 from prometheus_model.data.citing import sources
 
 PINNED = {
-    ("discrepant", "arithmetic"): "san_miguel_hbm_bandwidth",
+    ("discrepant", "arithmetic"): """san_miguel_hbm_bandwidth catalina_power bag_bandwidth
+        prometheus_capacity prometheus_earlier_gpus""",
     ("reinterpreted", "arithmetic"): "example_overhead example_slice_overhead",
     ("reinterpreted", "specification"): "catalina_hbm_total",
-    ("plausible", "model"): "mtbi_training zr_rate zr_threshold catalina_power clemente_power",
+    ("unexplained", "model"): "fibre_length",
+    ("plausible", "model"): "clemente_power",
     ("weak", "model"): """power_swing power_step rack_reserve goodput_pretraining goodput_rl
-        firmware_fleet_time clemente_performance_gain bag_bandwidth fibre_length switch_count
-        optics_count""",
+        clemente_performance_gain switch_count optics_count""",
     ("weak", "arithmetic"): "scale_site_power example_slice_share",
     ("weak", "measurement"): "scale_current_gpus",
-    ("reproduced", "measurement"): "prometheus_capacity",
     ("reproduced", "arithmetic"): """blast_radius_gain spare_gpus example_racks
         example_provisioned_gpus mtbi_target catalina_gpus_per_rack catalina_io_per_gpu
         catalina_nvlink clemente_hbm_gain clemente_hbm_total clemente_nvlink san_miguel_nvlink
@@ -32,7 +32,7 @@ PINNED = {
         catalina_fp4 catalina_hbm_bandwidth clemente_hbm_per_gpu clemente_fp4_gain
         clemente_softmax_gain clemente_io_per_gpu clemente_fp4 clemente_nvlink_per_gpu
         san_miguel_hbm_per_gpu san_miguel_hbm_bandwidth_per_gpu san_miguel_fp4 san_miguel_fp8
-        san_miguel_nvlink_per_gpu dsf_gpus switch_capacity fr4_lite_rate""",
+        san_miguel_nvlink_per_gpu zr_threshold switch_capacity fr4_lite_rate""",
 }
 CHECKED = [id for id, check in verify().items() if check.attempts]
 HOLDING = [id for id in CHECKED if verify()[id].reading]
@@ -44,7 +44,12 @@ def verdict_if(id, **changes):
 
 def test_the_verdicts():
     expected = {id: kind for kind, ids in PINNED.items() for id in ids.split()}
-    assert {id: (summary.outcome(verify()[id]), verify()[id].test) for id in CHECKED} == expected
+    found = {
+        id: ("weak" if summary.is_weak_pass(check) else check.verdict, check.test)
+        for id, check in verify().items()
+        if check.attempts
+    }
+    assert found == expected
 
 
 @pytest.mark.parametrize(
@@ -63,9 +68,14 @@ def test_the_findings(id, worded, other):
 
 def test_one_slip_is_one_finding():
     assert [[c.figure.id for c in rows] for rows in summary.findings(verify().values())] == [
+        ["prometheus_capacity"],
+        ["prometheus_earlier_gpus"],
         ["san_miguel_hbm_bandwidth"],
+        ["bag_bandwidth"],
+        ["catalina_power"],
         ["example_overhead", "example_slice_overhead"],
         ["catalina_hbm_total"],
+        ["fibre_length"],
     ]
 
 
@@ -95,7 +105,9 @@ def test_a_row_is_true_as_it_stands_and_with_its_figure_moved_to_either_side(id)
     highest = max(tried.interval.high for tried in check.attempts)
     for moved in (lowest / 1.5, highest * 1.5):
         failing = recheck(figures[id], {id: show(moved, unit, 5)})
-        assert (failing.was, failing.verdict) == (check.verdict, "discrepant")
+        blames_nobody = check.test in ("model", "measurement")
+        assert failing.was == check.verdict
+        assert failing.verdict == ("unexplained" if blames_nobody else "discrepant")
         assert_true(failing)
     corrected = recheck(figures[id], {id: check.as_worded.value})
     assert corrected.verdict in ("reproduced", "plausible")
@@ -110,9 +122,29 @@ def test_a_row_is_true_when_any_input_moves(id):
             assert_true(recheck(figures[id], changes), changes)
 
 
-@pytest.mark.parametrize("id", HOLDING)
-def test_a_row_that_holds_says_what_else_would_pass_and_what_would_fail_it(id):
-    assert re.search(r"would pass.*would fail if \w+ were as (low|high)", verify()[id].explanation)
+def test_a_row_opens_with_no_id_and_no_false_digit():
+    for check in verify().values():
+        assert "_" not in check.explanation + check.to_dict()["together"], check
+        if check.test in ("model", "measurement"):
+            ours = re.sub("“.*?”", "", check._opening)
+            numbers = [x.replace(",", "").strip("0.") for x in re.findall(r"\d[\d,.]*", ours)]
+            assert max(len(x.replace(".", "")) for x in numbers) <= 3, check
+
+
+@pytest.mark.parametrize("id", ["mtbi_training", "zr_rate", "dsf_gpus", "firmware_fleet_time"])
+def test_what_only_a_chosen_input_would_pass_is_given(id):
+    assert verify()[id].verdict == "given"
+
+
+def test_every_check_has_the_same_machine():
+    """No check takes another figure for the GPUs in service, or for the power of Catalina's."""
+    readings = [r for c in verify().values() for r in (*c.attempts, c._implied) if r]
+    users = {id: set() for id in ("gb200_power", "gb200_provisioned_power", "scale_current_gpus")}
+    for reading in readings:
+        for figure in reading.formula.inputs:
+            users.get(figure.id, set()).add(reading.figure.id)
+    assert list(users.values()) == [set(), set(), {"prometheus_earlier_gpus"}]
+    assert figures.catalina_gpu_power.value == figures.gb200_provisioned_power.value
 
 
 def test_a_rows_own_words_hold_no_number_and_no_verdict():
@@ -121,7 +153,9 @@ def test_a_rows_own_words_hold_no_number_and_no_verdict():
     for check in verify().values():
         words = re.sub(r"\{.*?\}", "", check.figure.explanation)
         assert not re.search(
-            f"{numbers}|{verdicts}", re.sub("of two|8K|ConnectX-7", "", words), re.I
+            f"{numbers}|{verdicts}",
+            re.sub("of two|8K|ConnectX-7|800ZR|the two racks", "", words),
+            re.I,
         ), check
         assert ("{check}" in (check.figure.explanation or "{check}")) == bool(check.attempts)
         assert re.fullmatch(r"[A-Z][^{}]{25,700}\.", check.explanation), check
@@ -142,17 +176,15 @@ def test_support_is_the_share_of_assumed_values_at_which_a_run_holds(id):
     assert check.support == pytest.approx(np.mean(held), abs=0.08)
 
 
-def test_the_two_racks_power_cannot_be_swapped():
-    assert verdict_if("clemente_power", clemente_power="about 120 kW") == "discrepant"
-    swapped = recheck(figures.catalina_power, {"catalina_power": "about 135 kW"})
-    assert swapped.support < verify().catalina_power.support
+def test_clementes_power_could_not_be_catalinas():
+    assert verdict_if("clemente_power", clemente_power="about 120 kW") == "unexplained"
 
 
-def test_catalina_at_its_gpus_rating_is_what_meta_gave_earlier():
-    changes = {"gb200_provisioned_power": figures.gb200_power.printed.text}
-    assert verdict_if("catalina_power", **changes) == "discrepant"
-    changes["catalina_power"] = figures.catalina_earlier_power.printed.text
-    assert verdict_if("catalina_power", **changes) == "plausible"
+def test_catalinas_parts_give_one_of_metas_figures_capped_and_the_other_at_the_rating():
+    for power, held in [("960 W", [True, False]), ("1,200 W", [False, True])]:
+        checks = verify(changes={"catalina_gpu_power": power})
+        ids = ("catalina_power", "catalina_earlier_power")
+        assert [checks[id]._implied.holds for id in ids] == held
 
 
 def test_the_assumed_ranges_end_where_their_sources_do():
@@ -164,13 +196,7 @@ def test_the_assumed_ranges_end_where_their_sources_do():
     assert figures.host_power.printed.interval == pytest.approx(rest, abs=0.5)
     second = value["split_gb200_estimate"] - value["stock_gb200_estimate"]
     assert figures.second_rack_power.printed.interval.low == pytest.approx(second)
-    llama = laws.observed_mtbi(
-        **data.values(
-            active_gpus="llama3_gpus", span="llama3_span", interruptions="llama3_interruptions"
-        )
-    )
-    ends = value["sparing_tray_mtbf"], llama / value["sparing_tray_gpus"]
-    assert figures.tray_mtbf.printed.interval == pytest.approx(ends, rel=1e-4)
+    assert figures.catalina_gpu_power.printed.interval.high == value["gb200_power"]
     assert figures.run_gpus.printed.interval == figures.job_gpus.printed.interval
 
 

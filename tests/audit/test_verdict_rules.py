@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sentences import assert_true
 
-from prometheus_model import verify
+from prometheus_model import InputError, verify
 from prometheus_model.audit import summary
 from prometheus_model.core.intervals import FunctionRange, Interval, bounds
 
@@ -35,7 +35,6 @@ def test_a_value_beside_a_pole_holds_only_if_some_inputs_give_it(published, verd
     check = claims(published, "c / (b - a)", a="about 100 W", b="about 104 W", c="10.0 W")
     assert check.verdict == verdict
     assert (check.to_dict()["gap"] == 0) == (verdict == "reproduced")
-    assert ("nothing nearer" if verdict == "discrepant" else "some numbers") in check.explanation
 
 
 @pytest.mark.parametrize(("published", "holds"), [("25.0 h", False), ("20.0 h", True)])
@@ -93,7 +92,7 @@ def test_an_open_ended_input_is_taken_at_its_number(gpus, published, verdict, ne
     check = claims(published, "gpus * '1 kW'", gpus=gpus)
     assert check.verdict == verdict
     assert (
-        f"gpus were {needed} " in check.explanation
+        f"“gpus” were {needed} " in check.explanation
         if needed
         else "stated as" not in check.explanation
     )
@@ -171,13 +170,53 @@ def test_a_check_is_weak_if_half_or_twice_the_figure_would_pass(published, given
     assert claims(published, "a", a=given).weak is weak
 
 
-def test_a_row_shows_both_intervals():
-    text = claims("6.2", "a * b", a="2.0", b="about 3").explanation
-    assert text.startswith('The inputs give 6 (4.875 to 7.175), and "6.2" allows 6.15 to 6.25')
+def test_a_figure_that_holds_only_by_rounding_says_so():
+    assert claims("6.2", "a * b", a="2.0", b="about 3").explanation == (
+        "The other published figures give 6, which is 3% below the published “6.2”. "
+        "The figure holds within the rounding of the inputs."
+    )
+
+
+@pytest.mark.parametrize(
+    ("each", "formula", "verdict"),
+    [
+        ("2.0 h", "a", "discrepant"),
+        (("2.0 h", "outside"), "a", "discrepant"),
+        (("2.0 h", "outside", "measured"), "a", "unexplained"),
+        (("1 to 3 h", "assumed"), "a", "unexplained"),
+        ("2.0 h", "wall_clock_mtbi(a, '1 s')", "unexplained"),
+    ],
+)
+def test_only_a_contradiction_is_discrepant(each, formula, verdict):
+    assert claims("9.0 h", formula, a=each).verdict == verdict
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_corners_give_what_the_search_does_wherever_they_are_trusted(seed):
+    choose = random.Random(seed).choice
+    names = iter("abcde" if seed % 4 else "abcab")
+
+    def part(size):
+        if size == 1:
+            return choose([next(names)] * 4 + ["1.2"])
+        left, right = part(size // 2), part(size - size // 2)
+        shape = choose(["({} + {})", "({} * {})", "({} / {})", "({} - {})", "min({}, {})"])
+        return choose(["{}"] * 5 + ["{}^2", "abs({})"]).format(shape.format(left, right))
+
+    spans = {id: choose(["1 to 2.1", "0 to 3.3", "0.5 to 1.3", "-1 to 2.7"]) for id in "abcde"}
+    formula = part(4)
+    rows = [(id, text, "") for id, text in spans.items()] + [("z", "", formula)]
+    try:
+        reading = verify(pd.DataFrame(rows, columns=["id", "published", "formula"])).z.as_worded
+    except InputError:  # a zero divisor at face value
+        return
+    box = [figure.printed.interval for figure in reading.formula.inputs]
+    searched = FunctionRange(reading.formula.evaluate, box).interval
+    assert reading.attainable.interval == pytest.approx(searched), formula
 
 
 def test_a_near_miss_never_prints_as_the_figure():
-    assert "99.99994" in claims("100.00000 W", "'99.99994 W'").explanation
+    assert "99.9999 W" in claims("100.00000 W", "'99.99994 W'").explanation
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -205,8 +244,11 @@ def test_the_sentences_are_true_of_any_formula(seed):
 def test_weak_checks_are_counted_apart(write):
     rows = "a,1 to 9,,assumed\nb,2.0\nw,4.0,a\ns,4.0,2*b\nd,9.0,b\n"
     checks = verify(write("id,published,formula,kind\n" + rows)).values()
-    assert summary.tally(checks) == {"arithmetic": [1, 0, 0, 0, 1], "model": [0, 0, 1, 0, 0]}
-    assert summary.totals(checks) == "5 figures: 3 tested and 2 given, with 1 finding."
+    assert summary.tally(checks)[1:] == [["Arithmetic", *"100010"], ["Model", *"010001"]]
+    assert summary.totals(checks) == (
+        "Of 4 figures, 2 hold as worded (1 on a weak test), 1 does not and 1 cannot be tested. "
+        "The other rows are 1 assumption."
+    )
 
 
 def test_a_divisor_that_can_be_zero_gives_any_large_value():

@@ -8,6 +8,7 @@ import vl_convert
 from sphinx.application import Sphinx
 
 from planner_page import planner_data
+from prometheus_model.audit import overview
 from prometheus_model.charts.fields import page_unit
 from prometheus_model.charts.style import INK, PALETTE, VERDICT_COLOURS
 from prometheus_model.core.text.quantities import MAX_TEXT, SUFFIXES
@@ -73,7 +74,7 @@ def _style_sheet() -> str:
         f'{_PICTURES} [{paint}="{INK}"] {{ {paint}: var(--pst-color-text-base); }}'
         for paint in ("fill", "stroke")
     ]
-    return "\n".join([_joined("styles"), *rules])
+    return "\n".join([_joined("styles"), overview.STYLE, *rules])
 
 
 def write(app: Sphinx) -> None:

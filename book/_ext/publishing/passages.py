@@ -16,7 +16,7 @@ _BLOCKS = _HEADINGS | {"p", "li", "dt", "dd", "tr", "td", "th", "pre", "div", "s
 _APART = _BLOCKS | {"br", "small"}  # their text does not run on from the text before
 _UNREAD_TAGS = {"script", "style", "svg", "form", "thead", "noscript"}
 _UNREAD_CLASSES = {"hide", "headerlink", "toctree-wrapper"}
-_UNREAD_CLASSES |= {"pm-launch", "pm-link", "pm-law-link", "pm-plot"}
+_UNREAD_CLASSES |= {"pm-launch", "pm-link", "pm-law-link", "pm-plot", "pm-map"}
 _END_OF_TITLE = re.compile(r"\.? · |\. (?=[A-Z])")
 _ADDED_ID = re.compile(r' id="passage-\d+"')
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-import numpy as np
-
 from ..errors import InputError
 from ..intervals import Interval
 from .quantities import read_quantity, tidy
@@ -15,9 +13,9 @@ from .units import MULTIPLIERS, Unit, read_unit
 
 Number = float | Fraction
 
-_ABOUT = Fraction(5, 100)
+_ABOUT = 20  # "about" allows one part in this many
 _NEARLY = 0.9
-_VAGUE = {"several": (2, 10), "tens of": (20, 100), "hundreds of": (200, 1000)}
+_VAGUE = {"several": (2, 10), "a few": (2, 10), "tens of": (20, 100), "hundreds of": (200, 1000)}
 # A bare plural runs up to the next named unit.
 _PLURALS = {"milliseconds": ("ms", 1000), "seconds": ("s", 60), "minutes": ("min", 60)}
 _PLURALS |= {"hours": ("h", 24), "days": ("d", 7)}
@@ -62,20 +60,10 @@ class StatedValue:
         margin = 0 if self.is_plain_count else _margin(number, self.step, self.hedge == "about")
         return Interval(number - margin, number + margin)
 
-    def numbers_meeting(self, values: Interval) -> Interval:
-        """The least and greatest numbers that, written in the same way, allow one of `values`."""
-        rounding = 0 if self.is_plain_count else self.step / 2
-        shares = [1 + _ABOUT, 1 - _ABOUT] if self.hedge == "about" else []
-        low = min([values.low - rounding, *(values.low / share for share in shares)])
-        high = max([values.high + rounding, *(values.high / share for share in shares)])
-        steps = np.ceil(low / self.step - 1e-9), np.floor(high / self.step + 1e-9)
-        return Interval(*(float(count * self.step) for count in steps))
 
-
-def _margin(number: Number, step: Number, about: bool) -> Number:
+def _margin(number: float, step: float, about: bool) -> float:
     """How far either side a number reaches: half its last digit, or 5% if `about` is wider."""
-    rounding = step / 2
-    return max(rounding, number * _ABOUT, -number * _ABOUT) if about else rounding
+    return max(step / 2, abs(number) / _ABOUT) if about else step / 2
 
 
 def _span(text: str, low: Number, face: Number, high: Number, unit: Unit) -> StatedValue:
@@ -150,10 +138,17 @@ def _read_number(
     copies, number = (int(product[1]), product[2]) if product else (1, text)
     read = read_quantity(number, expected, whole=whole, decimal_comma=decimal_comma)
     exact = read.is_plain_count and not about
-    margin = 0 if exact else _margin(read.number, read.step, about)
-    low, face, high = (copies * (read.number + side * margin) for side in (-1, 0, 1))
-    step = 0 if read.unit.logarithmic else float(read.unit.to_base(copies * read.step))
-    return replace(_span(text, low, face, high, read.unit), is_plain_count=exact, step=step)
+    # In twentieths of the last digit every end is a whole number, and so is exact and quick.
+    steps = read.number.numerator * read.step.denominator
+    steps //= read.number.denominator * read.step.numerator
+    margin = 0 if exact else round(_margin(20 * steps, 20, about))
+    size, parts = copies * read.step.numerator, 20 * read.step.denominator
+    low, face, high, step = (
+        read.unit.ratio_to_base(twentieths * size, parts)
+        for twentieths in (20 * steps - margin, 20 * steps, 20 * steps + margin, 20)
+    )
+    step = 0 if read.unit.logarithmic else step
+    return StatedValue(text, Interval(low, high), face, read.unit, exact, step=step)
 
 
 def _read_ends(text: str, expected: Unit | None, decimal_comma: bool) -> StatedValue | None:
@@ -189,6 +184,8 @@ def read_printed(
     elif words["nearly"]:
         hedge, face = "nearly", ends.high
         allowed = Interval(*sorted((_NEARLY * ends.low, ends.high)))
+    elif text == printed.text:
+        return printed
     else:
         return replace(printed, text=text, hedge="about" if words["about"] else "")
     return StatedValue(text, allowed, face, printed.unit, hedge=hedge, is_range=printed.is_range)

@@ -18,7 +18,7 @@ _HEDGES = {
     "over": "(?:just|well|slightly|a little) (?:over|above|more than)|upwards? of|in excess of"
     "|north of|above|exceeding|greater than|not? (?:less|fewer) than|a minimum of",
     "up to": "well under|fewer than|below|not? more than|as (?:many|much|high) as|a maximum of",
-    "several": "a few|multiple",
+    "several": "multiple",
     "tens of": "dozens of",
     "": "from|exactly|a total of|(?:once )?every",
 }

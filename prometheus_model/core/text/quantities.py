@@ -9,6 +9,7 @@ from ..errors import InputError
 from .units import MULTIPLIERS, Unit, describe, read_unit
 
 MAX_TEXT = 200
+_HUGE = 10**100
 SUFFIXES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "G": 10**9, "T": 10**12}
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<digits>[.,]?\d(?:[.,]?\d|[ '_]\d{3}(?!\d))*\.?)"
@@ -42,13 +43,16 @@ def tidy(text: str) -> str:
     """Undo what word processors do to spaces, minus signs and apostrophes."""
     if len(text) > MAX_TEXT:
         raise InputError(f"a value may have at most {MAX_TEXT} characters, not {len(text):,}")
-    text = re.sub("[⁰¹²³⁴-⁹]+", lambda raised: "^" + raised[0], text)  # or 10² would become 102
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
+    if not text.isascii():
+        text = re.sub("[⁰¹²³⁴-⁹]+", lambda raised: "^" + raised[0], text)  # or 10² would be 102
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
     return " ".join(text.split())
 
 
 def _split_digits(digits: str, decimal_comma: bool) -> tuple[str, str]:
     """The digits before and after the decimal mark."""
+    if digits.replace("" if decimal_comma else ".", "", 1).isdigit():
+        return digits.partition(".")[::2]
     digits = re.sub("[ '_]", "", digits)
     dot, comma = (",", r"\."), (r"\.", ",")  # each style's thousands mark and decimal mark
     for group, mark in (comma, dot) if decimal_comma else (dot, comma):
@@ -92,10 +96,13 @@ def read_quantity(
     multiplier, unit_text = _split_multiplier(found["rest"], expected)
     unit = read_unit(unit_text)
     exponent = int(found["exponent"] or 0)
-    step = multiplier * Fraction(10) ** (max(-400, min(400, exponent)) - len(after))
-    number = int(found["sign"] + before + after) * step
-    if not 1e-100 < step < 1e100 or abs(number) > (1000 if unit.logarithmic else 1e100):
+    power = max(-400, min(400, exponent)) - len(after)
+    size, parts, steps = multiplier * 10 ** max(power, 0), 10 ** max(-power, 0), int(before + after)
+    is_too_large = steps * size > parts * (1000 if unit.logarithmic else _HUGE)
+    if is_too_large or size >= parts * _HUGE or parts >= size * _HUGE:
         raise InputError(f"{text!r} is too large or too small to compute with")
+    step = Fraction(size, parts)
+    number = Fraction(-steps * size if found["sign"] == "-" else steps * size, parts)
     unscaled = multiplier == 1 and not found["exponent"]
     if whole and unscaled and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", found["digits"]) and after:
         raise InputError(

@@ -8,10 +8,7 @@ from ..errors import InputError
 
 GPU = "GPU"
 GPU_WORDS = ("gpu", "chip", "accelerator", "tpu")
-# Each holds several GPUs, or stands beside them.
-OTHER_WORDS = ("node", "server", "host", "machine", "superchip", "tray", "rack", "cabinet", "pod")
-OTHER_WORDS += ("domain", "CPU", "core")
-OTHERS = "|".join(OTHER_WORDS).lower()
+OTHERS = "node|server|host|machine|superchip|tray|rack|cabinet|pod|domain"  # each holds several
 _NAMED = re.compile(
     rf"(?P<per>\bper\b|/|\beach\b|(?<=[a-z%] )an?\b(?! (?:\w+illion|thousand|hundred|dozen)))"
     rf"|\b(?:(?P<gpu>{'|'.join(GPU_WORDS)})|(?P<other>{OTHERS}))s?\b"

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,7 +17,7 @@ import pint
 from pint.util import UnitsContainer
 
 from ..errors import InputError
-from .things import OTHER_WORDS
+from .things import OTHERS
 
 Dimension: TypeAlias = UnitsContainer
 
@@ -25,7 +25,7 @@ _LARGE = {"k": "1e3", "M": "1e6", "G": "1e9", "T": "1e12", "P": "1e15", "E": "1e
 _LARGE |= {"Z": "1e21", "Y": "1e24"}
 _SMALL = {"m": "1e-3", "u": "1e-6", "n": "1e-9", "p": "1e-12"}
 _BINARY = {"Ki": "2**10", "Mi": "2**20", "Gi": "2**30", "Ti": "2**40", "Pi": "2**50"}
-_COUNTS = ("GPU", *OTHER_WORDS, "token", "parameter", "pair", "exponential")
+_COUNTS = ("GPU", *OTHERS.split("|"), "token", "parameter", "pair", "exponential")
 _COUNTS += ("interruption", "failure", "fault")
 MULTIPLIERS = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _PER_MANY = re.compile(rf"(\bper |/ ?)(1,?000|{'|'.join(MULTIPLIERS)})\b(?![,.])")
@@ -89,7 +89,7 @@ class Unit:
     dimension: Dimension
     logarithmic: bool = False
 
-    @property
+    @cached_property
     def is_percent(self) -> bool:
         return not self.dimension and self.scale == Fraction(1, 100)
 
@@ -99,6 +99,12 @@ class Unit:
         if isinstance(linear, Fraction):
             return linear * self.scale
         return linear * float(self.scale.numerator) / float(self.scale.denominator)
+
+    def ratio_to_base(self, numerator: int, denominator: int) -> float:
+        """The nearest float, in base units, to a ratio of whole numbers in this unit."""
+        if self.logarithmic:
+            return float(self.to_base(numerator / denominator))
+        return numerator * self.scale.numerator / (denominator * self.scale.denominator)
 
     def from_base(self, value: Any) -> Any:
         """A number, an array or a Series in base units, put into this unit."""
@@ -205,6 +211,8 @@ def currency_in(dimension: Dimension) -> Dimension:
 
 def base_unit(dimension: Dimension) -> str:
     """The unit that a bare number of some dimension is in, such as `B/s`."""
+    if not dimension:
+        return ""
     symbols = {definition: symbol for symbol, (definition, _, _) in _UNITS.items()}
     words = re.sub("[a-z]{3,}", lambda name: symbols[f"[{name[0]}]"], describe(dimension))
     text = words.replace("W * s", "J").replace(" * ", " ").replace(" / ", "/")

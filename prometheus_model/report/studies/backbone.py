@@ -76,10 +76,12 @@ def epoch_ring_time(gradient_bytes: float, sites: int = 100) -> float:
 
 def lit_fibre(uplink_length: float) -> tuple[float, float]:
     """The fleet's lit strands inside its buildings, and on the way from them to their hubs."""
-    gpus, strands = round(figures.scale_current_gpus.value), figures.fr4_link_fibres.value
-    links = values(copper_share="fabric_copper_share", link_length="fabric_link_length")
-    inside = laws.clos_fibre(
-        endpoints=gpus, tiers=3, oversubscription=1, link_fibres=strands, **links
+    gpus, strands = round(figures.gpus_in_service.value), figures.fr4_link_fibres.value
+    links = values(
+        oversubscription="fabric_taper",
+        copper_share="fabric_copper_share",
+        link_length="fabric_link_length",
     )
+    inside = laws.clos_fibre(endpoints=gpus, tiers=3, link_fibres=strands, **links)
     uplinks = laws.building_uplinks(endpoints=gpus, uplink_ratio=figures.bag_nsf_ratio)
     return float(inside), float(uplinks * strands * uplink_length)

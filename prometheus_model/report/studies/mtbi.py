@@ -5,8 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 
-from ...audit import verify
-from ...audit.checks import Check
 from ...core.text.values import quantity
 from ...data import figures, read_text, values
 from ...faults.analysis import FaultReport
@@ -66,11 +64,6 @@ def other_clusters() -> pd.DataFrame:
         gpus, gap = (figures[f"{name.lower()}_{id}"].value for id in ("gpus", "job_mtbi"))
         rows[name] = {"value": laws.mtbi_from_rate(active_gpus=gpus, interruption_rate=1 / gap)}
     return pd.DataFrame(rows).T
-
-
-def check_on_paper() -> Check:
-    """The ledger's check of the MTBI in training, with a tray as the sparing paper has it."""
-    return verify(changes={"tray_mtbf": figures.sparing_tray_mtbf.value})["mtbi_training"]
 
 
 def cause_shares() -> "pd.Series[float]":

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...audit import summary, verify
+from ...audit.checks import HOLDING
 from ...core.text.hedges import read_printed
 from ...core.text.printing import show_range
 
@@ -33,15 +34,14 @@ class Tally:
 def tally() -> Tally:
     """Count the ledger's checks."""
     checks = verify().values()
-    outcomes = [(summary.outcome(check), check.test) for check in checks]
-    strong = [test for outcome, test in outcomes if outcome in ("reproduced", "plausible")]
+    strong = [c.test for c in checks if c.verdict in HOLDING and not c.weak]
     consistent = sum(test in ("arithmetic", "specification") for test in strong)
     return Tally(
         consistent=consistent,
         independent=len(strong) - consistent,
-        weak=sum(outcome == "weak" for outcome, _ in outcomes),
+        weak=sum(map(summary.is_weak_pass, checks)),
         findings=[[check.figure.id for check in slip] for slip in summary.findings(checks)],
-        given=sum(outcome == "given" for outcome, _ in outcomes),
+        given=sum(check.verdict == "given" for check in checks),
     )
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...audit import verify
 from ...data import figures, values
+from ...data.formulas import read_formula
 from ...models import laws
 from ...simulate.storage import Job, Store, pass_through_all
 from . import racks
@@ -16,7 +16,7 @@ from . import racks
 _TICKS = 100  # of the simulation, in one period of the swing
 # Each part of a Catalina domain, and the figure for the power of one.
 _PARTS = {
-    "GPUs": "gb200_provisioned_power",
+    "GPUs": "catalina_gpu_power",
     "Rest of a stock rack": "host_power",
     "Extra CPUs": "grace_power",
     "Extra NICs": "nic_power",
@@ -26,7 +26,7 @@ _PARTS = {
 
 def catalina_parts(gpu_power: float) -> pd.DataFrame:
     """The parts of a Catalina domain: their `count`, the power of `each`, and their `power`."""
-    formula = verify().catalina_power.attempts[0].formula
+    formula = read_formula(figures.catalina_power.implies, figures, laws)
     given = {figure.id: figure.value for figure in formula.inputs} | {_PARTS["GPUs"]: gpu_power}
 
     def count(part: str) -> float:

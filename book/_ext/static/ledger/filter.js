@@ -16,7 +16,7 @@ function textOf(node) {
 function showRows(notices = []) {
   const matches = matcher(search.value);
   for (const row of rows) {
-    const isChosen = menus.every((menu) => ["", row.dataset[menu.name]].includes(menu.value));
+    const isChosen = menus.every((menu) => ["", ...row.dataset[menu.name].split(" ")].includes(menu.value));
     row.hidden = !(isChosen && (!search.value || matches(textOf(row))));
   }
   for (const table of new Set(rows.map((row) => row.parentElement))) {
@@ -39,7 +39,7 @@ function fillForm() {
   search.value = asked.getAll(search.name).join(" ");
   return menus.flatMap((menu) => {
     const [wanted = "", ...others] = asked.getAll(menu.name);
-    const option = [...menu.options].find(({ text }) => text === wanted.trim().toLowerCase());
+    const option = [...menu.options].find(({ value }) => value === wanted.trim().toLowerCase());
     menu.value = option?.value ?? "";
     const notices = others.map((other) => `Only one ${menu.name} can be chosen, so “${other}” is not used`);
     return option || !wanted ? notices : [`There is no ${menu.name} “${wanted}”, so that filter is not used`, ...notices];
@@ -56,6 +56,7 @@ function followAddress() {
   showRows(notices);
   const target = document.getElementById(location.hash.slice(1));
   if (rows.includes(target)) target.querySelector("details").open = true;
+  if (!target && location.search) form.scrollIntoView();
   if (!target?.closest("[hidden]")) return;
   clearForm();
   showRows([...notices, "The filters were cleared, since they hid what the link leads to"]);
@@ -71,6 +72,14 @@ function followForm(isKeystroke) {
   isTyping = isKeystroke;
 }
 
+// A count in the picture's key sets the filter, without loading the page again.
+for (const link of document.querySelectorAll('.pm-map a[href^="?"]')) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    history.pushState(null, "", link.href);
+    followAddress();
+  });
+}
 form.addEventListener("input", (event) => followForm(event.target === search));
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("reset", (event) => {
