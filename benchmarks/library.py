@@ -3,6 +3,7 @@
 import compileall
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -74,6 +75,14 @@ def commands() -> Iterator[Case]:
         ours = python("-m", "prometheus_model", word)
         yield Case(
             f"`prometheus-model {word}`, cold", ours, "`import sympy`", python("-c", "import sympy")
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        rows = (f"t{n},{n * 13.392:.1f} TB,{n} * gpus * each" for n in range(1, 4999))
+        claims = Path(folder, "claims.csv")
+        claims.write_text("\n".join(["id,published,formula", "gpus,72,", "each,186 GB,", *rows]))
+        verify = ("-m", "prometheus_model", "verify", "--format", "json")
+        yield Case(
+            "5,000 claims, cold", python(*verify, str(claims)), "the ledger", python(*verify)
         )
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,25 @@ def test_the_ledger_is_searched_and_filtered(page, site):
     expect(page.locator("#zr_threshold")).to_be_in_viewport()
     page.click("#zr_threshold a.pm-link")
     assert page.url.endswith("ledger.html#zr_threshold")
+
+
+def test_each_count_in_the_key_shows_that_many_rows_and_each_mark_its_own(page, site):
+    page.set_viewport_size(PHONE)
+    page.goto(site + LEDGER)
+    expect(page.locator(".pm-failing a")).to_be_in_viewport()
+    for link in page.locator(".pm-map a[href^='?']").all():
+        link.click()
+        assert len(showing(page)) == int(re.search(r"\d+", link.text_content())[0])
+        expect(page.locator(ROWS).first).to_be_in_viewport()
+    marks = page.locator("a.pm-mark").evaluate_all("all => all.map(mark => mark.hash.slice(1))")
+    assert sorted(marks) == sorted(verify())
+    page.click("a.pm-mark[href='#catalina_power']")  # which the last filter hid
+    expect(page.locator("#catalina_power")).to_be_in_viewport()
+    page.goto(site + LEDGER + "?verdict=failing")
+    expect(page.locator(ROWS).first).to_be_in_viewport()
+    assert showing(page) == [
+        id for id, c in verify().items() if c.attempts and not c.as_worded.holds
+    ]
 
 
 def test_the_ledger_downloads(page, site):

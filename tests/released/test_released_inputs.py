@@ -51,6 +51,11 @@ def test_stored_results_open_as_the_claims_that_gave_them(name):
     assert rows(verify(RELEASED / name)) == rows(verify(RELEASED / "claims-1.csv"))
 
 
+def test_the_released_ledger_opens_with_the_verdicts_that_it_had():
+    stored = pd.read_csv(RELEASED / "ledger-1.csv").set_index("id").verdict
+    assert verify(RELEASED / "ledger-1.csv").to_frame().set_index("id").verdict.equals(stored)
+
+
 def test_a_stored_slip_keeps_its_hint():
     row = verify(RELEASED / "claims-1-slip.csv").slipped.to_dict()
     assert row["verdict"] == "discrepant"

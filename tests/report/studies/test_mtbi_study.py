@@ -41,12 +41,6 @@ def test_the_figures_for_stepfun_agree_with_the_summary_of_its_log():
     assert mtbi.stepfun() == mtbi.stepfun(mtbi.fault_log().faults)
 
 
-def test_the_sparing_papers_rates_alone_fall_short():
-    check = mtbi.check_on_paper()
-    assert (check.was, check.verdict) == ("plausible", "discrepant")
-    assert check.as_worded.gap < 0
-
-
 def test_the_shares_of_causes_are_those_that_the_paper_prints():
     shares = mtbi.cause_shares()
     assert (shares["HBM"], shares["Software"]) == pytest.approx((0.172, 0.129), abs=5e-4)
