@@ -16,6 +16,7 @@ from ..core.text.units import describe
 
 Change = str | float | tuple[float, float] | Figure
 Changes = Mapping[str, Change]  # by the figure's id
+_CHANGED = "changed from"  # how the source of a changed figure begins
 
 
 def _from_numbers(old: StatedValue, value: object) -> StatedValue:
@@ -69,9 +70,13 @@ def changed_figures(figures: Catalogue[Figure], changes: Changes) -> dict[str, F
             raise InputError(f"{figure.id} is derived; change one of its inputs")
         with blame(figure.id):
             printed = _read_change(figure.printed, value)
-        source = f"changed from {figure.printed.text}"
+        source = f"{_CHANGED} {figure.printed.text}"
         changed[figure.id] = replace(figure, printed=printed, source=source, evidence="")
     return changed
+
+
+def is_changed_figure(figure: Figure) -> bool:
+    return figure.source.startswith(_CHANGED)
 
 
 def as_words(changed: Mapping[str, Figure]) -> str:

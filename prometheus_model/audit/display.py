@@ -6,6 +6,7 @@ from html import escape
 from ..core.figure import Figure
 from ..core.text.markup import ALIGN_LEFT, NOT_MATHS, html_table, row
 from ..data.citing import label, sources
+from .changes import is_changed_figure
 from .checks import HOLDING, MISMATCHES, Check
 from .explaining import computed_text, interval_text, support_text
 from .readings import Reading
@@ -135,7 +136,7 @@ def _check_rows(check: Check, working: bool, in_book: bool, plot: str, anchor: s
         )
         title += f'<a class="pm-link" href="#{anchor}" aria-label="Link to this row">#</a>'
     was = f"was {check.was}" if check.was != check.verdict else ""
-    is_changed = figure.source.startswith("changed from")
+    is_changed = is_changed_figure(figure)
     stated = escape(figure.printed.text or "–") + small(figure.source if is_changed else "")
     verdict = badge(verdict_word(check)) + small(was)
     below = row([escape(text) + details], attributes=f' colspan="3"{ALIGN_LEFT}')

@@ -11,6 +11,7 @@ from ..core.intervals import Interval
 from ..core.text.printing import attach, round_in, show, show_range
 from ..core.text.units import describe, read_unit
 from ..data.formulas import Formula
+from .changes import is_changed_figure
 from .checks import Check
 from .readings import Reading, is_unknown
 from .strength import kind_of_test
@@ -53,10 +54,12 @@ def computed_text(reading: Reading, least_digits: int = 3) -> str:
     if unit.logarithmic and value <= 0:
         return show(value, unit.text)
     digits = least_digits
-    if is_rough := bool(reading.unknowns) or figure.kind == "derived":
+    is_hedged = any(f.printed.hedge for f in reading.formula.inputs)
+    is_rough = bool(reading.unknowns) or (is_hedged and not figure.printed.is_plain_count)
+    if is_rough or figure.kind == "derived":
         low, high = reading.interval
-        digits = 2 if reading.unknowns and not 0 < high - low < abs(value) / 10 else 3
-        is_rough = low < high or bool(reading.unknowns)
+        digits = 2 if is_rough and not 0 < high - low < abs(value) / 10 else 3
+        is_rough = is_rough or low < high
     while digits < 15 and _miss(reading, round_in(unit, value, digits)) != _miss(reading):
         digits += 1
     if is_rough:
@@ -86,16 +89,17 @@ def support_text(support: float) -> str:
     return "under 1%" if support < 0.01 else "over 99%" if support > 0.99 else f"{support:.0%}"
 
 
-def _claim(figure: Figure) -> str:
+def _is_metas(figure: Figure) -> bool:
+    """Whether it is one of the figures published on Prometheus, unchanged."""
+    is_ours = figure.id in data.figures and figure is data.figures[figure.id]
+    return is_ours and figure.kind == "published" and not is_changed_figure(figure)
+
+
+def _claim(figure: Figure, metas: str = "Meta's") -> str:
     """A figure's words, and whose they are."""
-    if figure.source.startswith("changed from"):
+    if is_changed_figure(figure):
         return f"the changed figure, “{figure.printed.text}”"
-    whose = (
-        "Meta's"
-        if figure.id in data.figures and figure is data.figures[figure.id]
-        else "the published"
-    )
-    return f"{whose} “{figure.printed.text}”"
+    return f"{metas if _is_metas(figure) else 'the published'} “{figure.printed.text}”"
 
 
 def _side(reading: Reading) -> str:
@@ -114,14 +118,19 @@ def _comparison(check: Check, worded: Reading) -> str:
     if worded.problem:
         return f"At face value the inputs are impossible together ({worded.problem})."
     is_restated = len(inputs) == 1 and inputs[0].id.lower() == worded.formula.text.lower()
+    is_all_metas, its = all(map(_is_metas, (check.figure, *inputs))), _claim(check.figure, "its")
     if is_restated and inputs[0].kind == "published":
         relation = "agrees with" if worded.holds else "conflicts with"
         other = inputs[0].printed.text
+        if is_all_metas:
+            return f"Meta has also published “{other}”, which {relation} {its}."
         return f"Another published figure, “{other}”, {relation} {claim}."
     relation = f"is {_side(worded)}" if _miss(worded) else "agrees with"
     if worded.assumptions:
         return f"Our middle estimate, {value}, {relation} {claim}."
-    return f"{_WITNESSES[kind_of_test(worded)]} {value}, which {relation} {claim}."
+    if (kind := kind_of_test(worded)) == "arithmetic" and is_all_metas:
+        return f"Meta's other figures give {value}, which {relation} {its}."
+    return f"{_WITNESSES[kind]} {value}, which {relation} {claim}."
 
 
 def _needs(reading: Reading) -> str:
@@ -216,7 +225,9 @@ def _deserved_digits(figure: Figure) -> int:
     """The most significant digits that a result should have, with this figure as an input."""
     if figure.printed.hedge:
         return 3
-    return 2 if is_unknown(figure) or figure.basis in ("measured", "illustrative") else 15
+    low, high = figure.printed.interval
+    is_loose = is_unknown(figure) or high - low > abs(figure.value) / 3
+    return 2 if is_loose or figure.basis in ("measured", "illustrative") else 15
 
 
 def own_words(check: Check, read: Callable[[str], Formula], is_changed: bool) -> list[str]:

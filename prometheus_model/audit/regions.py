@@ -66,7 +66,8 @@ class Condition:
             self._keep_extremes(probes)
             return
         found = np.array([reach.lowest, reach.highest, reach.nearest(target).point])
-        ends = np.where(self._others[-64:] > (reach.low + reach.high) / 2, reach.high, reach.low)
+        is_high: Bools = self._others[-64:] > (reach.low + reach.high) / 2
+        ends: Floats = np.where(is_high, reach.high, reach.low)
         ends[:, self._columns] = self._low
         ends = _distinct(ends)
         self._others = np.vstack([found, self._others[:16], ends])

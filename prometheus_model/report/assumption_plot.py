@@ -98,7 +98,7 @@ def _caption(check: Check, reading: Reading, assumption: Figure) -> str:
     text = f"The figure can hold where blue meets green, which it does {where}."
     if len(reading.assumptions) > 1 and check.support is not None:
         text += (
-            f" With all {len(reading.assumptions)} assumptions drawn at random, it holds in "
+            " With every assumption drawn at random, it holds in "
             f"{support_text(check.support)} of the draws."
         )
     return text

@@ -31,7 +31,7 @@ def assert_true(check, changes=None, others=()):
         low, high = printed.interval
         slack = 1e-9 * abs(said)
         side = "above" if said > high + slack else "below" if said < low - slack else "agrees"
-        assert side == (found[2] or found[3]) or "Another published" in text, text
+        assert side == (found[2] or found[3]) or re.match("Another|Meta has also", text), text
     for assumed in check.reading.assumptions if check.reading else ():
         terms = rf"only if {re.escape(as_subject(assumed))} is (at least |at most |)({_NUMBER})"
         if found := re.search(rf"{terms}(?: to ({_NUMBER}))?", text):
