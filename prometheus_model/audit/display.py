@@ -5,13 +5,14 @@ from html import escape
 
 from ..core.figure import Figure
 from ..core.text.markup import ALIGN_LEFT, NOT_MATHS, html_table, row
+from ..core.text.printing import attach
 from ..data.citing import label, sources
 from .changes import is_changed_figure
 from .checks import HOLDING, MISMATCHES, Check
 from .explaining import computed_text, interval_text, support_text
-from .readings import Reading
+from .readings import Reading, is_estimate
 from .summary import groups_of, is_weak_pass, moves, tally, totals, touched
-from .wording import name_of, quoted
+from .wording import name_of, quoted, rounded
 
 
 def small(text: str) -> str:
@@ -57,6 +58,8 @@ def _input(figure: Figure, in_book: bool) -> str:
     if in_book and figure.kind == "published":
         name = f'<a href="ledger.ipynb#{figure.id}">{name}</a>'
     value, what = escape(figure.printed.text), small(figure.statement and name_of(figure))
+    if figure.evidence == "derived" and is_estimate(figure):
+        value = f"about {attach(rounded(figure, figure.value, 2), figure.printed.unit.text)}"
     return f"{name} is {value} ({_provenance(figure, in_book)}).{what}"
 
 
@@ -103,14 +106,15 @@ def _working(check: Check, in_book: bool) -> str:
 
 def _sentences(check: Check) -> tuple[str, str]:
     """What a row says in the open, and what it says once unfolded."""
-    if not check.attempts:
-        return check._notes or check._opening, ""
     id = check.figure.id
     conflicts = [
-        f"It cannot hold with {quoted(group.figures[x] for x in group.conflict if x != id)}."
+        f"It cannot hold with {quoted(others)}." if others else "No value that we allow gives it."
         for group in check._groups
-        if id in group.conflict and len(group.conflict) > 1
+        if id in group.conflict
+        for others in [[group.figures[other] for other in group.conflict if other != id]]
     ]
+    if not check.attempts:
+        return " ".join([check._notes or check._opening, *conflicts]), ""
     if check.verdict in HOLDING:
         return " ".join([check._opening, *conflicts]), check._notes
     return f"{check._opening} {check._notes}".strip(), check.hint
@@ -136,8 +140,9 @@ def _check_rows(check: Check, working: bool, in_book: bool, plot: str, anchor: s
         )
         title += f'<a class="pm-link" href="#{anchor}" aria-label="Link to this row">#</a>'
     was = f"was {check.was}" if check.was != check.verdict else ""
-    is_changed = is_changed_figure(figure)
-    stated = escape(figure.printed.text or "–") + small(figure.source if is_changed else "")
+    stated = escape(figure.printed.text or "–") + small(
+        "changed" if is_changed_figure(figure) else ""
+    )
     verdict = badge(verdict_word(check)) + small(was)
     below = row([escape(text) + details], attributes=f' colspan="3"{ALIGN_LEFT}')
     return f"<tbody{attributes}>{row([title, stated, verdict])}{below}</tbody>"

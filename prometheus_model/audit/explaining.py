@@ -15,7 +15,7 @@ from .changes import is_changed_figure
 from .checks import Check
 from .readings import Reading, is_unknown
 from .strength import kind_of_test
-from .wording import as_subject, limit_text, limited, rounded
+from .wording import as_subject, limit_text, limited, listed, rounded
 
 _PLACEHOLDER = re.compile(
     r"\{(?:(published|computed|reading|limits(?: \w+)?)|([^{}|]+)\|([^{}|]*))\}"
@@ -24,7 +24,7 @@ _NO_VALUE = "no value"
 _WITNESSES = {
     "arithmetic": "The other published figures give",
     "specification": "The specifications give",
-    "measurement": "Outside estimates and measurements give",
+    "measurement": "Figures from outside sources give",
     "model": "Our model gives",
 }
 
@@ -43,6 +43,13 @@ def _miss(reading: Reading, value: float | None = None) -> int:
     return (gap > 0) - (gap < 0)
 
 
+def _restated(reading: Reading) -> Figure | None:
+    """The other published figure that is the whole of a formula, if one is."""
+    inputs = reading.formula.inputs
+    is_alone = len(inputs) == 1 and inputs[0].id.lower() == reading.formula.text.lower()
+    return inputs[0] if is_alone and inputs[0].kind == "published" else None
+
+
 def computed_text(reading: Reading, least_digits: int = 3) -> str:
     """The value from the inputs at face value, which never rounds into or out of the figure.
 
@@ -53,6 +60,8 @@ def computed_text(reading: Reading, least_digits: int = 3) -> str:
     figure, value, unit = reading.figure, reading.value, reading.figure.printed.unit
     if unit.logarithmic and value <= 0:
         return show(value, unit.text)
+    if (restated := _restated(reading)) and (restated.printed.is_range or restated.printed.hedge):
+        return restated.printed.text
     digits = least_digits
     is_hedged = any(f.printed.hedge for f in reading.formula.inputs)
     is_rough = bool(reading.unknowns) or (is_hedged and not figure.printed.is_plain_count)
@@ -71,9 +80,9 @@ def interval_text(reading: Reading, interval: Interval) -> str:
     """An interval in the figure's unit, with the digits that show whether it meets the other."""
     printed = reading.figure.printed
     is_own = interval == printed.interval
-    if not is_own and (reading.unknowns or not printed.text):
+    if not is_own and (reading.unknowns or (not printed.text and interval.low < interval.high)):
         width = min(interval.high - interval.low, abs(reading.gap) or math.inf)
-        digits = _digits(reading.value, width, 2)
+        digits = _digits(reading.value, width / 3, 2)
         ends = (rounded(reading.figure, end, digits) for end in interval)
         return attach(" to ".join(dict.fromkeys(ends)), printed.unit.text)
     digits = _digits(reading.value, reading.gap, 4)
@@ -117,9 +126,8 @@ def _comparison(check: Check, worded: Reading) -> str:
     claim, value, inputs = _claim(check.figure), computed_text(worded), worded.formula.inputs
     if worded.problem:
         return f"At face value the inputs are impossible together ({worded.problem})."
-    is_restated = len(inputs) == 1 and inputs[0].id.lower() == worded.formula.text.lower()
     is_all_metas, its = all(map(_is_metas, (check.figure, *inputs))), _claim(check.figure, "its")
-    if is_restated and inputs[0].kind == "published":
+    if _restated(worded):
         relation = "agrees with" if worded.holds else "conflicts with"
         other = inputs[0].printed.text
         if is_all_metas:
@@ -136,7 +144,7 @@ def _comparison(check: Check, worded: Reading) -> str:
 def _needs(reading: Reading) -> str:
     """The values that open-ended inputs would need, as a clause that follows `if`."""
     return " and ".join(
-        f"{as_subject(figure)} were {attach(rounded(figure, value, 3), figure.printed.unit.text)} "
+        f"{as_subject(figure)} is {attach(rounded(figure, value, 3), figure.printed.unit.text)} "
         f"(it is stated as “{figure.printed.text}”)"
         for figure, value in reading.needed.items()
     )
@@ -150,7 +158,7 @@ def deciding(reading: Reading) -> Figure | None:
 def _terms(check: Check, reading: Reading) -> str:
     """On what terms a reading holds, as the words after `holds`, if there are any."""
     if reading.is_stretched:
-        return f"only as it would if {_needs(reading)}"
+        return f"if {_needs(reading)}"
     if check.support is None:
         return ""
     if check.support < 1 and (unknown := deciding(reading)):
@@ -174,7 +182,7 @@ def _outcome(check: Check, worded: Reading) -> str:
         slack = "range" if worded.unknowns else "rounding"
         return f"The figure holds within the {slack} of the inputs." if _miss(worded) else ""
     if worded.needed:
-        return f"The figure would hold only if {_needs(worded)}, over a factor of two away."
+        return f"The figure needs more than a factor of two: that {_needs(worded)}."
     if check.verdict == "unexplained":
         return "We cannot reach the figure, and the fault may be in our model or its inputs."
     return ""
@@ -190,7 +198,9 @@ def opening(check: Check) -> str:
     if check.verdict == "derived":
         span = interval_text(worded, worded.interval)
         allowed = f", and allow {span}" if " to " in span and not worded.is_impossible else ""
-        return f"The inputs give {computed_text(worded)}{allowed}."
+        bounds = listed([f"“{figure.printed.text}”" for figure in worded.open_ended])
+        taken = f" That takes {bounds} at the number stated." if bounds else ""
+        return f"The inputs give {computed_text(worded)}{allowed}.{taken}"
     weak = "The test is weak." if check.weak else ""
     return " ".join(filter(None, [_comparison(check, worded), _outcome(check, worded), weak]))
 

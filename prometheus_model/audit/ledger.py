@@ -130,13 +130,17 @@ def _check(figure: Figure, read: Reader, is_changed: bool = False) -> Check:
     attempts = tuple(compute_reading(figure, *named, is_changed) for named in formulas)
     is_solved = figure.implies and figure.kind != "derived"
     implied = compute_reading(figure, "", read(figure.implies), is_changed) if is_solved else None
+    if implied and not (implied.unknowns or is_changed):
+        raise InputError("what it implies has no unknown to solve for; give it as the formula")
     # The reading of a derived row has found its unit.
     return LedgerRow(attempts[0].figure if attempts else figure, attempts, _implied=implied)
 
 
-def _explained(check: Check, read: Reader, is_changed: bool) -> dict[str, Any]:
+def _explained(check: Check, read: Reader, is_changed: bool, is_ours: bool) -> dict[str, Any]:
     """The fields of a check that are words."""
     standard, own = opening(check), own_words(check, read, is_changed)
+    if is_ours and check.verdict != check.was:
+        own = ["", ""]  # the library's words were written for another verdict
     slip = hint(check.attempts[0]) if check.verdict in ("discrepant", "unexplained") else ""
     return {
         "explanation": f"{standard} {slip}".strip().join(own),
@@ -187,10 +191,11 @@ def audit(
     for id, figure in rows.items():
         with blame(_place(figure)):
             check = _check(current[id], read, id in touched)
-            words = _explained(check, read, bool(changed))
-            unchanged = _check(figure, read_before) if id in touched else None
+            vars(check)["_unchanged"] = _check(figure, read_before) if id in touched else None
+            is_ours = id in data.figures and figure is data.figures[id]
+            words = _explained(check, read, bool(changed), is_ours)
         # Filled in place, so that what the check has already computed is kept.
-        vars(check).update(words, supports=tuple(users[id]), _unchanged=unchanged, _changes=saved)
+        vars(check).update(words, supports=tuple(users[id]), _changes=saved)
         checks[id] = check
     for group in groups(r for c in checks.values() for r in (c._tested, c._implied) if r):
         for id in group.figures:

@@ -15,7 +15,8 @@ from ..core.text.things import refuse_miscount, things_in
 from ..core.text.units import base_unit, describe
 from ..data.claims import unstated
 from ..data.formulas import Formula
-from .regions import Condition, Region, part_of
+from .conditions import Condition
+from .regions import Region, part_of
 
 STRETCH = 2  # how far an open-ended input may move into its open side, or an estimate be out
 _FAR = 1e9  # how far it is followed, to say what a failing figure would need
@@ -258,11 +259,9 @@ def check_dimension(figure: Figure, formula: Formula) -> None:
             )
         raise InputError(message)
     wanted = things_in(printed.text or printed.unit.text)
-    # A figure that names nothing may be a ratio, such as the GPUs in a rack.
-    is_ratio = "/" in formula.text or any(
-        len(things_in(f.printed.text)) > 1 for f in formula.inputs
-    )
-    if wanted or not is_ratio:
+    # A pure number that names nothing may be a ratio, such as the GPUs in a rack.
+    is_ratio = "/" in formula.text and not formula.dimension
+    if wanted or not (is_ratio or any(len(things_in(f.printed.text)) > 1 for f in formula.inputs)):
         refuse_miscount(formula.things, wanted)
 
 

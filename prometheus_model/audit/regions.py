@@ -1,27 +1,21 @@
 """The values of some unknowns at which one figure holds, or several at once.
 
-A point gives each unknown a share of its range. The search starts from seeded draws. A precise
-figure holds on a sliver that draws would miss, so they are then moved onto it by Newton's method.
-Each point that is reported is one at which every figure really holds.
+The search starts from seeded draws. A precise figure holds on a sliver that draws would miss, so
+they are then moved onto it by Newton's method. At each point that is reported, all really hold.
 """
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
 from ..core.intervals import (
     Bools,
     Floats,
-    FunctionRange,
     Interval,
-    Ints,
-    MonotoneRange,
-    corners,
-    draws,
 )
+from .conditions import DRAWS, Condition, drawn
 
-DRAWS = 1000
 _STARTS = 48  # draws that are moved, if none holds as it is
 _MOVES = 16
 _NUDGE = 1e-3  # for a slope; a smaller one would fall between the steps of a rounded count
@@ -29,108 +23,9 @@ _INSIDE = 1e-8  # how far past an edge a move aims
 _FINE_STRIDES, *_ROUNDS = (np.linspace(0, 1, count + 1)[1:] for count in (256, 48, 16, 16))
 
 
-@lru_cache(maxsize=64)
-def _drawn(count: int, unknowns: int) -> Floats:
-    """The draws, and then some corners, which draws seldom reach."""
-    return np.vstack([draws(count, unknowns), corners(unknowns)[:64]])
-
-
-def _distinct(points: Floats) -> Floats:
-    return np.array(list(dict.fromkeys(map(tuple, points.tolist()))))
-
-
 def part_of(span: Interval, shares: Floats) -> Interval:
     """The part of an unknown's range between two shares of it."""
     return Interval(*(span.low * (1 - shares) + span.high * shares).tolist())
-
-
-class Condition:
-    """That a formula can give a value in `target`, whatever its other inputs then have to be.
-
-    `places` says which unknown each of some `columns` of the formula's inputs is.
-    """
-
-    def __init__(
-        self, reach: FunctionRange, target: Interval, columns: Sequence[int], places: Sequence[int]
-    ) -> None:
-        self._reach, self._columns, self.places = reach, list(columns), list(places)
-        self._low, self._width = reach.low[self._columns], (reach.high - reach.low)[self._columns]
-        self._target = Interval(
-            target.low - abs(target.low) * 1e-12, target.high + abs(target.high) * 1e-12
-        )
-        self._in_draws: Bools | None = None
-        self._has_holes = not isinstance(reach, MonotoneRange)
-        # Settings of the other inputs, of which those that give an extreme somewhere are kept.
-        probes, self._others = _drawn(16, len(self._columns)), reach.samples[0]
-        if not self._has_holes:
-            self._keep_extremes(probes)
-            return
-        found = np.array([reach.lowest, reach.highest, reach.nearest(target).point])
-        is_high: Bools = self._others[-64:] > (reach.low + reach.high) / 2
-        ends: Floats = np.where(is_high, reach.high, reach.low)
-        ends[:, self._columns] = self._low
-        ends = _distinct(ends)
-        self._others = np.vstack([found, self._others[:16], ends])
-        self._keep_extremes(probes)
-        for _ in range(2 if len(ends) > 1 else 0):
-            self._others = np.vstack([self._others, self._improved(probes[::2])])
-            self._keep_extremes(probes)
-        if len(ends) <= 4:  # where a result moves in steps, one may matter only between the probes
-            self._others = np.vstack([self._others, ends])
-
-    def _keep_extremes(self, probes: Floats) -> None:
-        _, values = self._tried(probes)
-        self._others = self._others[sorted({0, *self._extremes(values).ravel().tolist()})]
-
-    def _improved(self, probes: Floats) -> Floats:
-        """The most extreme settings at each probe, with each input moved wherever that helps."""
-        reach, (inputs, values) = self._reach, self._tried(probes)
-        best = inputs[self._extremes(values), np.arange(len(probes))]  # by side, probe and input
-        places = np.linspace(reach.low, reach.high, 3)
-        is_moved = np.eye(len(reach.low), dtype=bool)[:, None]
-        moved = np.where(is_moved, places, best[:, :, None, None])  # also by input moved, and place
-        results = reach.at(moved.reshape(-1, len(reach.low))).reshape(moved.shape[:-1])
-        results[1] *= -1
-        chosen = np.fmin(results, np.inf).argmin(axis=-1)
-        improved = places[chosen, np.arange(len(reach.low))].reshape(-1, len(reach.low))
-        improved[:, self._columns] = self._low
-        return _distinct(improved)
-
-    def _tried(self, shares: Floats) -> tuple[Floats, Floats]:
-        """The inputs and the result, for each setting of the others at each of some shares."""
-        inputs = self._others[:, None].repeat(len(shares), axis=1)
-        inputs[:, :, self._columns] = self._low + self._width * shares
-        return inputs, self._reach.at(inputs.reshape(-1, inputs.shape[2])).reshape(inputs.shape[:2])
-
-    @staticmethod
-    def _extremes(values: Floats) -> Ints:
-        """Which setting gives the least value, and which the greatest."""
-        return np.asarray(np.fmin(np.array([values, -values]), np.inf).argmin(axis=1))
-
-    def spread(self, points: Floats) -> tuple[Floats, Floats]:
-        """The least and greatest results at each point, or NaN where the inputs are impossible."""
-        _, values = self._tried(points[:, self.places])
-        return np.fmin.reduce(values), np.fmax.reduce(values)
-
-    def excesses(self, points: Floats) -> Floats:
-        """How far the results at each point all lie above the target, and how far below it."""
-        least, greatest = self.spread(points)
-        return np.array([least - self._target.high, self._target.low - greatest])
-
-    def holds_in_draws(self, unknowns: int) -> Bools:
-        """Whether it is met in each draw. Every region of these unknowns has the same draws."""
-        if self._in_draws is None:
-            self._in_draws = self.holds(_drawn(DRAWS, unknowns))
-        return self._in_draws
-
-    def holds(self, points: Floats) -> Bools:
-        """Whether it is met at each point."""
-        if not self._has_holes:
-            least, greatest = self.spread(points)
-            return np.asarray((least <= self._target.high) & (greatest >= self._target.low))
-        inputs, values = self._tried(points[:, self.places])
-        lowest, highest = inputs[self._extremes(values), np.arange(len(points))]
-        return self._reach.crossings(lowest, highest, *self._target).found
 
 
 class Region:
@@ -138,7 +33,7 @@ class Region:
 
     def __init__(self, conditions: Sequence[Condition], unknowns: int) -> None:
         self._conditions, self._unknowns = conditions, unknowns
-        self._draws = _drawn(DRAWS, unknowns)
+        self._draws = drawn(DRAWS, unknowns)
 
     def _holds(self, points: Floats) -> Bools:
         rows = np.arange(len(points))

@@ -70,7 +70,7 @@ def totals(checks: Collection[Check]) -> str:
     text = f"Of {counted(len(figures), 'figure')}, {listed(parts)}."
     kinds = Counter[str](check.figure.kind for check in checks if not check.test)
     if others := [counted(kinds[kind], noun) for kind, noun in _INPUTS.items() if kinds[kind]]:
-        text += f" The other rows are {listed(others)}."
+        text += f" Also listed: {listed(others)}."
     return text
 
 

@@ -7,8 +7,9 @@ from itertools import chain, combinations, islice
 from ..core.errors import unknown
 from ..core.figure import Figure
 from ..core.intervals import Interval
+from .conditions import Condition
 from .readings import Reading, is_estimate, span_of
-from .regions import Condition, Region, part_of
+from .regions import Region, part_of
 from .wording import together_text
 
 MOST_FIGURES, MOST_UNKNOWNS = 100, 20
@@ -131,8 +132,14 @@ class Group:
         return f"<{', '.join(self.figures)}: together on {', '.join(self.unknowns)}>"
 
 
+def _is_solved_backwards(reading: Reading) -> bool:
+    return reading.formula.text == reading.figure.implies
+
+
 def _takes_part(reading: Reading) -> bool:
-    """Whether it holds, or would if an estimate were out by no more than it may be."""
+    """Whether it is solved backwards, holds, or would if an estimate were out as far as it may."""
+    if _is_solved_backwards(reading):
+        return bool(reading.unknowns)
     spans = {f.id: span_of(f) for f in reading.unknowns if is_estimate(f)}
     return reading.holds or (bool(spans) and reading.over(instead=spans).meets(reading.target))
 
@@ -164,7 +171,7 @@ def groups(readings: Iterable[Reading]) -> Iterator[Group]:
 
 def _group(readings: list[Reading], users: Mapping[str, list[int]]) -> Group | None:
     """The group of some linked readings. One alone makes a group only if it is solved backwards."""
-    if len(readings) == 1 and readings[0].figure.implies == readings[0].formula.text:
-        return Group(readings, readings[0].unknowns) if readings[0].unknowns else None
+    if len(readings) == 1 and _is_solved_backwards(readings[0]):
+        return Group(readings, readings[0].unknowns)
     shared = [f for reading in readings for f in reading.unknowns if len(users[f.id]) > 1]
     return Group(readings, shared) if shared else None

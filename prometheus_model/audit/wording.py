@@ -107,8 +107,12 @@ def together_text(
         terms = _terms(unknowns, cases[""])
         ending = f"but only if {terms}" if terms else "without narrowing any unknown"
         return f"{these} can hold{at_once}, {ending}."
-    every = {1: "", 2: "both "}.get(len(conflict), "all ")
-    sentences = [f"The figures {quoted(figures[id] for id in conflict)} cannot {every}hold."]
+    named = quoted(figures[id] for id in conflict)
+    sentences = [f"The figures {named} cannot {'both' if len(conflict) == 2 else 'all'} hold."]
+    if len(conflict) == 1:
+        sentences = [f"The figure {named} cannot hold at any value that we allow."]
+    if len(figures) == 1:
+        return sentences[0]
     words = [f"“{figures[id].printed.text}”" for id in conflict]
     places = words if len(set(words)) == len(words) else [f"the {n}" for n in _ORDINALS]
     for place, implied in zip(places, cases.values(), strict=False):

@@ -69,6 +69,12 @@ def test_a_change_that_makes_inputs_impossible_fails_only_their_checks():
     assert "nan" not in checks._repr_html_().replace("provenance", "")
 
 
+def test_a_moved_verdict_drops_the_words_that_were_written_for_the_old_one():
+    assert "likeliest reason" in verify().catalina_power.explanation
+    check = verify(changes={"catalina_power": "about 140 kW"}).catalina_power
+    assert (check.verdict, "likeliest reason" in check.explanation) == ("reproduced", False)
+
+
 def test_a_changed_figure_no_longer_has_its_source():
     row = verify(changes={"catalina_power": "about 125 kW"}).catalina_power.to_dict()
     assert (row["source"], row["evidence"]) == ("changed from about 120 kW", "")

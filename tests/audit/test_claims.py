@@ -321,6 +321,9 @@ rate,6.5 failures per thousand node-days
         ("12k GPU-hours", "nodes * '1 day'"),
         ("27", "rate * gpus * '1 day'"),
         ("4,608", "nodes + gpus"),
+        ("12 h", "'48,000 GPU-hours' / nodes"),
+        ("7.2 h", "1 / (rate * gpus)"),
+        ("2.9 MW", "nodes * h100_power"),
         ("$1,024 per hour", "nodes * '$2 per GPU-hour'"),
     ],
 )
@@ -335,6 +338,8 @@ def test_other_things_are_never_taken_for_gpus(write, published, formula):
         ("12 h", "job_mtbi(life * each, gpus)"),
         ("12 h", "job_mtbi(life * 8, nodes * 8)"),
         ("12 h", "life / nodes"),
+        ("12 h", "job_mtbi(life, nodes)"),
+        ("2.9 MW", "nodes * each * h100_power"),
         ("4,096 GPUs", "nodes * each"),
         ("512 nodes", "gpus / '8 GPUs'"),
         ("8", "gpus / nodes"),

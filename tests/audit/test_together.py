@@ -136,6 +136,16 @@ def test_a_formula_that_is_solved_backwards_makes_no_verdict(write):
     assert checks.together()[0].implied()["u"] == pytest.approx((3.975, 4.025), abs=1e-3)
 
 
+def test_a_figure_that_implies_the_impossible_is_a_conflict_by_itself(run, write):
+    rows = "id,published,implies,kind\nu,1 to 9 W,,assumed\nx,80 W,2 * u\n"
+    for more in ("", "y,8.0 W,2 * u"):
+        path = write(rows + more)
+        assert verify(path).together()[0].conflict == ("x",)
+        assert run("verify", path, "--strict").status == 1
+    with pytest.raises(InputError, match="no unknown to solve for"):
+        verify(write("id,published,implies\nx,80 W,'8 W'"))
+
+
 def test_a_figure_that_fails_alone_takes_no_part():
     assert audit(unknown("u", "1 to 2"), ("x", "1.5", "u"), ("y", "9.0", "u")).together() == []
 

@@ -92,7 +92,7 @@ def test_an_open_ended_input_is_taken_at_its_number(gpus, published, verdict, ne
     check = claims(published, "gpus * '1 kW'", gpus=gpus)
     assert check.verdict == verdict
     assert (
-        f"“gpus” were {needed} " in check.explanation
+        f"“gpus” is {needed} " in check.explanation
         if needed
         else "stated as" not in check.explanation
     )
@@ -247,7 +247,7 @@ def test_weak_checks_are_counted_apart(write):
     assert summary.tally(checks)[1:] == [["Arithmetic", *"100010"], ["Model", *"010001"]]
     assert summary.totals(checks) == (
         "Of 4 figures, 2 hold as worded (1 on a weak test), 1 does not and 1 cannot be tested. "
-        "The other rows are 1 assumption."
+        "Also listed: 1 assumption."
     )
 
 

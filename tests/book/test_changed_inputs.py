@@ -50,7 +50,7 @@ def test_a_rack_with_no_spare_gpus_flags_what_the_chapter_says_of_them(rerun):
 @pytest.mark.parametrize(
     ("name", "follows", "is_flagged"),
     [
-        ("index", "would have 11 seconds", True),  # 15% of 20,000 h over a million GPUs
+        ("index", "would have 11 seconds", False),  # 15% of 20,000 h over a million GPUs
         ("mtbi", "every 37 minutes", True),  # 20,000 h over 32,768 GPUs
         ("goodput", "about 31,000 GPUs", False),
     ],

@@ -102,7 +102,7 @@ def test_a_warning_goes_to_standard_error(run):
 def test_verify_in_each_format(run):
     rows = run("verify", "--format", "json").json
     assert [row["id"] for row in rows] == list(verify())
-    assert list(rows[0])[:6] == ["id", "published", "verdict", "computed", "unit", "explanation"]
+    assert list(rows[0])[:6] == ["id", "statement", "published", "verdict", "computed", "unit"]
     as_csv = csv.DictReader(run("verify", "--format", "csv").out.splitlines())
     assert [row["explanation"] for row in as_csv] == [row["explanation"] for row in rows]
     table = run("verify").out

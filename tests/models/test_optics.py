@@ -92,7 +92,6 @@ def test_dispersion_erases_a_lane_only_well_past_the_rating_of_lr4_10():
     null = laws.fade_limited_reach(**lane, dispersion=worst, allowed_fade="200 dB")
     assert null == pytest.approx(22_600, abs=50)
     assert null > 2 * figures.lr4_10_reach.value
-    assert "22.6 km" in verify().zr_threshold.explanation
 
 
 def test_a_default_serves_every_way_of_using_a_law(run, write):

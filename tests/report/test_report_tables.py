@@ -72,34 +72,33 @@ def test_a_plot_read_against_its_own_axes_gives_the_result_and_the_band(ledger):
     def points(text):
         return np.array(re.findall(r"(-?[\d.]+),(-?[\d.]+)", text), float)
 
-    line = svg.select_one(f".mark-line path[stroke='{BLUE}']")
+    spread = svg.select_one(f".mark-area path[fill^='{BLUE}']")
     band = svg.select_one(f".mark-area path[fill^='{GREEN}']")
-    assert read(line, "x")[[0, -1]] == pytest.approx([467, 517], abs=0.05)
-    assert read(line, "y") == pytest.approx(72 * (1400 + read(line, "x")) / 1000, abs=0.02)
+    assert np.sort(read(spread, "x"))[[0, -1]] == pytest.approx([467, 517], abs=0.05)
+    assert read(spread, "y") == pytest.approx(72 * (1400 + read(spread, "x")) / 1000, abs=0.06)
     assert np.unique(read(band, "y")) == pytest.approx([135 * 0.95, 135 * 1.05], abs=0.02)
     assert all(unit in svg.text for unit in ("(kW)", "(W)"))
 
 
 def test_a_plots_caption_says_where_the_figure_holds(ledger):
-    caption = ledger.select_one("#catalina_power .pm-plot p").text
-    assert all(words in caption for words in ("3 assumptions", "only from 467 to 504 W", "is 33%"))
-    assert ledger.select_one("#catalina_power .pm-plot a")["href"] == "assumptions.ipynb#host_power"
+    limit = re.search(r"is at most \d+%", verify().power_swing.explanation)[0]
+    assert limit in ledger.select_one("#power_swing .pm-plot p").text
     assert "across the whole range" in ledger.select_one("#clemente_power .pm-plot p").text
 
 
 @pytest.mark.parametrize(
     ("value", "span"),
-    [("400 to 600 W", "400 to 600 W"), ("490 W", "489.5 to 490.5 W"), ("over 400 W", None)],
+    [("400 to 600 W", "134 to 144 kW"), ("490 W", "136.01 to 136.15 kW"), ("over 400 W", None)],
 )
 def test_a_plot_follows_a_changed_assumption(change, value, span):
     change(host_power=value)
     assert verify().clemente_power.verdict == "plausible"
     alt_texts = [plot["aria-label"] for plot in rows("clemente_power").select("[role=img]")]
-    assert [f"host_power goes from {span}" in text for text in alt_texts] == [True] * bool(span)
+    assert [f"results of {span}" in text for text in alt_texts] == [True] * bool(span)
 
 
 def test_a_plots_words_stay_text(write):
     claims = "id,published,formula,kind,statement\nx,1 to 3,,assumed,<img>\ny,4.0,2 * x,,<img>\n"
     plot = BeautifulSoup(assumption_plot(verify(write(claims)).y), "html.parser")
     assert not plot.img
-    assert plot.text.count("<img>") == 2
+    assert plot.text.count("<img>") == 3

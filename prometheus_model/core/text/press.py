@@ -143,8 +143,15 @@ def _price_for(found: re.Match[str]) -> str:
     return f"{amount} {_CURRENCIES[found[1].upper()]}"
 
 
+def _in_a_column_of(found: re.Match[str]) -> str:
+    """The ` million $` that a unit of `$M` stands for."""
+    return f" {_SHORT.get(found[2].lower(), found[2])} {found[1]}"
+
+
 def _with_currency_last(text: str) -> str:
     """`$40B` as `40 billion USD`, and `$30-$40 billion` likewise."""
+    scale = rf"(?:{_LARGE}|{'|'.join(_SHORT)})"
+    text = _sub(rf"(?<=\d) ({_CURRENCY}) ?({scale})\b", _in_a_column_of, text)
     text = _sub(rf"^(.*?({_CURRENCY}) ?{_AMOUNT}(?: to | and | ?[-–] ?))\2 ?", r"\1", text)
     prices = rf"{_AMOUNT}(?:(?: to | and | ?[-–] ?){_AMOUNT})?"
     text = _sub(rf"(?<![a-z])({_CURRENCY}) ?({prices})", _price_for, text)

@@ -192,6 +192,8 @@ def test_flops_are_an_amount_where_the_formula_says_so(write):
         ("47k", "GPU-hours", 47e3 * 3600),
         ("10 MW", "/min", 1e7 / 60),
         ("800G", "b/s", 1e11),
+        ("40", "$M", 40e6),
+        ("4", "€ billion", 4e9),
     ],
 )
 def test_a_unit_given_twice_counts_once(write, published, unit, value):

@@ -10,7 +10,7 @@ from prometheus_model.simulate.storage import Store, pass_through
 
 def test_the_parts_of_catalina_sum_to_the_ledgers_value_and_at_tdp_to_metas_earlier_one():
     assert power.catalina_parts(960)["power"].sum() == pytest.approx(
-        verify().catalina_power.as_worded.value
+        verify().catalina_power._implied.value
     )
     assert power.catalina_parts(1200)["power"].sum() == pytest.approx(140e3, rel=0.05)
 
