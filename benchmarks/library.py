@@ -82,7 +82,10 @@ def commands() -> Iterator[Case]:
         claims.write_text("\n".join(["id,published,formula", "gpus,72,", "each,186 GB,", *rows]))
         verify = ("-m", "prometheus_model", "verify", "--format", "json")
         yield Case(
-            "5,000 claims, cold", python(*verify, str(claims)), "the ledger", python(*verify)
+            "The same with 5,000 claims",
+            python(*verify, str(claims)),
+            "the ledger",
+            python(*verify),
         )
 
 

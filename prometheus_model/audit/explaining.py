@@ -69,7 +69,8 @@ def computed_text(reading: Reading, least_digits: int = 3) -> str:
         low, high = reading.interval
         digits = 2 if is_rough and not 0 < high - low < abs(value) / 10 else 3
         is_rough = is_rough or low < high
-    while digits < 15 and _miss(reading, round_in(unit, value, digits)) != _miss(reading):
+    miss = _miss(reading)
+    while digits < 15 and _miss(reading, round_in(unit, value, digits)) != miss:
         digits += 1
     if is_rough:
         return attach(rounded(figure, value, digits), unit.text)

@@ -61,13 +61,17 @@ def totals(checks: Collection[Check]) -> str:
     holding = sum(check.verdict in HOLDING for check in figures)
     failing = sum(check.verdict in MISMATCHES for check in figures)
     weak = sum(map(is_weak_pass, figures))
-    parts = [
-        f"{holding:,} {'holds' if holding == 1 else 'hold'} as worded"
-        + (f" ({weak:,} on a weak test)" if weak else ""),
-        f"{failing:,} {'does' if failing == 1 else 'do'} not",
-        f"{len(figures) - holding - failing:,} cannot be tested",
-    ]
-    text = f"Of {counted(len(figures), 'figure')}, {listed(parts)}."
+    parts = {
+        f"{'holds' if holding == 1 else 'hold'} as worded"
+        + (f" ({weak:,} on a weak test)" if weak else ""): holding,
+        f"{'does' if failing == 1 else 'do'} not{'' if holding else ' hold as worded'}": failing,
+        "cannot be tested": len(figures) - holding - failing,
+    }
+    outcomes = listed([f"{count:,} {words}" for words, count in parts.items() if count])
+    text = f"Of {counted(len(figures), 'figure')}, {outcomes}." if figures else "No figures."
+    held = {check.figure.id for check in figures if check.verdict in HOLDING}
+    if conflicting := held & {id for group in groups_of(checks) for id in group.conflict}:
+        text += f" Tested together, {len(conflicting)} of those that hold are in conflict."
     kinds = Counter[str](check.figure.kind for check in checks if not check.test)
     if others := [counted(kinds[kind], noun) for kind, noun in _INPUTS.items() if kinds[kind]]:
         text += f" Also listed: {listed(others)}."

@@ -82,7 +82,9 @@ def _chart(reading: Reading, assumption: Figure) -> alt.LayerChart:
     across = x_ends[0] + np.ptp(x_ends) * _SHARES
     layers = [
         layer(_ALLOWED, x_ends, *allowed).mark_area().encode(y2="top:Q"),
-        layer(_SPREAD, across, shown(least), shown(greatest)).mark_area().encode(y2="top:Q"),
+        layer(_SPREAD, across, shown(least), shown(greatest))
+        .mark_area(stroke=BLUE, strokeWidth=1)  # which shows a band that has no width
+        .encode(y2="top:Q"),
         layer(_MIDDLE, np.array([x_ends.mean()]), shown(reading.value)).mark_point(),
     ]
     title = alt.Title(_title(figure), fontSize=12, fontWeight="normal", lineHeight=15, offset=6)

@@ -33,6 +33,7 @@ def test_two_figures_that_each_hold_may_conflict(run, write):
     assert (
         "Without “2.0 kW”, the rest hold only if “u” is 7.95 to 8.05 kW" in found["z"]["together"]
     )
+    assert "2 of those that hold are in conflict" in run("verify", path).out
     assert "cannot all hold: x, y" in run("verify", path).out
     assert run("verify", path, "--strict").status == 1
     assert run("verify", path, "y=2.0 kW", "--strict").status == 0

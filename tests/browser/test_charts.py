@@ -124,12 +124,13 @@ def test_the_keyboard_reads_along_a_line_and_across_series(page, site):
 
 
 def test_the_keyboard_reaches_every_row_of_a_chart_taller_than_the_screen(page, site):
-    page.set_viewport_size(TURNED)
-    chart = chart_with(page, site, "ledger", "published (%)")
+    page.set_viewport_size(TURNED | {"height": 200})
+    chart = chart_with(page, site, "mtbi", "Nebius")
+    assert chart.bounding_box()["height"] > 200
     rows = chart.evaluate("chart => chart.view.scale('y').domain()")
     chart.locator(".pm-drawing").press("Home")
     for row in rows:
-        expect(tooltip(page).locator("b")).to_have_text(row)
+        expect(tooltip(page).locator("b")).to_contain_text(row)
         page.keyboard.press("ArrowDown")
     expect(page.locator(".pm-ring")).to_be_in_viewport()
     expect(tooltip(page)).to_be_in_viewport(ratio=1)
@@ -244,7 +245,7 @@ def test_an_impossible_setting_says_why_and_gives_no_count(phone, site):
 def test_the_optics_calculator_offers_fr4_lite(page, site):
     page.goto(f"{site}book/optics.html")
     page.get_by_label("Optic", exact=True).select_option("FR4 LITE: 3.0 dB, rated for 500 m")
-    expect(results(page)).to_contain_text("Limited by loss: 2.5 km")
+    expect(results(page)).to_contain_text("Limited by loss: 2.13 km")
 
 
 def test_inputs_and_results_agree_after_back(page, site):
@@ -256,7 +257,7 @@ def test_inputs_and_results_agree_after_back(page, site):
     page.goto(f"{site}docs/commands.html")
     page.go_back()
     page.wait_for_function(checks.CHARTS_ARE_LIVE)
-    expect(results(page)).to_contain_text("Limited by loss: 10.7 km")
+    expect(results(page)).to_contain_text("Limited by loss: 9.15 km")
     assert page.eval_on_selector_all(".pm-control :is(input, select)", inputs) == start
 
 

@@ -115,7 +115,7 @@ def test_an_excerpt_shows_the_words_that_were_found_and_simple_maths(page, site)
     expect(first.locator("mark")).to_have_text(["radioactive", "decay."])
     expect(first).to_contain_text("Since S(0) = 1,")
     # The words come late in a long row.
-    row = search(page, site, "gb200_hbm catalina_hbm_total").first
+    row = search(page, site, "gb200_hbm domain_hbm catalina_hbm_per_gpu").first
     expect(row.locator("p")).to_contain_text(re.compile("^… .*gb200_hbm"))
 
 

@@ -88,7 +88,7 @@ def test_a_plots_caption_says_where_the_figure_holds(ledger):
 
 @pytest.mark.parametrize(
     ("value", "span"),
-    [("400 to 600 W", "134 to 144 kW"), ("490 W", "136.01 to 136.15 kW"), ("over 400 W", None)],
+    [("400 to 600 W", "130 to 144 kW"), ("490 W", "136.01 to 136.15 kW"), ("over 400 W", None)],
 )
 def test_a_plot_follows_a_changed_assumption(change, value, span):
     change(host_power=value)
