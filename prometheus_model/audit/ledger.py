@@ -184,9 +184,8 @@ def audit(
     if unused := [id for id in uncited if not _following({id: asked[id]}, known).keys() & users]:
         warn(f"no check uses {', '.join(unused)}", stacklevel=3)
     touched = {*changed, *(user for id in changed for user in users.get(id, ()))}
-    saved = as_words(
-        {**data.changes_in_force(), **{id: asked[id] for id in asked if id not in rows}}
-    )
+    in_force = {**data.changes_in_force(), **asked}
+    saved = as_words({id: figure for id, figure in in_force.items() if id not in rows})
     checks = {}
     for id, figure in rows.items():
         with blame(_place(figure)):

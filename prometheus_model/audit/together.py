@@ -148,10 +148,8 @@ def groups(readings: Iterable[Reading]) -> Iterator[Group]:
     """Sort readings into groups that share no unknown with one another."""
     members = [reading for reading in readings if _takes_part(reading)]
     users: dict[str, list[int]] = {}
-    cited: dict[str, Figure] = {}
     for number, reading in enumerate(members):
         for figure in reading.unknowns:
-            cited[figure.id] = figure
             users.setdefault(figure.id, []).append(number)
     for number, reading in enumerate(members):
         if reading.figure.id in users:  # a vague figure is held to its own check too

@@ -147,6 +147,14 @@ def test_a_figure_that_implies_the_impossible_is_a_conflict_by_itself(run, write
         verify(write("id,published,implies\nx,80 W,'8 W'"))
 
 
+@pytest.mark.filterwarnings("error")
+def test_an_unknown_may_be_in_decibels():
+    checks = audit(
+        unknown("p", "-3 to 3 dBm"), ("x", "over 1.2 mW", "p"), ("y", "under 2 dBm", "p")
+    )
+    assert "“p” is 0.7 to 2 dBm" in checks._repr_html_()
+
+
 def test_a_figure_that_fails_alone_takes_no_part():
     assert audit(unknown("u", "1 to 2"), ("x", "1.5", "u"), ("y", "9.0", "u")).together() == []
 

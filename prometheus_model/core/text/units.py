@@ -109,7 +109,10 @@ class Unit:
     def from_base(self, value: Any) -> Any:
         """A number, an array or a Series in base units, put into this unit."""
         linear = value * float(self.scale.denominator) / float(self.scale.numerator)
-        return 10 * np.log10(linear) if self.logarithmic else linear
+        if not self.logarithmic:
+            return linear
+        with np.errstate(divide="ignore"):  # "under 2 dBm" reaches down to no power at all
+            return 10 * np.log10(linear)
 
 
 @cache
