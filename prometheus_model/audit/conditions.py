@@ -38,7 +38,7 @@ class Condition:
     def __init__(
         self, reach: FunctionRange, target: Interval, columns: Sequence[int], places: Sequence[int]
     ) -> None:
-        self._reach, self._columns, self.places = reach, list(columns), list(places)
+        self._reach, self._columns, self._places = reach, list(columns), list(places)
         self._low, self._width = reach.low[self._columns], (reach.high - reach.low)[self._columns]
         self._target = Interval(
             target.low - abs(target.low) * 1e-12, target.high + abs(target.high) * 1e-12
@@ -94,7 +94,7 @@ class Condition:
 
     def spread(self, points: Floats) -> tuple[Floats, Floats]:
         """The least and greatest results at each point, or NaN where the inputs are impossible."""
-        _, values = self._tried(points[:, self.places])
+        _, values = self._tried(points[:, self._places])
         return np.fmin.reduce(values), np.fmax.reduce(values)
 
     def excesses(self, points: Floats) -> Floats:
@@ -113,6 +113,6 @@ class Condition:
         if not self._has_holes:
             least, greatest = self.spread(points)
             return np.asarray((least <= self._target.high) & (greatest >= self._target.low))
-        inputs, values = self._tried(points[:, self.places])
+        inputs, values = self._tried(points[:, self._places])
         lowest, highest = inputs[self._extremes(values), np.arange(len(points))]
         return self._reach.crossings(lowest, highest, *self._target).found

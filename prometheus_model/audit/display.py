@@ -5,14 +5,14 @@ from html import escape
 
 from ..core.figure import Figure
 from ..core.text.markup import ALIGN_LEFT, NOT_MATHS, html_table, row
-from ..core.text.printing import attach
 from ..data.citing import label, sources
 from .changes import is_changed_figure
 from .checks import HOLDING, MISMATCHES, Check
 from .explaining import computed_text, interval_text, support_text
 from .readings import Reading, is_estimate
 from .summary import groups_of, is_weak_pass, moves, tally, totals, touched
-from .wording import name_of, quoted, rounded
+from .together import Group
+from .wording import name_of, quoted, rounded_text
 
 
 def small(text: str) -> str:
@@ -59,7 +59,7 @@ def _input(figure: Figure, in_book: bool) -> str:
         name = f'<a href="ledger.ipynb#{figure.id}">{name}</a>'
     value, what = escape(figure.printed.text), small(figure.statement and name_of(figure))
     if figure.evidence == "derived" and is_estimate(figure):
-        value = f"about {attach(rounded(figure, figure.value, 2), figure.printed.unit.text)}"
+        value = f"about {rounded_text(figure, figure.value, 2)}"
     return f"{name} is {value} ({_provenance(figure, in_book)}).{what}"
 
 
@@ -104,15 +104,17 @@ def _working(check: Check, in_book: bool) -> str:
     return "<ul>" + "".join(f"<li>{item}</li>" for item in items) + "</ul>"
 
 
+def _conflict(figure: Figure, group: Group) -> str:
+    """What a figure's row says of a conflict that it is in."""
+    others = [group.figures[id] for id in group.conflict if id != figure.id]
+    return (
+        f"It cannot hold with {quoted(others)}." if others else "No value that we allow gives it."
+    )
+
+
 def _sentences(check: Check) -> tuple[str, str]:
     """What a row says in the open, and what it says once unfolded."""
-    id = check.figure.id
-    conflicts = [
-        f"It cannot hold with {quoted(others)}." if others else "No value that we allow gives it."
-        for group in check._groups
-        if id in group.conflict
-        for others in [[group.figures[other] for other in group.conflict if other != id]]
-    ]
+    conflicts = [_conflict(check.figure, g) for g in check._groups if check.figure.id in g.conflict]
     if not check.attempts:
         return " ".join([check._notes or check._opening, *conflicts]), ""
     if check.verdict in HOLDING:

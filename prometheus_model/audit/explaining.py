@@ -15,7 +15,7 @@ from .changes import is_changed_figure
 from .checks import Check
 from .readings import Reading, is_unknown
 from .strength import kind_of_test
-from .wording import as_subject, limit_text, limited, listed, rounded
+from .wording import as_subject, limit_text, limited, listed, rounded, rounded_text
 
 _PLACEHOLDER = re.compile(
     r"\{(?:(published|computed|reading|limits(?: \w+)?)|([^{}|]+)\|([^{}|]*))\}"
@@ -73,7 +73,7 @@ def computed_text(reading: Reading, least_digits: int = 3) -> str:
     while digits < 15 and _miss(reading, round_in(unit, value, digits)) != miss:
         digits += 1
     if is_rough:
-        return attach(rounded(figure, value, digits), unit.text)
+        return rounded_text(figure, value, digits)
     return show(value, unit.text, digits)
 
 
@@ -101,8 +101,7 @@ def support_text(support: float) -> str:
 
 def _is_metas(figure: Figure) -> bool:
     """Whether it is one of the figures published on Prometheus, unchanged."""
-    is_ours = figure.id in data.figures and figure is data.figures[figure.id]
-    return is_ours and figure.kind == "published" and not is_changed_figure(figure)
+    return data.is_ours(figure) and figure.kind == "published" and not is_changed_figure(figure)
 
 
 def _claim(figure: Figure, metas: str = "Meta's") -> str:
@@ -145,7 +144,7 @@ def _comparison(check: Check, worded: Reading) -> str:
 def _needs(reading: Reading) -> str:
     """The values that open-ended inputs would need, as a clause that follows `if`."""
     return " and ".join(
-        f"{as_subject(figure)} is {attach(rounded(figure, value, 3), figure.printed.unit.text)} "
+        f"{as_subject(figure)} is {rounded_text(figure, value, 3)} "
         f"(it is stated as “{figure.printed.text}”)"
         for figure, value in reading.needed.items()
     )

@@ -157,14 +157,14 @@ def _usable(own_laws: Iterable[Law]) -> Catalogue[Law]:
 
 def _following(changed: dict[str, Figure], known: Catalogue[Figure]) -> dict[str, Figure]:
     """The library's figures that some changes move. A user's row of the same id takes no part."""
-
-    def is_ours(id: str) -> bool:
-        return known[id] is data.figures.get(id)
-
-    if not (ours := {id: figure for id, figure in changed.items() if is_ours(id)}):
+    if not (ours := {id: figure for id, figure in changed.items() if data.is_ours(known[id])}):
         return {}
     moved = data.with_derived({**data.changes_in_force(), **ours})
-    return {id: figure for id, figure in moved.items() if is_ours(id) and figure != known[id]}
+    return {
+        id: figure
+        for id, figure in moved.items()
+        if data.is_ours(known[id]) and figure != known[id]
+    }
 
 
 def audit(
@@ -191,8 +191,7 @@ def audit(
         with blame(_place(figure)):
             check = _check(current[id], read, id in touched)
             vars(check)["_unchanged"] = _check(figure, read_before) if id in touched else None
-            is_ours = id in data.figures and figure is data.figures[id]
-            words = _explained(check, read, bool(changed), is_ours)
+            words = _explained(check, read, bool(changed), data.is_ours(figure))
         # Filled in place, so that what the check has already computed is kept.
         vars(check).update(words, supports=tuple(users[id]), _changes=saved)
         checks[id] = check

@@ -152,9 +152,9 @@ class Reading:
         attainable = self.attainable
         if self.figure.printed.is_plain_count:
             attainable = self.over(STRETCH if self.is_stretched else 1, at_face=False)
-        low, high = attainable.interval
         if self.problem:
             return attainable.interval
+        low, high = attainable.interval
         return Interval(min(self.value, low), max(self.value, high))
 
     @cached_property

@@ -9,11 +9,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from ..core.intervals import (
-    Bools,
-    Floats,
-    Interval,
-)
+from ..core.intervals import Bools, Floats, Interval
 from .conditions import DRAWS, Condition, drawn
 
 _STARTS = 48  # draws that are moved, if none holds as it is

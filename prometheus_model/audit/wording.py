@@ -46,6 +46,11 @@ def rounded(figure: Figure, value: float, digits: int) -> str:
     return show_number(float(f"{number:.{digits}g}"), digits)
 
 
+def rounded_text(figure: Figure, value: float, digits: int) -> str:
+    """The same with the unit."""
+    return attach(rounded(figure, value, digits), figure.printed.unit.text)
+
+
 def ruled_out(unknown: Figure, limit: Interval) -> float:
     """The share of an unknown's range that lies outside a limit, if that is enough to mention."""
     low, high = span_of(unknown)
@@ -83,8 +88,7 @@ def _terms(unknowns: Mapping[str, Figure], implied: Mapping[str, Interval]) -> s
     for unknown in limited(unknowns, implied)[:3]:
         clause = f"{as_subject(unknown)} is {limit_text(unknown, implied[unknown.id])}"
         if is_estimate(unknown):
-            estimate = attach(rounded(unknown, unknown.value, 2), unknown.printed.unit.text)
-            clause += f" (the estimate is {estimate})"
+            clause += f" (the estimate is {rounded_text(unknown, unknown.value, 2)})"
         clauses.append(clause)
     return ", and ".join(clauses)
 

@@ -45,6 +45,11 @@ figures: Catalogue[Figure] = Catalogue("figure", AS_STORED)  # with a notebook's
 _in_force: Mapping[str, Figure] = {}
 
 
+def is_ours(figure: Figure) -> bool:
+    """Whether it is the library's own figure, and not a user's row of the same id."""
+    return figure.id in figures and figure is figures[figure.id]
+
+
 def changes_in_force() -> Mapping[str, Figure]:
     """The figures that stand in place of the library's own, by id."""
     return _in_force

@@ -1,10 +1,9 @@
 """Numbers for people to read."""
 
 import math
-from collections.abc import Callable
 from typing import SupportsFloat
 
-from .units import MULTIPLIERS, Unit, in_base_units, read_unit
+from .units import Unit, in_base_units, read_unit
 
 _SCALES = {
     "W": ("W", "kW", "MW", "GW"),
@@ -22,16 +21,6 @@ def last_digit(number: float, digits: int) -> float:
 def round_in(unit: Unit, value: float, digits: int) -> float:
     """A value in base units, rounded to some significant digits of its number in a unit."""
     return float(unit.to_base(float(f"{unit.from_base(value):.{digits}g}")))
-
-
-def round_as_shown(unit: Unit, value: float, toward: Callable[[float], float]) -> float:
-    """A value in base units, rounded down or up to the digits that `show` prints of it."""
-    number = float(unit.from_base(value))
-    if not 0 < abs(number) < math.inf:
-        return value
-    step = last_digit(number, 3)
-    step = min(step, 1) if abs(number) < 1e13 else step
-    return float(unit.to_base(toward(round(number / step, 6)) * step))
 
 
 def show_number(value: float, digits: int = 3) -> str:
@@ -52,15 +41,6 @@ def show_count(value: float) -> str:
         if value >= size:
             return show_number(value / size) + letter
     return show_number(value)
-
-
-def show_to_digit(number: float, step: float) -> str:
-    """A number down to its digit of size `step`, zeros and all, as in `1.50 million`."""
-    if not 1e-7 <= step < 1e13:
-        return f"{number:.2e}"
-    sizes = [(f" {word}", size) for word, size in MULTIPLIERS.items() if 1e6 <= size <= abs(number)]
-    word, size = sizes[-1] if sizes else ("", 1)
-    return f"{number / size:,.{max(0, -round(math.log10(step / size)))}f}{word}"
 
 
 def attach(number: str, unit: str) -> str:
