@@ -13,10 +13,10 @@ from ..core.text.hedges import StatedValue
 from ..core.text.press import as_amount, read_claim
 from ..core.text.printing import attach
 from ..core.text.units import describe
+from ..data.claims import CHANGED_FROM
 
 Change = str | float | tuple[float, float] | Figure
 Changes = Mapping[str, Change]  # by the figure's id
-_CHANGED = "changed from"  # how the source of a changed figure begins
 
 
 def _from_numbers(old: StatedValue, value: object) -> StatedValue:
@@ -70,13 +70,13 @@ def changed_figures(figures: Catalogue[Figure], changes: Changes) -> dict[str, F
             raise InputError(f"{figure.id} is derived; change one of its inputs")
         with blame(figure.id):
             printed = _read_change(figure.printed, value)
-        source = f"{_CHANGED} {figure.printed.text}"
+        source = CHANGED_FROM + figure.printed.text
         changed[figure.id] = replace(figure, printed=printed, source=source, evidence="")
     return changed
 
 
 def is_changed_figure(figure: Figure) -> bool:
-    return figure.source.startswith(_CHANGED)
+    return figure.source.startswith(CHANGED_FROM)
 
 
 def as_words(changed: Mapping[str, Figure]) -> str:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ..tables.table import Table
 
 FORMAT_VERSION = 1
+CHANGED_FROM = "changed from "  # the source of a changed figure is this, and then its old words
 LIMITS = Limits(rows=5000, bytes=10**7)
 _SHARED_FIELDS = ("kind", "subject", "source", "evidence", "format_version")
 _TEXT_FIELDS = ("statement", "subject", "basis", "source", "formula", "explanation", "implies")
@@ -36,7 +38,7 @@ class Claims(NamedTuple):
     """What a file holds."""
 
     figures: list[Figure]
-    changes: Mapping[str, str] = {}  # to the library's figures, in the results of a what-if
+    changes: Mapping[str, str] = {}  # in the results of a what-if
     account: tuple[str, ...] = ()  # of how a table was read
 
 
@@ -169,6 +171,21 @@ def _saved_changes(columns: Mapping[str, list[str]]) -> dict[str, str]:
     return {id.strip(): value.strip() for id, _, value in pairs}
 
 
+def _undo_changes(columns: dict[str, list[str]]) -> dict[str, str]:
+    """Give each changed row of some results its old words again, and return its new ones by id."""
+    changes = {}
+    for row, source in enumerate(columns.get("source", ())):
+        if not source.startswith(CHANGED_FROM):
+            continue
+        with suppress(InputError):  # then the words are the user's own
+            old = read_claim(source.removeprefix(CHANGED_FROM))
+            changes[columns["id"][row]] = columns["published"][row]
+            columns["published"][row], columns["source"][row] = old.text, ""
+            if "unit" in columns:
+                columns["unit"][row] = ""
+    return changes
+
+
 def claims_in(table: "Table") -> Claims:
     """The figures in a table. If `verify` wrote it, its results are computed afresh."""
     LIMITS.check(len(table))
@@ -180,6 +197,7 @@ def claims_in(table: "Table") -> Claims:
         if any(columns.get("reading", ())) and "readings" not in columns:
             warn("the table names other readings but lacks their formulas, so none is tried")
         columns = {n: list(map(from_cell, x)) for n, x in columns.items() if n not in _RESULTS}
+        changes |= _undo_changes(columns)
     records: list[Record] = [
         (table.place(row), {name: cells[row] for name, cells in columns.items() if name in _FIELDS})
         for row in range(len(table))

@@ -141,6 +141,21 @@ def test_a_what_if_opens_again_with_its_changes(run, write, style, words):
     again = run("verify", path, "--format", "json")
     assert (verdicts(again.json), again.err) == (verdicts(first), "")
     assert again.json[0]["changes"] == words[0]
+    assert moved(again.json) == moved(first)
+
+
+@pytest.mark.parametrize("change", ["slice_gpus=128", "clemente_power=0.12 MW"])
+def test_a_change_to_a_row_opens_again_with_the_verdicts_that_it_moved(run, write, change):
+    written = run("verify", change, "--format", "csv").out
+    again = run("verify", write(written), "--format", "json").json
+    assert moved(again) == moved(run("verify", change, "--format", "json").json) != {}
+
+
+def test_a_source_that_only_sounds_like_a_change_is_kept(run, write):
+    written = run(
+        "verify", write("id,published,source\na,2 kW,changed from a draft"), "--format=csv"
+    )
+    assert verify(write(written.out, "again.csv")).a.figure.source == "changed from a draft"
 
 
 def test_a_saved_change_is_as_exact_as_it_was_and_can_be_changed_again():
