@@ -38,9 +38,13 @@ sphinx:
     myst_heading_anchors: 3
     nb_output_stderr: error
     nb_render_markdown_format: myst
-    nb_code_prompt_show: Code
-    nb_code_prompt_hide: Code
+    html_sidebars:
+      "**": [navbar-logo.html, search-button-field.html, sbt-sidebar-nav.html, pdf-link.html]
     html_context:
       default_mode: light  # without JavaScript; with it, layout.html follows the reader's system
     html_theme_options:
       navbar_persistent: []  # or search shows twice and the phone menu does not open
+      article_header_end: [code-switch.html, article-header-buttons.html]
+      footer_content_items: [author.html, copyright.html, extra-footer.html, pdf-link.html]
+      use_fullscreen_button: false
+      back_to_top_button: false  # on a phone it covers a calculator's boxes

@@ -1,6 +1,8 @@
 format: jb-book
 root: book/index
 parts:
+  - chapters:
+      - file: book/calculator
   - caption: The machine
     chapters:
       - file: book/tour
@@ -35,24 +37,22 @@ parts:
       - file: book/assumptions
       - file: book/glossary
       - file: book/laws
-      - file: book/symbols
       - file: book/bibliography
-  - caption: Using the library
-    chapters:
-      - file: docs/installing
-      - file: book/calculator
-      - file: book/tutorial
-      - file: docs/commands
-      - file: docs/planning
-      - file: docs/tables
-      - file: docs/claims
-      - file: docs/fault-logs
-      - file: docs/training
-      - file: docs/models
-      - file: docs/power-traces
-      - file: docs/python
-      - file: docs/api
-      - file: docs/benchmarks
-      - file: docs/publishing
-      - file: docs/contributing
-      - file: CHANGELOG
+      - file: docs/index
+        sections:
+          - file: docs/installing
+          - file: book/tutorial
+          - file: docs/commands
+          - file: docs/planning
+          - file: docs/tables
+          - file: docs/claims
+          - file: docs/fault-logs
+          - file: docs/training
+          - file: docs/models
+          - file: docs/power-traces
+          - file: docs/python
+          - file: docs/api
+          - file: docs/benchmarks
+          - file: docs/publishing
+          - file: docs/contributing
+          - file: CHANGELOG

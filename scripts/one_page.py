@@ -8,7 +8,8 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 from bs4 import BeautifulSoup, Tag
 
 FIRST_PAGE = "book/index.html"
-_LEFT_OUT = "details.hide, .headerlink, .toctree-wrapper, .pm-launch, .pm-link, form"
+PLANNER = "book/calculator.html"  # it is nothing without its boxes
+_LEFT_OUT = ".pm-code, .headerlink, .toctree-wrapper, .pm-launch, .pm-link, form, template"
 
 
 def _read(path: Path) -> BeautifulSoup:
@@ -24,7 +25,8 @@ def _entries(first: BeautifulSoup) -> Iterator[tuple[str, str]]:
     """The sidebar's titles in order, each with its page, or with none if it names a part."""
     for entry in first.select(".bd-docs-nav .caption-text, .bd-docs-nav a"):
         page = urljoin(FIRST_PAGE, str(entry["href"])) if entry.name == "a" else ""
-        yield entry.get_text().strip(), urldefrag(page).url
+        if page != PLANNER:
+            yield entry.get_text().strip(), urldefrag(page).url
 
 
 def _chapter(site: Path, page: str, pages: list[str]) -> Tag:
@@ -40,7 +42,7 @@ def _chapter(site: Path, page: str, pages: list[str]) -> Tag:
         if address.path in pages and not address.scheme:
             link["href"] = "#" + _target(address.path, address.fragment)
         elif not address.scheme:
-            link.unwrap()  # a download, which only the site can offer
+            link.unwrap()  # a download or the planner, which only the site can offer
     article["id"] = _target(page)
     return article
 
@@ -71,7 +73,8 @@ def one_page(site: Path) -> str:
 <script defer src="{static}/charts.js"></script>
 <body><main class="bd-content">
 <div class="pm-cover"><p class="pm-title">{title}</p>{credits}
-<p>Calculators are shown at their starting settings. The code is on the site.</p></div>
+<p>Calculators are shown at their starting settings.
+The code and the cluster planner are on the site.</p></div>
 <nav class="pm-contents"><h1>Contents</h1>{contents}</nav>
 {"".join(str(_chapter(site, page, pages)) for page in pages)}
 </main></body></html>"""

@@ -45,8 +45,8 @@ def _provenance(figure: Figure, in_book: bool) -> str:
     source = citation(figure)
     if in_book and kind == "assumed":
         kind = f'<a href="assumptions.ipynb#{figure.id}">assumed</a>'
-    if in_book and figure.source in sources() and "url" not in sources()[figure.source]:
-        source = f'<a href="bibliography.ipynb#{figure.source}">{source}</a>'
+    if in_book and figure.source in sources():
+        source = f'<a href="bibliography.ipynb#{figure.source}">{escape(label(figure.source))}</a>'
     evidence = "" if figure.evidence == "assumed" else figure.evidence
     basis = f"basis: {escape(figure.basis)}" if figure.basis else ""
     return ", ".join(filter(None, [kind, source, evidence, basis]))
@@ -132,7 +132,7 @@ def _check_rows(check: Check, working: bool, in_book: bool, plot: str, anchor: s
         details += plot + _working(check, in_book)
         details = f"<details><summary>{summary}</summary>{details}</details>"
     else:  # a chapter says in its own words what the row means
-        details = f' <a href="ledger.ipynb#{figure.id}">Working and sources</a>'
+        details = f' <a class="pm-onward" href="ledger.ipynb#{figure.id}">Working and sources</a>'
     if anchor:
         tags = [check.verdict, *(["weak"] if is_weak_pass(check) else [])]
         tags += ["failing"] if check.verdict in MISMATCHES else []

@@ -34,12 +34,14 @@ def _classes(verdict: str, is_weak: bool) -> str:
     return f'class="pm-mark pm-{verdict}{" pm-weak" if is_weak else ""}"'
 
 
-def _mark(check: Check, address: str) -> str:
+def _mark(check: Check, address: str, is_small: bool) -> str:
     figure, is_weak = check.figure, is_weak_pass(check)
     verdict = check.verdict + (", on a weak test" if is_weak else "")
     says = escape(f"{name_of(figure)}: {figure.printed.text} ({verdict})")
+    # A small picture stands in a text, where a hundred stops would hold up the Tab key.
+    stop = ' tabindex="-1"' if is_small and check.verdict not in MISMATCHES else ""
     return (
-        f'<a {_classes(check.verdict, is_weak)} href="{address}" title="{says}" '
+        f'<a {_classes(check.verdict, is_weak)} href="{address}" title="{says}"{stop} '
         f'aria-label="{says}">{_SIGNS[check.verdict]}</a>'
     )
 
@@ -67,7 +69,10 @@ def _key(checks: list[Check], has_filter: bool) -> str:
 
 
 def audit_map(
-    checks: Collection[Check], address: Callable[[Check], str], has_filter: bool = False
+    checks: Collection[Check],
+    address: Callable[[Check], str],
+    has_filter: bool = False,
+    is_small: bool = False,
 ) -> str:
     """The marks, by subject and then by verdict. `address` gives the link to a check's row."""
     figures = audited(checks)
@@ -77,7 +82,9 @@ def audit_map(
     lines = []
     for subject, own in subjects.items():
         own.sort(key=lambda check: (VERDICTS.index(check.verdict), is_weak_pass(check)))
-        marks = " ".join(_mark(check, address(check)) for check in own)
+        marks = " ".join(_mark(check, address(check), is_small) for check in own)
         lines.append(f"<dt>{escape(subject[:1].upper() + subject[1:])}</dt><dd>{marks}</dd>")
-    key = _key(figures, has_filter)
-    return f'<div class="pm-map {NOT_MATHS}">{key}<dl>{"".join(lines)}</dl></div>'
+    key, marks = _key(figures, has_filter), f"<dl>{''.join(lines)}</dl>"
+    if is_small:
+        return f'<div class="pm-map pm-small {NOT_MATHS}">{marks}{key}</div>'
+    return f'<div class="pm-map {NOT_MATHS}">{key}{marks}</div>'

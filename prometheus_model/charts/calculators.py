@@ -19,6 +19,7 @@ from ..core.law import Law
 from ..core.text.units import read_unit
 from .controls import Choice, Slider, titled, vega_from_base, vega_to_base
 from .numbers import number_axis, vega_text
+from .rendering import for_a_script
 
 _POINTS = 240
 _CHECKS = 6
@@ -63,6 +64,15 @@ def _readout(results: Results) -> str:
     finite = " && ".join(f"isFinite(result_{i})" for i in indices)
     why = f"({objection} || ({finite} ? '' : 'the formula has no finite value here'))"
     return f"slice([{', '.join(lines)}, 'Why: ' + {why}], 0, {len(lines)} + ({why} ? 1 : 0))"
+
+
+def _title(sliders: Sequence[Slider]) -> str:
+    """A Vega expression for the read-out, and the value of each slider that shows none itself."""
+    lines = ["join(readout, '\\n')"]
+    for slider in (slider for slider in sliders if not slider.step):
+        value = vega_text(vega_from_base(slider._signal, slider._shown_in), slider._shown_in.text)
+        lines.append(f"{json.dumps(f'{slider.label}, as set: ')} + {value}")
+    return f"split(join([{', '.join(lines)}], '\\n'), '\\n')"
 
 
 def _checks(
@@ -159,7 +169,7 @@ def calculator(
     Parameters
     ----------
     results : mapping of str to (Law, str)
-        For each label, a law and the unit to show it in. All are read out above the chart,
+        For each label, a law and the unit to show it in. All are read out under the chart,
         with the reason if a setting breaks one of a law's `requires`.
     sliders : sequence of Slider
         The inputs that the reader sets. The first is also the horizontal axis.
@@ -199,7 +209,7 @@ def calculator(
     plotted = dict(list(results.items())[:curves])
     chart = alt.LayerChart(
         layer=_plot(plotted, sliders[0], inputs, y_title or next(iter(results)), y_scale or {}),
-        title=alt.Title(alt.ExprRef(expr="readout")),
+        title=alt.Title(alt.ExprRef(expr=_title(sliders)), orient="bottom"),
         height=240,
         autosize=alt.AutoSizeParams(type="pad", resize=True),  # as the read-out and labels grow
         usermeta={
@@ -208,7 +218,9 @@ def calculator(
             "checks": list(_checks(results, sliders, numbers, choice)),
         },
     )
-    return chart.add_params(
+    chart = chart.add_params(
         *(parameter for control in controls for parameter in control._parameters()),
         *(alt.param(name, expr=formula) for name, formula in signals.items()),
     )
+    spec = chart.to_dict(validate=False)
+    return chart if (safe := for_a_script(spec)) == spec else alt.LayerChart.from_dict(safe)

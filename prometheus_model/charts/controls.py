@@ -114,13 +114,22 @@ class Slider:
     def _parameters(self) -> list[alt.Parameter]:
         """The position that Vega's own slider sets, and the value that follows from it."""
         name, unit = f"{self.variable.name}_slider", self._shown_in
-        label = titled(self.label, unit.text if self.step else f"log₁₀ {unit.text}".strip())
-        start = self._shown(self.start)
+        start, position = self._shown(self.start), name
+        track: alt.Binding
+        if self.step:
+            first = start
+            track = alt.binding_range(name=titled(self.label, unit.text), **self._track)
+        else:
+            # Vega would print the logarithm beside a "range". Spelt thus, it leaves the slider to
+            # the browser, where it runs from 0 to 100. The chart's title gives the value.
+            left, right = map(self._position, self._ends)
+            step = (right - left or 1) / 100
+            first, position = (self._position(start) - left) / step, f"{left!r} + {step!r} * {name}"
+            track = alt.binding("Range", name=self.label)
         low, *_, high = sorted([*self._ends, _tidy(start)])
-        shown = f"clamp({self._shown_at(name)}, {low!r}, {high!r})"
-        track = alt.binding_range(name=label, **self._track)
+        shown = f"clamp({self._shown_at(position)}, {low!r}, {high!r})"
         return [
-            alt.param(name, value=self._position(start), bind=track),
+            alt.param(name, value=first, bind=track),
             alt.param(self._signal, expr=vega_to_base(shown, unit)),
         ]
 

@@ -1,5 +1,7 @@
 """Charts as files that open with no network."""
 
+import json
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -22,6 +24,14 @@ def stacked(panels: Mapping[str, Any]) -> alt.VConcatChart:
     return on_white(alt.vconcat(*charts, resolve=own_legends))
 
 
+def for_a_script(spec: dict[str, Any]) -> dict[str, Any]:
+    """A spec that looks the same, with no label that could end the script of an HTML page.
+
+    Altair and vl-convert both write a spec into one as it is.
+    """
+    return dict(json.loads(re.sub("<(?=[/!])", "<\N{WORD JOINER}", json.dumps(spec))))
+
+
 def render(chart: alt.TopLevelMixin, suffix: str) -> bytes:
     """A chart as a file that opens with no network: `.html`, `.svg` or `.png`."""
     import vl_convert
@@ -31,4 +41,4 @@ def render(chart: alt.TopLevelMixin, suffix: str) -> bytes:
         return vl_convert.vegalite_to_png(spec, scale=2)
     if suffix == ".svg":
         return vl_convert.vegalite_to_svg(spec).encode()
-    return vl_convert.vegalite_to_html(spec, bundle=True).encode()
+    return vl_convert.vegalite_to_html(for_a_script(spec), bundle=True).encode()

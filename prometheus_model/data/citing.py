@@ -21,13 +21,22 @@ def label(key: str) -> str:
     return source.get("label") or f"{name} {source['year']}"
 
 
-def reference(key: str) -> str:
-    """A source in full, with what we could read of it."""
+def publication(key: str) -> str:
+    """A source's authors, title, place and year."""
     source = sources()[key]
     authors = source["author"].replace(" and ", ", ").replace(", others", " and others")
     where = ", ".join(source[field] for field in ("howpublished", "year") if field in source)
-    parts = [authors, source["title"], where, source.get("note", "")]
-    return " ".join(f"{part.rstrip('.')}." for part in parts if part)
+    return " ".join(f"{part.rstrip('.')}." for part in (authors, source["title"], where) if part)
+
+
+def how_read(key: str) -> str:
+    """What we could read of a source."""
+    return f"{sources()[key].get('note', 'Read directly')}."
+
+
+def reference(key: str) -> str:
+    """A source in full, with any note on what we could read of it."""
+    return f"{publication(key)} {how_read(key)}" if "note" in sources()[key] else publication(key)
 
 
 def full_citation(source: str) -> str:

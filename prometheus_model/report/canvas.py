@@ -111,6 +111,8 @@ class Canvas:
         opening = (
             f'<svg xmlns="http://www.w3.org/2000/svg" class="pm-diagram" role="img" '
             f'aria-label="{escape(description)}" viewBox="0 0 {WIDTH} {self.height:g}" '
-            f'width="{1.4 * WIDTH:g}" font-family="Helvetica, Arial, sans-serif">'
+            f'width="{1.4 * WIDTH:g}" font-family="Helvetica, Arial, sans-serif" '
+            # Jupyter shows it as an image, which cannot follow a dark theme. The site clears this.
+            'style="background: white">'
         )
         return "\n".join([opening, *self._elements, "</svg>"])

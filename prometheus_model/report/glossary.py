@@ -1,35 +1,41 @@
-"""The glossary of symbols and the reference of laws, generated from the laws."""
+"""The reference of laws and their symbols, generated from the laws."""
 
 from collections.abc import Mapping
 from html import escape
 
 from ..core.declaring import OWN_DERIVATION
 from ..core.law import Law
-from ..core.text.markup import html_table, row
 from ..core.variable import Constant, Variable
-from ..models import CONTENTS, SUBJECTS, planning, symbols, variables_of
+from ..models import CONTENTS, planning, symbols, variables_of
 from .lettering import as_html
 from .output import Output
 
 
-def symbols_of(subject: str) -> list[Variable]:
-    used = {variable for law in SUBJECTS[subject] for variable in variables_of(law)}
-    return sorted(used, key=lambda v: (v.tex.lstrip("\\").lower(), v.tex))
+def symbols_of(law: Law) -> list[Variable]:
+    """A law's result, the symbols of its last line, and then those of the lines before."""
+    last = law.steps[-1][1].atoms(Variable)
+    return sorted(variables_of(law), key=lambda v: (v != law.output, v not in last))
 
 
-def _letter(variable: Variable) -> str:
-    """A variable's symbol. The reference pages hold over a thousand, too many to typeset."""
-    return f'<span class="pm-letter">{as_html(variable.tex) or escape(variable.tex)}</span>'
+def _in_python(law: Law, variable: Variable) -> str:
+    """An input's keyword, what it allows and its default."""
+    if variable not in law.inputs:
+        return ""
+    default = law.defaults.get(variable.name)
+    usual = "" if default is None else f", by default {variable.show(default, 3)}"
+    return f"<br><small><code>{variable.name}</code>: {escape(variable.allowed + usual)}</small>"
 
 
-def glossary(subject: str) -> Output:
-    rows = []
-    for v in symbols_of(subject):
-        allowed = f"exactly {v.text}" if isinstance(v, Constant) else v.allowed
-        meaning = f"<code>{v.name}</code>: {escape(v.meaning)}"
-        rows.append(row([_letter(v), meaning, escape(v.unit.text), escape(allowed)]))
-    table = html_table(["Symbol", "Name and meaning", "Shown in", "Allowed"], rows, "pm-symbols")
-    return Output({"text/html": table, "text/plain": f"Symbols: {subject}"})
+def symbol_list(law: Law, *, with_keywords: bool = False) -> str:
+    """The meaning and the unit of each of a law's symbols, as HTML."""
+    items = []
+    for v in symbols_of(law):
+        unit = v.text if isinstance(v, Constant) else v.unit.text
+        meaning = escape(f"{v.meaning} ({unit})" if unit else v.meaning)
+        # The reference holds over a thousand symbols, too many to typeset.
+        letter = f'<span class="pm-letter">{as_html(v.tex) or escape(v.tex)}</span>'
+        items.append(f"<li>{letter} {meaning}{_in_python(law, v) if with_keywords else ''}</li>")
+    return f'<ul class="pm-symbols">{"".join(items)}</ul>'
 
 
 def fitted(constants: Mapping[str, float]) -> Output:
@@ -42,11 +48,6 @@ def fitted(constants: Mapping[str, float]) -> Output:
 
 def _entry(law: Law) -> str:
     """A law as Markdown, folded under its name and meaning."""
-    inputs = ", ".join(
-        f"{_letter(v)}\N{NO-BREAK SPACE}`{v.name}`"
-        + (f" ({v.show(law.defaults[v.name], 3)})" if v.name in law.defaults else "")
-        for v in law.inputs
-    ).replace("<sup>*", "<sup>&ast;")  # two would start emphasis
     source = "" if law.source == OWN_DERIVATION else f" Source: {law.source}."
     summary = f"<summary><code>{law.name}</code>: {escape(law.output.meaning)}</summary>"
     link = f'<a class="pm-link" href="#law-{law.name}">Link to this law</a>'
@@ -54,7 +55,7 @@ def _entry(law: Law) -> str:
         f'<details class="pm-law" id="law-{law.name}">{summary}',
         f"$${law.latex}$$",
         f"{law.holds}{source}",
-        f"Inputs: {inputs}.",
+        symbol_list(law, with_keywords=True),
         f"Kind: {law.kind}. Evidence: {law.evidence}. {link}",
         f"```pycon\n{law.example}\n```",
         "</details>",

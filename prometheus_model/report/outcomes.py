@@ -64,7 +64,8 @@ def planned_steps(runs: pd.DataFrame) -> list[Values]:
 def whole_runs() -> pd.DataFrame:
     """The runs, with the days that are `planned`, their `low` and `high`, and those by the `rule`.
 
-    Each is planned with the gap that was fitted without its maker's runs.
+    Each is planned with the gap that was fitted without its maker's runs. `two_mfus` is a stronger
+    rule, which takes other makers' usual MFU for dense models, or for mixtures.
     """
     runs, without, rows = published_runs(), wiring.stored_fit()["without"], []
     for maker, fitted in zip(runs["organisation"], planned_steps(runs), strict=True):
@@ -72,7 +73,14 @@ def whole_runs() -> pd.DataFrame:
         rate = USUAL_MFU * plan["active_gpus"] * plan["wide_flops"]
         times = {name: plan[node] for name, node in _DAYS.items()}
         rows.append(times | {"rule": plan["training_flop"] / rate})
-    return runs.join(pd.DataFrame(rows, runs.index) / DAY)
+    runs = runs.join(pd.DataFrame(rows, runs.index) / DAY)
+    slower = np.log(runs["days"] / runs["rule"])
+    is_dense = runs["parameters"] == runs["active_parameters"]
+    usual = [
+        slower[(is_dense == dense) & (runs["organisation"] != maker)].mean()
+        for dense, maker in zip(is_dense, runs["organisation"], strict=True)
+    ]
+    return runs.assign(two_mfus=runs["rule"] * np.exp(usual))
 
 
 def steps() -> pd.DataFrame:

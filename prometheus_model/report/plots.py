@@ -85,7 +85,7 @@ def _long(frame: pd.DataFrame, value: Axis) -> pd.DataFrame:
     return pd.concat(columns, ignore_index=True).dropna()
 
 
-def _rows(frame: pd.DataFrame) -> alt.Y:
+def _rows(frame: "pd.DataFrame | pd.Series[float]") -> alt.Y:
     """A vertical axis with a row for each label of the index, in its order."""
     return alt.Y("place:N", title=None, sort=list(frame.index.unique()))
 
@@ -168,6 +168,21 @@ def bars(
         drawn = drawn.encode(alt.YOffset("series:N", sort=series))
     row = _ROW_HEIGHT if stacked else 14 * (len(series) + 1)
     return alt.LayerChart(layer=[drawn, *_rules(x_marks, x, alt.X)], height=row * len(parts))
+
+
+def labelled_bars(values: "pd.Series[float]", x: Axis, digits: int = 3) -> alt.LayerChart:
+    """A bar for each value, with its number beside it, or on it if there is no room."""
+    chart = bars(values.to_frame("value"), x)
+    text = vega_text("datum.value", x.unit, digits)
+    is_long = "scale('x', datum.value) > width - 90"
+    label = alt.Chart(_long(values.to_frame("value"), x)).mark_text(
+        dx=alt.expr(f"{is_long} ? -5 : 5"),
+        align=alt.expr(f"{is_long} ? 'right' : 'left'"),
+        color=alt.expr(f"{is_long} ? 'white' : '{INK}'"),
+        fontWeight="bold",
+    )
+    labels = label.transform_calculate(text=text).encode(_rows(values), x="value:Q", text="text:N")
+    return alt.LayerChart(layer=[chart, labels], height=chart.height)
 
 
 def dots(

@@ -1,7 +1,7 @@
 """The `%%prose` cell: Markdown whose numbers, equations and citations are filled in as it runs.
 
 `{{ expression }}` is replaced by its value, `{{ assert condition }}` guards the sentence before it,
-and `[@key]` cites a source. The result is plain Markdown, so it reads the same in any viewer.
+and `[@key]` cites a source. The result is Markdown that reads the same in any viewer.
 """
 
 import re
@@ -25,6 +25,7 @@ from ..data import figures
 from ..models import laws, symbols
 from .citations import with_links
 from .output import emit_with_notices, no_longer_true
+from .quoting import in_prose_only, marked, quoted_figure, unmarked
 
 _PLACEHOLDER = re.compile(r"\{\{ (assert )?(.+?) \}\}", re.S)
 _SENTENCE_BREAK = re.compile(r"(?<!\bal)[.?!][”\")]*\s+(?=[^a-z])")
@@ -164,9 +165,9 @@ def fill(template: str, names: Mapping[str, object]) -> tuple[str, list[str]]:
         try:
             value = eval(f"({code})", scope)
             if not is_guard:
-                text = as_text(value)
+                text = marked(as_text(value), quoted_figure(code, scope))
             elif not value:
-                notice = no_longer_true(_last_sentence(sentences))
+                notice = no_longer_true(_last_sentence(unmarked(sentences)))
         except (InputError, UnreachableError) as error:
             notice = f"No value with these inputs: {error}"
         if notice and notice not in notices:
@@ -174,11 +175,11 @@ def fill(template: str, names: Mapping[str, object]) -> tuple[str, list[str]]:
             markdown += f" **⚠ {notice}**"
         markdown += text + after
         sentences += text + after
-    return with_links(markdown.strip()), notices
+    return with_links(in_prose_only(markdown.strip())), notices
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """Give a notebook `%%prose`. IPython calls this on `%load_ext prometheus_model.report`."""
+    """Give a notebook `%%prose`. IPython calls this on `%reload_ext prometheus_model.report`."""
 
     def prose(line: str, cell: str) -> None:
         markdown, notices = fill(cell, shell.user_ns)

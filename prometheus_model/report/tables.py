@@ -1,7 +1,10 @@
 """Tables as plain HTML: never truncated, with no random ids, and with all text escaped."""
 
+import json
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import starmap
+from urllib.parse import quote
 
 import pandas as pd
 
@@ -18,6 +21,7 @@ from ..core.errors import InputError
 from ..core.text.hedges import read_printed
 from ..core.text.markup import html_table, row
 from ..core.text.printing import show_number, show_range
+from ..tables.writing import csv_text
 from .assumption_plot import assumption_plot
 from .output import Output
 
@@ -114,10 +118,30 @@ def ledger_summary() -> Output:
     return _shown(summary_html(checks) + picture, totals(checks))
 
 
+def ledger_picture() -> Output:
+    """The ledger's picture alone, drawn small, with marks that lead to that page's rows."""
+    checks = verify().values()
+    picture = audit_map(checks, lambda check: f"ledger.ipynb#{check.figure.id}", is_small=True)
+    return _shown(picture, totals(checks))
+
+
 def ledger_tally() -> Output:
     """The ledger's totals, and its checks counted by kind of test."""
     checks = verify().values()
     return _shown(summary_html(checks) + tally_html(checks), totals(checks))
+
+
+def ledger_files(digits: int = 17) -> dict[str, str]:
+    """The text of the ledger's downloads, by file name, with numbers to some digits."""
+    text = json.dumps([check.to_dict() for check in verify().values()])
+    rows = json.loads(text, parse_float=lambda number: float(f"{float(number):.{digits}g}"))
+    return {"ledger.csv": "\ufeff" + csv_text(rows), "ledger.json": json.dumps(rows, indent=2)}
+
+
+def _download(name: str, text: str) -> str:
+    """A link that holds its own file, since a notebook may have no other beside it."""
+    address = f"data:text/plain;charset=utf-8,{quote(text, safe=' ,:/()')}"
+    return f'<a href="{address}" download="{name}">{name.rpartition(".")[2].upper()}</a>'
 
 
 def ledger_filter() -> Output:
@@ -131,8 +155,8 @@ def ledger_filter() -> Output:
     outcomes = ("failing", *MISMATCHES, *HOLDING, "weak", "given")
     search = '<label>Search<input type="search" name="words"></label>'
     menus = menu("subject", data.SUBJECTS) + menu("verdict", outcomes) + menu("test", TESTS)
-    link = '<a href="../_static/ledger.{}" download>{}</a>'
-    links = f"{link.format('csv', 'CSV')} or {link.format('json', 'JSON')}"
+    # The last digits differ between machines, and nbval compares this. The site has them all.
+    links = " or ".join(starmap(_download, ledger_files(digits=9).items()))
     fields = f'{search}{menus}<button type="reset">Reset</button><output></output>'
     # After Back, a browser would put its own memory of the fields over what the address says.
     html = f'<form class="pm-filter" autocomplete="off" hidden>{fields}</form>'

@@ -13,15 +13,17 @@ from prometheus_model.report.captions import MIME_TYPE, SVG
 
 from . import (
     assets,
+    cards,
     downloads,
     equations,
     execution,
-    folds,
+    hidden_code,
     launch,
     line_breaks,
     links,
     scripts,
     search,
+    terms,
 )
 from .reference import configure_api
 
@@ -51,10 +53,10 @@ class ChartRenderer:
 
 def _finish_page(app: Sphinx, page: str, template: str, context: Any, doctree: object) -> None:
     """Add the scripts that a page needs, and make the last edits to its HTML."""
-    body = context.get("body", "")
+    body = links.link_to_pages(line_breaks.bind_marks(context.get("body", "")))
+    body = cards.with_cards(app, page, body)
     assets.add_scripts(app, body)
-    body = body.replace("</h1>", f"</h1>{launch.note_for(app, page, context)}", 1)
-    context["body"] = links.link_to_pages(line_breaks.bind_marks(body))
+    context["body"] = body.replace("</h1>", f"</h1>{launch.note_for(app, page, context)}", 1)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -70,9 +72,11 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", scripts.add_templates)
     app.connect("builder-inited", assets.write)
     app.connect("builder-inited", search.take_over)
-    app.connect("source-read", folds.join_folded_cells, priority=600)  # after `execution`
+    app.connect("source-read", links.link_to_sections, priority=600)  # after `execution`
+    app.connect("doctree-read", hidden_code.mark_code)
     app.connect("doctree-read", links.link_to_rows)
     app.connect("doctree-read", equations.link_to_laws)
+    app.connect("doctree-resolved", terms.mark_terms)
     app.connect("doctree-resolved", line_breaks.bind_units)
     app.connect("html-page-context", _finish_page)
     app.connect("html-page-context", launch.add_buttons, priority=600)

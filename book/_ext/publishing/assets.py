@@ -14,8 +14,7 @@ from prometheus_model.charts.style import INK, PALETTE, VERDICT_COLOURS
 from prometheus_model.core.text.quantities import MAX_TEXT, SUFFIXES
 from prometheus_model.core.text.units import MULTIPLIERS, read_unit, spellings
 from prometheus_model.core.text.values import CENTS, CURRENCY, CURRENCY_CODES
-
-from .reference import ledger_files
+from prometheus_model.report.tables import ledger_files
 
 _STATIC = Path(__file__).parents[1] / "static"
 _PICTURES = ":is(.pm-chart, .pm-diagram, .pm-plot)"
@@ -26,7 +25,12 @@ _NEEDED_BY = {
     "planner.js": '<div class="pm-planner"',
 }
 # Folders whose few lines go into the page itself, and the markup that needs each.
-_INLINE = {"navigation": "", "folded_maths": 'class="math '}
+_INLINE = {
+    "navigation": "",
+    "printing": "",
+    "folded_maths": 'class="math ',
+    "cards": '<template id="pm-cards"',
+}
 
 
 def _joined(*folders: str) -> str:

@@ -11,11 +11,13 @@ from bs4.filter import SoupStrainer
 
 from prometheus_model.report.lettering import as_html
 
+from .terms import spellings
+
 _HEADINGS = {"h1", "h2", "h3", "h4"}
 _BLOCKS = _HEADINGS | {"p", "li", "dt", "dd", "tr", "td", "th", "pre", "div", "summary"}
 _APART = _BLOCKS | {"br", "small"}  # their text does not run on from the text before
-_UNREAD_TAGS = {"script", "style", "svg", "form", "thead", "noscript"}
-_UNREAD_CLASSES = {"hide", "headerlink", "toctree-wrapper"}
+_UNREAD_TAGS = {"script", "style", "svg", "form", "thead", "noscript", "template"}
+_UNREAD_CLASSES = {"pm-code", "headerlink", "toctree-wrapper"}
 _UNREAD_CLASSES |= {"pm-launch", "pm-link", "pm-law-link", "pm-plot", "pm-map"}
 _END_OF_TITLE = re.compile(r"\.? · |\. (?=[A-Z])")
 _ADDED_ID = re.compile(r' id="passage-\d+"')
@@ -25,8 +27,8 @@ class Passage(NamedTuple):
     """A place in a page, as the search page's script reads it."""
 
     anchor: str
-    kind: str  # "entry" for a law, a row with an id or a term; "heading"; "text"; or "code"
-    name: str  # what a reader who knows it would type, such as a law's name
+    kind: str  # "term" in the glossary; "heading"; "text"; "row" with an id; or "code"
+    names: list[str]  # what a reader would type for it: a law's name, or the terms that it explains
     title: str
     text: str
 
@@ -36,6 +38,8 @@ def _classes(tag: Tag) -> set[str]:
 
 
 def _is_unread(tag: Tag) -> bool:
+    if tag.name == "section" and tag.get("id") == "abbreviations":  # each has its own entry too
+        return True
     if tag.name == "summary" and tag.find_parent("tbody"):  # the same words in every row
         return True
     return tag.name in _UNREAD_TAGS or bool(_UNREAD_CLASSES & _classes(tag))
@@ -91,19 +95,21 @@ def _own_anchor(tag: Tag) -> str:
 def _describe(tag: Tag, anchor: str, section: str) -> Passage:
     if tag.name == "details" and tag.pre:
         tag.pre.decompose()  # a law's example, whose numbers are made up
-    text, first = _text(tag), next(iter(tag.children), None)
+    text = _text(tag)
     if tag.name in _HEADINGS:
-        return Passage(anchor, "heading", text, text, "")
+        return Passage(anchor, "heading", [text], text, "")
     if tag.name == "dt" and tag.has_attr("id"):
         name = anchor.rpartition(".")[2]
-        return Passage(anchor, "entry", name, name, text)
+        return Passage(anchor, "code", [name], name, text)
     if tag.name in ("details", "tbody", "tr") and tag.has_attr("id"):
         title, *rest = _END_OF_TITLE.split(text, maxsplit=1)
-        return Passage(anchor, "entry", anchor.removeprefix("law-"), title, "".join(rest))
-    if isinstance(first, Tag) and first.name == "strong" and text.startswith(f"{_text(first)}:"):
+        kind = "code" if tag.name == "details" else "row"
+        return Passage(anchor, kind, [anchor.removeprefix("law-")], title, "".join(rest))
+    if anchor.startswith("term-"):
         term, _, meaning = text.partition(": ")
-        return Passage(anchor, "entry", term, term, meaning)
-    return Passage(anchor, "code" if tag.name == "pre" else "text", "", section, text)
+        return Passage(anchor, "term", spellings(term), term, meaning)
+    explained = [name for bold in tag.find_all("strong") for name in spellings(_text(bold))]
+    return Passage(anchor, "code" if tag.name == "pre" else "text", explained, section, text)
 
 
 def with_anchors(html: str) -> tuple[str, list[Passage]]:

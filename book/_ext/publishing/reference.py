@@ -1,18 +1,7 @@
-"""What the reference pages need from a build: the ledger's downloads, and the API's settings."""
-
-import json
+"""How autodoc lays out the Python reference."""
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
-
-from prometheus_model.audit import verify
-from prometheus_model.tables.writing import csv_text
-
-
-def ledger_files() -> dict[str, str]:
-    """The text of the ledger's downloads, by file name."""
-    rows = [check.to_dict() for check in verify().values()]
-    return {"ledger.json": json.dumps(rows, indent=2), "ledger.csv": "\ufeff" + csv_text(rows)}
 
 
 def configure_api(app: Sphinx, config: Config) -> None:

@@ -11,10 +11,22 @@ function unfold(target) {
   return true;
 }
 
-addEventListener("hashchange", () => unfold(findTarget()) && findTarget().scrollIntoView());
+// A row far down a table means little without its headings, so repeat them above it.
+function repeatHeadings(target) {
+  document.querySelector(".pm-repeated")?.remove();
+  const headings = target?.matches("tr") && target.closest("table").tHead?.rows[0];
+  if (!headings || target.rowIndex === 1) return;
+  target.before(Object.assign(headings.cloneNode(true), { id: "", className: "pm-repeated", ariaHidden: true }));
+}
+
+addEventListener("hashchange", () => {
+  repeatHeadings(findTarget());
+  if (unfold(findTarget())) findTarget().scrollIntoView();
+});
 addEventListener("DOMContentLoaded", () => {
   const target = findTarget();
   unfold(target);
+  repeatHeadings(target);
   // After Back or a reload, the browser returns to where the reader was.
   if (!target || performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
   // Equations and charts change the page's height as they are drawn, until the reader takes over.

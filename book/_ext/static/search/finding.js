@@ -1,28 +1,33 @@
 // Which passages answer a query, best first. The build puts `PAGES` before this.
 
-const WEIGHT_OF_KIND = { entry: 2, heading: 2, text: 1, code: 0 };
+const WEIGHT_OF_KIND = { term: 3, heading: 3, row: 3, text: 2, code: -2 };
 let passages;
 
 function readPassages() {
   const all = PAGES.flatMap((page) =>
-    page.passages.map(([anchor, kind, name, title, text], index) => {
+    page.passages.map(([anchor, kind, names, title, text], index) => {
       // A paragraph is shown under its section's title, and a heading over the text that follows it.
-      const ownTitle = name && title;
+      const ownTitle = kind === "text" || !names.length ? "" : title;
       const excerpt = kind === "heading" ? (page.passages[index + 1]?.at(-1) ?? "") : text;
-      const [words, nameWords, titleWords] = [`${ownTitle} ${text} ${name}`, name, ownTitle].map(plainWords);
-      return { page, anchor, kind, title, excerpt, words, nameWords, titleWords };
+      const [words, titleWords] = [`${ownTitle} ${text} ${names.join(" ")}`, ownTitle].map(plainWords);
+      return { page, anchor, kind, title, excerpt, words, titleWords, names: names.map(plainWords) };
     }),
   );
   // Of a row that two pages show, keep the later, since the reference pages follow the chapters.
   return [...new Map(all.map((passage) => [passage.words + passage.excerpt, passage])).values()];
 }
 
-// A name beats a title, words side by side beat scattered ones, and an early match beats a late one.
-function relevance({ kind, words, nameWords, titleWords }, patterns, phrase) {
-  const isNamed = nameWords.replace(phrase, "") === " ";
+// What a query names comes first: a definition, then the passage that explains it, then the rest.
+const WEIGHT_IF_NAMED = { term: 60, text: 40, heading: 20, row: 20, code: 20 };
+
+// Otherwise a title beats a text, words side by side beat scattered ones, an early match beats a
+// late one, and the book beats the manual.
+function relevance({ page, kind, words, names, titleWords }, patterns, phrase) {
+  const isNamed = names.some((name) => name.replace(phrase, "") === " ");
   const inTitle = patterns.every((pattern) => pattern.test(titleWords));
   const last = Math.max(...patterns.map((pattern) => words.search(pattern)));
-  return 20 * isNamed + 2 * inTitle + 3 * phrase.test(words) + WEIGHT_OF_KIND[kind] + 3 / (1 + last / 100);
+  const inBook = page.address.startsWith("book/");
+  return WEIGHT_IF_NAMED[kind] * isNamed + 2 * inTitle + 3 * phrase.test(words) + WEIGHT_OF_KIND[kind] + 3 / (1 + last / 100) + 2 * inBook;
 }
 
 // The passages with every word of a query. If there are none, those with its rarest words.
