@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from html import escape
 
 from ..core.figure import Figure
-from ..core.text.markup import ALIGN_LEFT, NOT_MATHS, html_table, row
+from ..core.text.markup import ALIGN_LEFT, NOT_MATHS, as_target, html_table, row
 from ..data.citing import label, sources
 from .changes import is_changed_figure
 from .checks import HOLDING, MISMATCHES, Check
@@ -137,7 +137,7 @@ def _check_rows(check: Check, working: bool, in_book: bool, plot: str, anchor: s
         tags = [check.verdict, *(["weak"] if is_weak_pass(check) else [])]
         tags += ["failing"] if check.verdict in MISMATCHES else []
         attributes = (
-            f' id="{anchor}" data-subject="{escape(figure.subject)}"'
+            f' {as_target(anchor)} data-subject="{escape(figure.subject)}"'
             f' data-verdict="{" ".join(tags)}" data-test="{check.test or ""}"'
         )
         title += f'<a class="pm-link" href="#{anchor}" aria-label="Link to this row">#</a>'

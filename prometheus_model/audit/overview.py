@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from html import escape
 
+from ..charts.style import VERDICT_COLOURS
 from ..core.text.markup import NOT_MATHS
 from .checks import MISMATCHES, VERDICTS, Check
 from .summary import audited, is_weak_pass
@@ -11,22 +12,25 @@ from .wording import name_of
 # A verdict has a sign as well as a colour.
 _SIGNS = {"discrepant": "≠", "reinterpreted": "!", "unexplained": "?"}
 _SIGNS |= {"plausible": "≈", "reproduced": "=", "given": "·"}
-STYLE = """
+STYLE = "".join(f".pm-{name} {{ --pm-colour: {c}; }}\n" for name, c in VERDICT_COLOURS.items())
+STYLE += """
 .pm-map dl { display: grid; grid-template-columns: max-content 1fr; gap: .3rem .6rem; margin: .8rem 0; }
-.pm-map dl :is(dt, dd) { margin: 0 !important; line-height: 24px; }
+.pm-map { --pm-size: 24px; }
+.pm-map dl :is(dt, dd) { width: auto; margin: 0 !important; line-height: var(--pm-size); }
 .pm-map dt { max-width: 9rem; overflow-wrap: anywhere; }
 .pm-map dd, .pm-key { display: flex; flex-wrap: wrap; gap: 3px; }
 .pm-key { gap: .4rem 1rem; }
 .pm-key > * { display: inline-flex; gap: .3rem; align-items: center; }
 .pm-map .pm-mark {
-  display: inline-block; box-sizing: border-box; width: 24px; height: 24px; border-radius: 4px;
-  border: 2px solid var(--pm-colour); font: bold 15px/20px Arial, sans-serif; text-align: center;
+  display: inline-block; box-sizing: border-box; width: var(--pm-size); height: var(--pm-size);
+  border: calc(var(--pm-size) / 12) solid var(--pm-colour); border-radius: 17%; text-align: center;
+  font: bold calc(var(--pm-size) * 5 / 8) / 1.33 Arial, sans-serif;
   color: #000 !important; text-decoration: none !important;
   background: color-mix(in srgb, var(--pm-colour) 75%, white);
 }
 .pm-map .pm-mark:is(.pm-weak, .pm-given) { color: inherit !important; background: none; }
 .pm-map .pm-mark.pm-weak { border-style: dashed; }
-.pm-map .pm-mark.pm-given { border: none; line-height: 24px; background: #8883; }
+.pm-map .pm-mark.pm-given { border: none; line-height: 1.6; background: #8883; }
 """  # noqa: E501
 
 

@@ -56,7 +56,7 @@ tbody:target { background: #f2f2f2; }
 figure { margin: 1rem 0; }
 small { color: #555; }
 @media (max-width: 540px) { .pm-table { font-size: .75em; } th, td { padding-inline: .2rem; } }
-""" + "".join(f".pm-{name} {{ --pm-colour: {c}; }}\n" for name, c in VERDICT_COLOURS.items())
+"""
 
 
 def _differences(checks: Iterable[Check]) -> Iterator[dict[str, object]]:

@@ -27,7 +27,8 @@ def _rounded(node: Any, digits: int = 10) -> Any:
 def specification(chart: alt.TopLevelMixin, alt_text: str) -> dict[str, Any]:
     """A chart as Vega-Lite JSON in the book's style and size, the same on every machine."""
     spec: dict[str, Any] = {"width": WIDTH, "height": HEIGHT} | chart.to_dict()
-    spec |= {"config": CONFIG, "description": alt_text}
+    # Jupyter cannot recolour its text for a dark theme. The site can, and clears the background.
+    spec |= {"config": CONFIG, "description": alt_text, "background": "white"}
     spec["autosize"] = {"type": "fit-x", "contains": "padding", "resize": True}
     text = json.dumps(_rounded(spec))
     # Altair names a data set by a hash of its unrounded numbers.

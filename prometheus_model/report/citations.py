@@ -2,6 +2,7 @@
 
 import re
 
+from ..core.text.markup import as_target
 from ..data.citing import label, reference, sources
 from .output import Output
 
@@ -27,5 +28,5 @@ def bibliography() -> Output:
     entries = []
     for key in sorted(sources(), key=lambda key: label(key).lower()):
         address = f" <{url}>" if (url := sources()[key].get("url")) else ""
-        entries.append(f'<span id="{key}"></span>**{label(key)}.** {reference(key)}{address}')
+        entries.append(f"<span {as_target(key)}></span>**{label(key)}.** {reference(key)}{address}")
     return Output({"text/markdown": "\n\n".join(entries), "text/plain": "Bibliography"})

@@ -5,6 +5,7 @@ from html import escape
 
 from ..core.declaring import OWN_DERIVATION
 from ..core.law import Law
+from ..core.text.markup import as_target
 from ..core.variable import Constant, Variable
 from ..models import CONTENTS, planning, symbols, variables_of
 from .lettering import as_html
@@ -23,7 +24,7 @@ def _in_python(law: Law, variable: Variable) -> str:
         return ""
     default = law.defaults.get(variable.name)
     usual = "" if default is None else f", by default {variable.show(default, 3)}"
-    return f"<br><small><code>{variable.name}</code>: {escape(variable.allowed + usual)}</small>"
+    return f" <small><code>{variable.name}</code>: {escape(variable.allowed + usual)}</small>"
 
 
 def symbol_list(law: Law, *, with_keywords: bool = False) -> str:
@@ -52,7 +53,7 @@ def _entry(law: Law) -> str:
     summary = f"<summary><code>{law.name}</code>: {escape(law.output.meaning)}</summary>"
     link = f'<a class="pm-link" href="#law-{law.name}">Link to this law</a>'
     parts = [
-        f'<details class="pm-law" id="law-{law.name}">{summary}',
+        f'<details class="pm-law" {as_target(f"law-{law.name}")}>{summary}',
         f"$${law.latex}$$",
         f"{law.holds}{source}",
         symbol_list(law, with_keywords=True),

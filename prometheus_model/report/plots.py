@@ -201,7 +201,8 @@ def dots(
     tooltip = _row_tooltip(x, series)
     layers = []
     if "low" in rows:
-        span = f"{vega_text('datum.low', digits=4)} + ' to ' + {x.text('high')}"
+        low = "datum.low" if x.log else "(abs(datum.low) < 1e-4 * datum.high ? 0 : datum.low)"
+        span = f"{vega_text(low, digits=4)} + ' to ' + {x.text('high')}"
         tooltip["Range"] = f"datum.low < datum.high ? {span} : ''"
         layers.append(base.mark_rule(size=2).encode(_rows(rows), x="low:Q", x2="high:Q"))
     marks = base.mark_point().encode(across, _rows(rows), _colour(series), shape)

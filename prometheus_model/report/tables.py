@@ -13,17 +13,19 @@ from ..audit import verify
 from ..audit.changes import is_changed_figure
 from ..audit.checks import HOLDING, MISMATCHES
 from ..audit.display import badge, ledger_table, summary_html, tally_html
-from ..audit.overview import audit_map
+from ..audit.overview import STYLE, audit_map
 from ..audit.strength import TESTS
 from ..audit.summary import totals
 from ..audit.wording import listed
 from ..core.errors import InputError
 from ..core.text.hedges import read_printed
-from ..core.text.markup import html_table, row
+from ..core.text.markup import as_target, html_table, row
 from ..core.text.printing import show_number, show_range
 from ..tables.writing import csv_text
 from .assumption_plot import assumption_plot
 from .output import Output
+
+_MAP_STYLE = f"<style>{STYLE}</style>"  # Jupyter has none of the site's
 
 
 def _shown(html: str, text: str) -> Output:
@@ -115,14 +117,14 @@ def ledger_summary() -> Output:
     """The ledger's totals, and its picture, whose marks and key lead to the rows below."""
     checks = verify().values()
     picture = audit_map(checks, lambda check: f"#{check.figure.id}", has_filter=True)
-    return _shown(summary_html(checks) + picture, totals(checks))
+    return _shown(_MAP_STYLE + summary_html(checks) + picture, totals(checks))
 
 
 def ledger_picture() -> Output:
     """The ledger's picture alone, drawn small, with marks that lead to that page's rows."""
     checks = verify().values()
     picture = audit_map(checks, lambda check: f"ledger.ipynb#{check.figure.id}", is_small=True)
-    return _shown(picture, totals(checks))
+    return _shown(_MAP_STYLE + picture, totals(checks))
 
 
 def ledger_tally() -> Output:
@@ -178,7 +180,7 @@ def assumptions(*, with_verdicts: bool) -> Output:
             cells = [what, escape(figure.printed.text)]
             if with_verdicts:
                 cells.append("<br>".join(resting))
-            rows.append(row(cells).replace("<tr>", f'<tr id="{figure.id}">'))
+            rows.append(row(cells).replace("<tr>", f"<tr {as_target(figure.id)}>"))
     header = ["Assumption", "Range", "Verdicts that rest on it"]
     if with_verdicts:
         return _table(header, rows, "pm-stated pm-resting")

@@ -10,7 +10,7 @@ from sphinx.application import Sphinx
 from planner_page import planner_data
 from prometheus_model.audit import overview
 from prometheus_model.charts.fields import page_unit
-from prometheus_model.charts.style import INK, PALETTE, VERDICT_COLOURS
+from prometheus_model.charts.style import INK, PALETTE
 from prometheus_model.core.text.quantities import MAX_TEXT, SUFFIXES
 from prometheus_model.core.text.units import MULTIPLIERS, read_unit, spellings
 from prometheus_model.core.text.values import CENTS, CURRENCY, CURRENCY_CODES
@@ -72,8 +72,7 @@ def search_script(index: object) -> str:
 
 
 def _style_sheet() -> str:
-    rules = [f".pm-{verdict} {{ --pm-colour: {c}; }}" for verdict, c in VERDICT_COLOURS.items()]
-    rules += [f":root {{ --pm-series-{i}: {colour}; }}" for i, colour in enumerate(PALETTE)]
+    rules = [f":root {{ --pm-series-{i}: {colour}; }}" for i, colour in enumerate(PALETTE)]
     rules += [
         f'{_PICTURES} [{paint}="{INK}"] {{ {paint}: var(--pst-color-text-base); }}'
         for paint in ("fill", "stroke")

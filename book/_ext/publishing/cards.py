@@ -40,11 +40,9 @@ def _link(address: str, text: str) -> str:
     return f'<a href="{escape(address)}">{escape(text)}</a>'
 
 
-def _card(heading: str, *paragraphs: str, details: str = "", onward: str = "") -> str:
+def _card(heading: str, *parts: str) -> str:
     """A card from its heading as text, and its other parts as HTML."""
-    body = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs if paragraph)
-    last = f"<p>{onward}</p>" if onward else ""
-    return f"<b>{escape(heading)}</b>{body}{details}{last}"
+    return f"<b>{escape(heading)}</b>" + "".join(f"<div>{part}</div>" for part in parts if part)
 
 
 def _source_card(key: str) -> str:
@@ -54,20 +52,20 @@ def _source_card(key: str) -> str:
         label(key),
         escape(publication(key)),
         f"<em>{escape(how_read(key))}</em>",
-        onward=onward or "We have no address for it.",
+        onward or "We have no address for it.",
     )
 
 
 def _term_card(term: Term) -> str:
     section = _link(f"{term.chapter}.html#{term.section}", term.chapter_title)
-    return _card(term.name, escape(term.definition), onward=f"Explained in {section}")
+    return _card(term.name, escape(term.definition), f"Explained in {section}")
 
 
 def _law_card(name: str) -> str:
     law = laws[name]
     onward = _link(f"laws.html#law-{name}", "Its evidence, and a worked number")
     holds = re.sub("`(.+?)`", r"<code>\1</code>", escape(law.holds))
-    return _card(f"Law: {name}", holds, details=symbol_list(law), onward=onward)
+    return _card(f"Law: {name}", symbol_list(law), holds, onward)
 
 
 def _row_of(figure: Figure) -> str:
@@ -82,16 +80,14 @@ def _figure_card(figure: Figure) -> str:
     what = f"<strong>{escape(figure.printed.text)}</strong> · {statement}"
     whose = "Our arithmetic" if figure.evidence == "derived" else _WHOSE[figure.kind]
     if figure.kind == "assumed":
-        return _card(whose, what, onward=_link(_row_of(figure), "Its row among the assumptions"))
+        return _card(whose, what, _link(_row_of(figure), "Its row among the assumptions"))
     source = _link(f"bibliography.html#{figure.source}", label(figure.source))
     known = f"{_HOW_KNOWN[figure.evidence]} {source}."
     if figure.kind == "outside":
         return _card(whose, what, known)
     check = verify()[figure.id]
     verdict = f"{badge(check.verdict)} {escape(check._opening)}"
-    return _card(
-        whose, what, verdict, known, onward=_link(_row_of(figure), "Its row in the ledger")
-    )
+    return _card(whose, what, verdict, known, _link(_row_of(figure), "Its row in the ledger"))
 
 
 def _quoted(mark: re.Match[str]) -> str:

@@ -31,4 +31,5 @@ def link_to_rows(app: Sphinx, doctree: nodes.document) -> None:
 
 def link_to_pages(html: str) -> str:
     """Point each link to a notebook at that notebook's page, and each download at the site's."""
-    return _HELD_FILE.sub(r'href="../_static/\1" download', _NOTEBOOK_LINK.sub(r"\1.html", html))
+    html = _NOTEBOOK_LINK.sub(r"\1.html", html)
+    return _HELD_FILE.sub(r'href="../_static/\1" download', html)

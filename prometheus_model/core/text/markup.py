@@ -8,6 +8,11 @@ NOT_MATHS = "tex2jax_ignore mathjax_ignore"
 ALIGN_LEFT = ' style="text-align: left"'  # a notebook aligns cells to the right
 
 
+def as_target(anchor: str) -> str:
+    """The attributes by which a link finds an element. JupyterLab looks only for the second."""
+    return f'id="{anchor}" data-jupyter-id="{anchor}"'
+
+
 def row(cells: Iterable[str], tag: str = "td", attributes: str = "") -> str:
     """A table's row, from cells that are HTML already."""
     return "<tr>" + "".join(f"<{tag}{attributes}>{cell}</{tag}>" for cell in cells) + "</tr>"

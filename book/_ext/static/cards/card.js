@@ -18,8 +18,8 @@ const linkAt = (target) => target.closest("a[data-card]") ?? target.closest("div
 // Below the link if it fits there, and otherwise on the side with more room. It scrolls with the page.
 function place() {
   const { clientWidth, clientHeight } = document.documentElement;
-  const { left, bottom } = opener.getBoundingClientRect();
-  const { top } = (opener.closest(".pm-law-link")?.previousElementSibling ?? opener).getBoundingClientRect();
+  const { bottom } = opener.getBoundingClientRect();
+  const { left, top } = (opener.closest(".pm-law-link")?.previousElementSibling ?? opener).getBoundingClientRect();
   const above = top - GAP - MARGIN - document.querySelector(".bd-header-article").getBoundingClientRect().bottom;
   const below = clientHeight - bottom - GAP - MARGIN;
   Object.assign(card.style, { left: 0, maxHeight: "" });
