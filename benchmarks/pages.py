@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import yaml
 from playwright.sync_api import Browser
+from sphinx_external_toc.parsing import parse_toc_yaml
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "scripts"))
@@ -29,8 +29,7 @@ PLANS = {
 
 def every_page() -> list[str]:
     """Each page, and the two arrivals that cost more than the top of a page."""
-    toc = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
-    names = [toc["root"], *(entry["file"] for part in toc["parts"] for entry in part["chapters"])]
+    names = parse_toc_yaml(ROOT / "_toc.yml")
     arrivals = ["book/laws.html#law-step_time", "search.html?q=GPU"]
     return [*(f"{name}.html" for name in names), *arrivals]
 

@@ -11,6 +11,7 @@ import pytest
 import prometheus_model
 from prometheus_model import verify
 from prometheus_model.models.contents import MAIN
+from prometheus_model.report.quoting import unmarked
 from stamp_version import QUOTING, stamped
 
 ROOT = Path(__file__).parent.parent
@@ -56,9 +57,14 @@ def test_the_readme_gives_the_findings_and_counts_of_the_front_page():
     outputs = (output.data for cell in cells for output in cell.get("outputs", ()))
     front = "\n".join(shown.get("text/markdown", "") for shown in outputs)
     readme = " ".join(PAGES[0].read_text("utf-8").split())
-    findings = re.findall(r"^\d\. (\*\*.*?\*\*).*\]\((\S+)\)$", front, re.M)
+    findings = re.findall(
+        r"^(\*\*[^\n]*\*\*)$.*?^\[[^\n]*\]\((\S+)\)\.$", unmarked(front), re.M | re.S
+    )
     assert len(findings) == 6
     assert [f for f in findings if f[0] not in readme or f"(book/{f[1]})" not in readme] == []
+    trust = unmarked(front).partition("[The scorecard]")[2].partition("Few of Meta")[0]
+    limits = readme.partition("## Limits")[2]
+    assert set(re.findall(r"\d+[.,]\d+", trust)) == set(re.findall(r"\d+[.,]\d+", limits))
 
     tested = [check for check in verify().values() if check.attempts]
     holding = [check for check in tested if check.as_worded.holds]

@@ -13,7 +13,8 @@ import pytest
 
 from prometheus_model import convert, data, show, verify
 from prometheus_model.data.citing import sources
-from prometheus_model.models import CONTENTS, SUBJECTS
+from prometheus_model.models import CONTENTS
+from prometheus_model.report.quoting import unmarked
 from publishing.runner import notices_in
 from refresh_chapters import as_stored
 
@@ -23,7 +24,6 @@ REFERENCE_PAGES = {
     "index",
     "method",
     "ledger",
-    "symbols",
     "tutorial",
     "laws",
     "assumptions",
@@ -47,7 +47,7 @@ def text_of(name):
         else [output.data.get("text/markdown", "") for output in cell.outputs]
         for cell in NOTEBOOKS[name].cells
     )
-    return "\n\n".join(part for parts in shown for part in parts)
+    return unmarked("\n\n".join(part for parts in shown for part in parts))
 
 
 def silent_passes(notebook):
@@ -177,16 +177,37 @@ def test_the_parts_that_a_chapter_lists_add_up_to_the_ledgers_sum():
     assert sum(map(float, miles.groups())) == pytest.approx(in_ledger, abs=0.01)
 
 
-def test_the_symbols_page_has_every_subject():
-    text = "".join(cell.source for cell in NOTEBOOKS["symbols"].cells)
-    assert sorted(re.findall(r'\("(\w+)"\)', text)) == sorted(SUBJECTS)
-
-
 def test_the_laws_page_follows_the_contents():
     text = "\n".join(cell.source for cell in NOTEBOOKS["laws"].cells)
     headings = re.findall(r"^## (.*)", text, re.M)
     assert re.findall(r'reference\("(.*)"\)', text) == headings
     assert [heading for heading in headings if heading != "The planner's own"] == list(CONTENTS)
+
+
+@pytest.mark.parametrize(
+    ("chapter", "pattern"),
+    [
+        ("racks", r"[\d,]{5,}"),
+        ("mtbi", r"\d+ seconds(?= to)"),
+        ("compute", r"\d+ PFLOPS(?= would)"),
+        ("power", r"\d+ MW(?=,)|0\.\d"),
+        ("optics", r"[\d.]+ km"),
+        ("million", r"[\d.]+ GW|\d+%|\d[\d,]{4,}"),
+        ("peers", r"\d\.\d+"),
+    ],
+)
+def test_the_front_page_gives_the_numbers_that_a_chapter_opens_with(chapter, pattern):
+    sections = re.split("\n##+ ", text_of("index"))[1:-1]
+    (section,) = (text for text in sections if f"]({chapter}.ipynb" in text)
+    opening = text_of(chapter).partition("\n## ")[0]
+    numbers = re.findall(pattern, re.sub(r"\]\(.*?\)", "", section))
+    assert numbers
+    assert [number for number in numbers if number not in opening] == []
+
+
+def test_a_sources_note_says_how_much_of_it_was_read():
+    notes = [source["note"] for source in sources().values() if "note" in source]
+    assert [note for note in notes if not re.search(r"\bread\b", note, re.I)] == []
 
 
 def test_every_source_is_used():

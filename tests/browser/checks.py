@@ -10,7 +10,7 @@ from urllib.parse import unquote, urldefrag
 from urllib.request import ProxyHandler, build_opener
 
 from axe_playwright_python.base import AXE_SCRIPT
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, SoupStrainer
 
 from hosting import DESKTOP, PHONE
 from make_pdf import CHARTS_ARE_LIVE
@@ -67,6 +67,11 @@ _MISPLACED_TEXT = """chart => {
     found.push(...series.filter(s => !named.includes(s)).map(s => `not in the legend: ${s}`));
     return found.map(finding => `${finding}, in “${chart.ariaLabel.slice(0, 40)}”`);
 }"""
+_UNFIT_LABELS = """texts => texts.filter(text => {
+    const box = text.getBBox(), view = text.ownerSVGElement.viewBox.baseVal;
+    return box.x < -1 || box.x + box.width > view.width + 1 || box.y + box.height > view.height + 1
+        || getComputedStyle(text).fill !== getComputedStyle(document.body).color;
+}).map(text => `a diagram's label is cut, or not in the theme's colour: ${text.textContent}`)"""
 _COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
 
@@ -79,6 +84,7 @@ def visit(page, site, path):
         return events
     page.wait_for_function(CHARTS_ARE_LIVE)
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    page.evaluate("document.querySelectorAll('#pm-show-code').forEach(box => box.checked = true)")
     page.add_style_tag(content="* { transition: none !important; animation: none !important }")
     found = [*raw_tex(page), *broken_links(page, site), *needless_scripts(page)]
     found += [*wrong_results(page), *dead_sliders(page)]
@@ -86,6 +92,7 @@ def visit(page, site, path):
     for size, theme in product((DESKTOP, PHONE), ("light", "dark")):
         _show(page, size, theme)
         seen = [*sideways_scroll(page), *(clipped_code(page) if size is DESKTOP else [])]
+        seen += page.eval_on_selector_all(".pm-diagram text", _UNFIT_LABELS)
         if theme == "light":
             seen += misplaced_text(page)
             page.evaluate(_THEME_MARKS_SCROLLERS)
@@ -147,7 +154,9 @@ def _anchors(address):
 
 
 def broken_links(page, site):
-    links = page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)")
+    links = page.evaluate("""[document, document.getElementById("pm-cards")?.content]
+        .flatMap(root => [...(root?.querySelectorAll("a[href]") ?? [])])
+        .map(link => new URL(link.getAttribute("href"), location).href)""")
     for link in sorted(set(links)):
         address, anchor = urldefrag(link)
         if address.startswith(site):
@@ -253,6 +262,7 @@ def misplaced_text(page):
 
 def charts_without_pictures(markup):
     """Charts that a reader with no JavaScript would not see."""
-    for chart in BeautifulSoup(markup, "html.parser").select(".pm-chart"):
+    charts = BeautifulSoup(markup, "html.parser", parse_only=SoupStrainer(class_="pm-chart"))
+    for chart in charts.select(".pm-chart"):
         if not chart.select(".pm-static svg .role-mark > *"):
             yield f"no picture: {chart['aria-label']}"

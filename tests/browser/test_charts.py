@@ -287,6 +287,10 @@ def test_a_calculator_saved_by_a_user_works_alone_and_reaches_its_ends(browser, 
     with browser.new_context(offline=True) as context:
         page = context.new_page()
         page.goto((tmp_path / "saved.html").as_uri())
-        for key, text in (("End", "Gap: 3,600 s"), ("Home", "Gap: 24,171,429 s")):
+        for key, text in (
+            ("End", "3,600 sGPUs, as set: 47,000"),
+            ("Home", "24,171,429 sGPUs, as set: 7"),
+        ):
             page.get_by_role("slider").press(key)
-            expect(page.locator(".role-title-text")).to_have_text(text)
+            expect(page.locator(".role-title-text")).to_have_text(f"Gap: {text}")
+            assert page.locator(".vega-bind").inner_text().strip() == "GPUs"

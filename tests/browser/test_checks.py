@@ -25,6 +25,7 @@ QUIET_FAULTS = {
     "needless script: .*design-tabs": '<script src="../_static/design-tabs.js"></script>',
     r"sideways scroll: .*\(dark, 375": '<p style="width: 500px">Too wide for a phone</p>',
     "clipped code": '<div class="cell_input"><pre style="width: 50px">a = long + line</pre></div>',
+    "a diagram's label is cut": '<svg class="pm-diagram" viewBox="0 0 9 9"><text>Far</text></svg>',
     "axe button-name": "<button></button>",
     r"(?s)axe color-contrast: .*#222.*\(dark\)": GREY("#222"),
     r"axe color-contrast: .*#eee": GREY("#eee"),

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -13,7 +14,8 @@ from urllib.request import ProxyHandler, build_opener
 import nbformat
 from playwright.sync_api import expect
 
-from hosting import offline_page
+from hosting import ROOT, offline_page
+from prometheus_model import verify
 from prometheus_model.data.citing import sources
 from prometheus_model.report.captions import MIME_TYPE
 
@@ -60,10 +62,10 @@ def jupyterlab(folder, home):
 
 
 @contextmanager
-def opened(browser, path, tmp_path_factory):
+def opened(browser, path, home):
     """Yield a page on which JupyterLab shows a notebook, with its kernel ready."""
     with (
-        jupyterlab(path.parent, tmp_path_factory.mktemp("jupyter")) as (address, token),
+        jupyterlab(path.parent, home) as (address, token),
         offline_page(browser, address) as lab,
     ):
         lab.set_viewport_size({"width": 1280, "height": 16000})  # it draws only the cells in view
@@ -86,7 +88,8 @@ def test_a_downloaded_chapter_reads_as_online_and_follows_an_input(
     code = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     charts = sum(MIME_TYPE in output.data for cell in code for output in cell.outputs)
 
-    with opened(browser, path, tmp_path_factory) as lab:
+    home = tmp_path_factory.mktemp("jupyter")
+    with opened(browser, path, home) as lab:
         text = lab.locator(".jp-RenderedMarkdown")
         expect(text.filter(has_text=online)).to_be_visible(timeout=120_000)
         assert not re.search(r"\{\w+(:\w+)?\}`|\{\{|@\w|:::", "".join(text.all_inner_texts()))
@@ -107,5 +110,20 @@ def test_a_downloaded_chapter_reads_as_online_and_follows_an_input(
         assert charts > 0
 
         before = drawn.last.screenshot()
-        lab.locator(".vega-bind input[type=range]").first.press("End")
+        slider = lab.locator(".vega-bind").first
+        slider.locator("input[type=range]").press("End")
         assert drawn.last.screenshot() != before
+        assert slider.inner_text().strip() == "Active GPUs"  # and no logarithm
+
+        lab.set_viewport_size({"width": 1280, "height": 900})
+        shutil.copy(ROOT / "book/ledger.ipynb", path.parent)
+        trust = [sys.executable, "-m", "jupyter", "trust", path.parent / "ledger.ipynb"]
+        subprocess.run(trust, env=os.environ | {"JUPYTER_DATA_DIR": str(home)}, check=True)
+        follow = """id => { jupyterapp.commands.execute(
+            "rendermime:handle-local-link", {path: "ledger.ipynb", id}) }"""
+        lab.evaluate(follow, "#Network")
+        expect(lab.get_by_role("heading", name="Network")).to_be_in_viewport()
+        lab.evaluate(follow, "#The-ledger")
+        with lab.expect_download() as download:
+            lab.get_by_role("link", name="JSON", exact=True).click()
+        assert len(json.loads(download.value.path().read_text("utf-8"))) == len(verify())

@@ -1,17 +1,14 @@
-"""The pages of laws and symbols, and the links to a law from a chapter's equations."""
+"""The page of laws, and the links to a law from a chapter's equations."""
 
 import re
 
 import nbformat
 import pytest
-from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from hosting import DESKTOP, PHONE, ROOT
-from one_page import one_page
 from prometheus_model import laws
-from prometheus_model.models import SUBJECTS, planning
-from prometheus_model.report.glossary import symbols_of
+from prometheus_model.models import planning
 
 ANCHORS = sorted(f"law-{law.name}" for law in (*laws.values(), *planning.LAWS))
 
@@ -51,6 +48,7 @@ def test_an_equation_leads_to_its_law_and_back_returns_to_it(page, site):
     page.evaluate("MathJax.startup.promise")
     link = page.locator("div.math + p").get_by_role("link", name="Law: fault_cost")
     link.click()
+    page.get_by_role("dialog").get_by_role("link").click()
     page.locator("#law-fault_cost mjx-container").wait_for()
     expect(page.locator("#law-fault_cost mjx-container")).to_be_in_viewport()
     page.go_back()
@@ -71,19 +69,13 @@ def test_a_chapter_links_to_every_law_that_it_displays_or_proves(html):
     assert unlinked == set()
 
 
-def test_the_printed_book_has_every_law_unfolded(html):
-    book = BeautifulSoup(one_page(html), "html.parser")
-    printed = [law["id"] for law in book.select("details.pm-law[open]:has(div.math)")]
-    assert sorted(printed) == [f"book-laws--{anchor}" for anchor in ANCHORS]
-    assert "#book-laws--law-job_mtbi" in [a["href"] for a in book.select(".pm-law-link a")]
-
-
-def test_the_symbols_fit_a_phone(page, site):
-    page.set_viewport_size(PHONE)
-    page.goto(f"{site}book/symbols.html")
-    assert page.locator("tbody .pm-letter").count() == sum(len(symbols_of(s)) for s in SUBJECTS)
-    too_wide = page.eval_on_selector_all(
-        ".pm-scroll, th, td",
-        "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)",
+def test_a_law_gives_each_inputs_meaning_unit_and_range(page, site):
+    page.goto(f"{site}book/laws.html#law-ramp_storage")
+    row = page.locator("#law-ramp_storage li", has_text="power_step")
+    expect(row).to_have_text("ΔP Change in load (MW) power_step: at least 0")
+    listed = page.eval_on_selector_all(
+        ".pm-law",
+        "all => all.map(e => [e.id, [...e.querySelectorAll('li code')].map(c => c.textContent)])",
     )
-    assert too_wide == []
+    inputs = {f"law-{law.name}": {v.name for v in law.inputs} for law in laws.values()}
+    assert [id for id, names in listed if id in inputs and set(names) != inputs[id]] == []

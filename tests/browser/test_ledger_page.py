@@ -113,6 +113,7 @@ def test_back_and_forward_keep_the_address_the_form_and_the_rows_together(
         assert_filtered(page, words="clemente", **chosen)
         page.click("#clemente_power summary")
         page.locator("#clemente_power details").get_by_role("link", name="assumed").click()
+        page.get_by_role("dialog").get_by_role("link").click()
         expect(page.locator("tr#host_power")).to_be_in_viewport()
         for filters in ({"words": "clemente"} | chosen, chosen, {"subject": "power"}, {}):
             page.go_back()

@@ -7,13 +7,14 @@ import pytest
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from make_pdf import make_pdf
+from make_pdf import add_to_site, make_pdf
+from one_page import one_page
 
-KEPT = ("#", "index.html", "mtbi.html", "bibliography.html")
+KEPT = ("#", "index.html", "calculator.html", "mtbi.html", "bibliography.html")
 
 
 @pytest.fixture(scope="module")
-def pdf(html, tmp_path_factory):
+def short_site(html, tmp_path_factory):
     site = shutil.copytree(html, tmp_path_factory.mktemp("pdf") / "html")
     first = site / "book" / "index.html"
     soup = BeautifulSoup(first.read_bytes(), "html.parser")
@@ -21,7 +22,12 @@ def pdf(html, tmp_path_factory):
         if link["href"] not in KEPT:
             link.extract()
     first.write_text(str(soup), encoding="utf-8")
-    return PdfReader(BytesIO(make_pdf(site)))
+    return site
+
+
+@pytest.fixture(scope="module")
+def pdf(short_site):
+    return PdfReader(BytesIO(make_pdf(short_site)))
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +49,28 @@ def test_answers_are_shown_and_plotting_code_is_not(pages):
     assert "plots." not in text
     assert "%%prose" not in text
     assert "Run this page" not in text
+    assert "Reading a plan" not in text
+
+
+def test_each_bookmark_is_its_heading(pdf, short_site):
+    def titles(outline):
+        for item in outline:
+            yield from titles(item) if isinstance(item, list) else [item.title]
+
+    headings = BeautifulSoup(one_page(short_site), "html.parser").select("h1, h2, h3")
+    assert list(titles(pdf.outline)) == [heading.text for heading in headings]
+
+
+def test_the_site_links_to_the_pdf_once_there_is_one(short_site, tmp_path):
+    def links():
+        soup = BeautifulSoup((tmp_path / "docs/index.html").read_bytes(), "html.parser")
+        return {a["href"] for a in soup.select(".pm-pdf a:not(template a)")}
+
+    shutil.copytree(short_site / "docs", tmp_path / "docs")
+    assert bool(links()) == (short_site / "prometheus-derived.pdf").exists()
+    add_to_site(b"printed", tmp_path)
+    assert links() == {"../prometheus-derived.pdf"}
+    assert (tmp_path / "prometheus-derived.pdf").read_bytes() == b"printed"
 
 
 def test_charts_and_maths_are_drawn(pdf, pages, html):

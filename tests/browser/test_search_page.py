@@ -61,8 +61,23 @@ def test_every_law_assumption_and_figure_is_found_by_its_name(page, site):
     wanted += [(id, f"book/assumptions.html#{id}") for id in assumed]
     wanted += [(id, f"book/ledger.html#{id}") for id in verify()]
     found = addresses_for(page, site, dict(wanted))
-    # A law, a figure and a heading may share a name.
-    assert [(name, address) for name, address in wanted if address not in found[name][:3]] == []
+    # A term with its passage, a law, a figure and a heading may share a name.
+    assert [(name, address) for name, address in wanted if address not in found[name][:5]] == []
+
+
+def test_a_term_finds_its_definition_and_then_the_passage_that_explains_it(page, site):
+    chapters = {"HBM": "tour", "MTBI": "mtbi", "800ZR": "optics", "goodput": "mtbi"}
+    for term, found in addresses_for(page, site, chapters).items():
+        assert found[0].startswith("book/glossary.html#term-"), term
+        assert found[1].startswith(f"book/{chapters[term]}.html#passage-"), term
+        assert not [x for x in found[:5] if "#law-" in x or "docs/api" in x], term
+
+
+def test_a_row_far_down_a_table_is_shown_under_its_headings(page, site):
+    search(page, site, "grid_ramp_limit").locator("a").first.click()
+    headings = page.locator("tr:has(+ :target)")
+    expect(headings).to_have_text("AssumptionRange")
+    expect(headings).to_be_in_viewport(ratio=1)
 
 
 def test_words_find_laws_assumptions_chapters_and_functions(page, site):
@@ -70,7 +85,7 @@ def test_words_find_laws_assumptions_chapters_and_functions(page, site):
         "first-order approximation optimal interval": "book/laws.html#law-young_interval",
         "Young interval": "book/laws.html#law-young_interval",
         "fastest change in load": "book/assumptions.html#grid_ramp_limit",
-        "GOODPUT": "book/goodput.html#goodput",
+        "OPTICAL reach": "book/optics.html#optical-reach",
         "plan_cluster": "docs/api.html#prometheus_model.plan_cluster",
     }
     assert {q: found[0] for q, found in addresses_for(page, site, wanted).items()} == wanted

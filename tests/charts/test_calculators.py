@@ -1,10 +1,12 @@
 """Calculators, as Vega draws them."""
 
+import altair as alt
 import pytest
 import vega
 import vl_convert
 
 from prometheus_model import InputError, laws, show, symbols
+from prometheus_model.charts.rendering import render
 from prometheus_model.report import (
     Slider,
     calculator,
@@ -64,3 +66,21 @@ def test_a_slider_must_run_upwards():
     slider = Slider(symbols.slice_gpus, "Slice", 64, 8, 16)
     with pytest.raises(InputError, match="Slice: a slider must run from low to high"):
         calculator({"Racks": (laws.working_domains, "")}, [slider], fixed={"active_gpus": 640})
+
+
+def test_a_logarithmic_slider_shows_its_value_and_not_its_logarithm():
+    slider = Slider(symbols.active_gpus, "GPUs", 1000, 1e6, 47_000)
+    chart = calculator({"Gap": (laws.job_mtbi, "h")}, [slider], fixed={"gpu_mtbi": "47k GPU-hours"})
+    assert drawn_texts(chart)[-2:] == ["Gap: 1 h", "GPUs, as set: 47,000"]
+
+
+def test_no_label_ends_the_script_of_a_saved_page():
+    label = "</script><!-- x"
+    slider = Slider(symbols.active_gpus, label, 1, 9, 3)
+    chart = calculator({label: (laws.job_mtbi, "h")}, [slider], fixed={"gpu_mtbi": 1})
+    plain = alt.Chart(alt.sequence(0, 2)).mark_point().encode(alt.X("data:Q", title=label))
+    for html in (chart.to_html(), render(plain, ".html").decode()):
+        assert "script><" in html
+        assert "</script><!" not in html
+        assert "<!-- x" not in html
+    assert label in [text.replace("\N{WORD JOINER}", "") for text in drawn_texts(chart)]

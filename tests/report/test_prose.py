@@ -9,6 +9,7 @@ from prometheus_model.report import captions as charts
 from prometheus_model.report import figure, inputs, output, rounded
 from prometheus_model.report.canvas import Canvas
 from prometheus_model.report.prose import fill
+from prometheus_model.report.quoting import MARK, unmarked
 
 
 @pytest.fixture
@@ -36,7 +37,30 @@ def shown(monkeypatch, change):
     ],
 )
 def test_a_placeholder_is_filled_in(template, text):
-    assert fill(template, {"n": 37656, "x": sympy.Symbol("x")}) == (text, [])
+    markdown, notices = fill(template, {"n": 37656, "x": sympy.Symbol("x")})
+    assert (unmarked(markdown), notices) == (text, [])
+
+
+@pytest.mark.parametrize(
+    ("template", "marks"),
+    [
+        ("{{ figures.domain_gpus }}", [("domain_gpus", "72")]),
+        ('{{ show(figures.gb200_power, "kW") }}', [("gb200_power", "1.2 kW")]),
+        ("{{ figures.gb200_fp8 / 1e15 }} PFLOPS", [("gb200_fp8", "5")]),
+        ('{{ rules["size"] }}', [("domain_gpus", "72")]),
+        ("{{ figures.domain_gpus / 2 }}, {{ figures.domain_gpus / 10 }}", []),
+        ("{{ figures.slice_gpus + figures.spare_gpus }}, {{ 72.0 }}", []),
+        ("${{ size }}$ `{{ size }}` [{{ size }} GPUs](x) $$\n{{ size }}\n$$", []),
+        ("$a$ {{ size }} $b$ [@young1974first]", [("domain_gpus", "72")]),
+    ],
+)
+def test_a_quoted_figure_is_marked_and_a_result_that_equals_it_is_not(template, marks):
+    size = figures.domain_gpus.value
+    assert MARK.findall(fill(template, {"size": size, "rules": {"size": size}})[0]) == marks
+
+
+def test_no_two_figures_could_be_taken_for_each_other():
+    assert len({id(figure.value) for figure in figures.values()}) == len(figures)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from functools import cache
 from html import escape
 from urllib.parse import urlsplit
 
+from myst_parser.mdit_to_docutils.base import default_slugify
 from sphinx.application import Sphinx
 
 from prometheus_model.audit import verify
@@ -57,7 +58,7 @@ def _source_card(key: str) -> str:
 
 
 def _term_card(term: Term) -> str:
-    section = _link(f"{term.chapter}.html#{term.section}", term.chapter_title)
+    section = _link(f"{term.chapter}.html#{default_slugify(term.section)}", term.chapter_title)
     return _card(term.name, escape(term.definition), f"Explained in {section}")
 
 

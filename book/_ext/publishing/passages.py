@@ -106,9 +106,11 @@ def _describe(tag: Tag, anchor: str, section: str) -> Passage:
         kind = "code" if tag.name == "details" else "row"
         return Passage(anchor, kind, [anchor.removeprefix("law-")], title, "".join(rest))
     if anchor.startswith("term-"):
-        term, _, meaning = text.partition(": ")
+        tag.find_all("a")[-1].decompose()  # the title of the chapter that explains it
+        term, _, meaning = _text(tag).partition(": ")
         return Passage(anchor, "term", spellings(term), term, meaning)
-    explained = [name for bold in tag.find_all("strong") for name in spellings(_text(bold))]
+    is_api = tag.find_parent("dl")  # where bold marks a parameter
+    explained = [] if is_api else [x for bold in tag("strong") for x in spellings(_text(bold))]
     return Passage(anchor, "code" if tag.name == "pre" else "text", explained, section, text)
 
 

@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from docutils import nodes
-from myst_parser.mdit_to_docutils.base import default_slugify
 from sphinx.application import Sphinx
 
 GLOSSARY = "book/glossary"
@@ -45,7 +44,7 @@ class Term:
     definition: str
     chapter_title: str
     chapter: str
-    section: str
+    section: str  # as Jupyter spells it
 
     @property
     def anchor(self) -> str:
@@ -64,8 +63,7 @@ class Term:
 
 @cache
 def _read(text: str) -> list[Term]:
-    entries = _ENTRY.findall(text)
-    return [Term(*entry, default_slugify(section)) for *entry, section in entries]
+    return [Term(*entry) for entry in _ENTRY.findall(text)]
 
 
 def glossary(app: Sphinx) -> list[Term]:

@@ -18,16 +18,17 @@ function readPassages() {
 }
 
 // What a query names comes first: a definition, then the passage that explains it, then the rest.
-const WEIGHT_IF_NAMED = { term: 60, text: 40, heading: 20, row: 20, code: 20 };
+const WEIGHT_IF_NAMED = { term: 60, text: 40, heading: 15, row: 20, code: 20 };
 
 // Otherwise a title beats a text, words side by side beat scattered ones, an early match beats a
 // late one, and the book beats the manual.
-function relevance({ page, kind, words, names, titleWords }, patterns, phrase) {
+function relevance({ page, kind, title, words, names, titleWords }, patterns, phrase) {
   const isNamed = names.some((name) => name.replace(phrase, "") === " ");
   const inTitle = patterns.every((pattern) => pattern.test(titleWords));
   const last = Math.max(...patterns.map((pattern) => words.search(pattern)));
   const inBook = page.address.startsWith("book/");
-  return WEIGHT_IF_NAMED[kind] * isNamed + 2 * inTitle + 3 * phrase.test(words) + WEIGHT_OF_KIND[kind] + 3 / (1 + last / 100) + 2 * inBook;
+  const named = isNamed ? WEIGHT_IF_NAMED[kind] + (title === page.title) : 0;
+  return named + 2 * inTitle + 3 * phrase.test(words) + WEIGHT_OF_KIND[kind] + 3 / (1 + last / 100) + 2 * inBook;
 }
 
 // The passages with every word of a query. If there are none, those with its rarest words.
