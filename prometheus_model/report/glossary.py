@@ -1,6 +1,6 @@
 """The reference of laws and their symbols, generated from the laws."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 
 from ..core.declaring import OWN_DERIVATION
@@ -18,24 +18,24 @@ def symbols_of(law: Law) -> list[Variable]:
     return sorted(variables_of(law), key=lambda v: (v != law.output, v not in last))
 
 
-def _in_python(law: Law, variable: Variable) -> str:
+def _in_python(law: Law | None, variable: Variable) -> str:
     """An input's keyword, what it allows and its default."""
-    if variable not in law.inputs:
+    if law is None or variable not in law.inputs:
         return ""
     default = law.defaults.get(variable.name)
     usual = "" if default is None else f", by default {variable.show(default, 3)}"
     return f" <small><code>{variable.name}</code>: {escape(variable.allowed + usual)}</small>"
 
 
-def symbol_list(law: Law, *, with_keywords: bool = False) -> str:
-    """The meaning and the unit of each of a law's symbols, as HTML."""
+def symbol_list(variables: Iterable[Variable], inputs_of: Law | None = None) -> str:
+    """The meaning and the unit of each symbol as HTML, with the keywords of a law's inputs."""
     items = []
-    for v in symbols_of(law):
+    for v in variables:
         unit = v.text if isinstance(v, Constant) else v.unit.text
         meaning = escape(f"{v.meaning} ({unit})" if unit else v.meaning)
         # The reference holds over a thousand symbols, too many to typeset.
         letter = f'<span class="pm-letter">{as_html(v.tex) or escape(v.tex)}</span>'
-        items.append(f"<li>{letter} {meaning}{_in_python(law, v) if with_keywords else ''}</li>")
+        items.append(f"<li>{letter} {meaning}{_in_python(inputs_of, v)}</li>")
     return f'<ul class="pm-symbols">{"".join(items)}</ul>'
 
 
@@ -56,7 +56,7 @@ def _entry(law: Law) -> str:
         f'<details class="pm-law" {as_target(f"law-{law.name}")}>{summary}',
         f"$${law.latex}$$",
         f"{law.holds}{source}",
-        symbol_list(law, with_keywords=True),
+        symbol_list(symbols_of(law), inputs_of=law),
         f"Kind: {law.kind}. Evidence: {law.evidence}. {link}",
         f"```pycon\n{law.example}\n```",
         "</details>",

@@ -220,6 +220,10 @@ def test_a_plausible_figure_says_where_it_stops_holding():
 def test_every_value_has_its_source_and_evidence_mark():
     for figure in figures.values():
         assert figure.statement
+        # A card shows it alone, so it cannot lean on the row above.
+        assert not re.search(
+            r"^The same|\b(in|of|on|at|for) (that|those|such) (?!of|on )", figure.statement
+        )
         assert figure.evidence
         assert (figure.evidence == "assumed") == (figure.kind == "assumed")
         assert figure.source in sources() or figure.kind == "assumed"

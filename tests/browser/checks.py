@@ -44,6 +44,13 @@ _DROP_REPEATS = """() => {
         else if (e.localName === "span") e.replaceWith(e.textContent);
         else e.remove();
     }
+    // So does one entry of a reference page, of those that are made of the same kinds of element.
+    const kindOf = e => [e.parentNode.localName, e.localName, e.className, e.role].join();
+    for (const entry of document.querySelectorAll(".pm-law, tbody[id], tr[id], dl.py")) {
+        const kinds = [...entry.querySelectorAll(":not(svg, svg *)")].map(kindOf);
+        if (kinds.every(kind => seen.has(kind))) entry.remove();
+        kinds.forEach(kind => seen.add(kind));
+    }
     document.querySelectorAll("pre").forEach(e => { e.normalize(); e.tabIndex = 0; });
 }"""
 _MISPLACED_TEXT = """chart => {

@@ -55,7 +55,7 @@ def test_a_tap_opens_each_kind_beside_its_words_and_another_closes_it(phone, sit
         expect(card).to_be_in_viewport(ratio=1)
         box = card.bounding_box()
         assert box["y"] >= place["y"] + place["height"] or box["y"] + box["height"] <= place["y"]
-        violations = phone.evaluate(f"axe.run('{CARD}').then(found => found.violations)")
+        violations = phone.evaluate(f"axe.run('{CARD}', {{preload: false}})")["violations"]
         assert [rule["id"] for rule in violations] == [], name
         [*closers, link.tap][number % 3]()
         expect(card).to_have_count(0)
@@ -103,16 +103,19 @@ def test_a_resting_pointer_opens_a_card_and_a_click_keeps_it(page, site):
 def test_back_from_a_cards_row_returns_to_the_sentence_and_then_leaves_the_page(phone, site):
     phone.goto(f"{site}docs/index.html")
     chapter(phone, site)
-    link = mention(phone, "figure-mtbi_target")
+    answer = phone.locator("#problems details:has([data-card^=figure-])").first
+    answer.locator("summary").tap()
+    link = answer.locator("[data-card^=figure-]").first
     link.tap()
     top = link.bounding_box()["y"]
     phone.get_by_role("link", name="Its row in the ledger").tap()
-    expect(phone.locator("#mtbi_target")).to_be_in_viewport()
+    expect(phone.locator("tbody:target")).to_be_in_viewport()
     phone.go_back()
     phone.wait_for_function(
-        "([a, y]) => Math.abs(document.querySelector(a).getBoundingClientRect().y - y) < 60",
-        arg=["a[data-card=figure-mtbi_target]", top],
+        "([a, y]) => Math.abs(a.getBoundingClientRect().y - y) < 60",
+        arg=[link.element_handle(), top],
     )
+    expect(link).to_be_visible()
     expect(phone.locator(CARD)).to_have_count(0)
     phone.go_back()
     assert phone.url == f"{site}docs/index.html"

@@ -68,6 +68,15 @@ def test_a_phones_first_screen_says_what_prometheus_is_and_what_does_not_hold(pa
     assert page.locator(".pm-map a.pm-mark").count() == len(verify())
 
 
+def test_no_picture_has_a_ground_of_its_own(page, site):
+    for name in ("ledger", "index"):
+        page.goto(f"{site}book/{name}.html")
+        grounds = page.locator("article svg > rect:first-child[fill=white]")
+        assert set(grounds.evaluate_all("all => all.map(e => getComputedStyle(e).fill)")) == {
+            "none"
+        }
+
+
 def test_enough_chapters_have_a_diagram(html):
     assert sum('class="pm-diagram"' in p.read_text("utf-8") for p in html.glob("book/*.html")) >= 9
 

@@ -10,15 +10,22 @@ from hosting import offline_page
 _LABEL_COLOUR = "getComputedStyle(document.querySelector('.pm-diagram text')).fill"
 
 
+def _middle_of_its_word(page):
+    box = page.locator(".pm-switch").bounding_box()
+    return box["x"] + 0.75 * box["width"], box["y"] + box["height"] / 2
+
+
 def test_one_switch_shows_all_the_code_keeps_the_place_and_is_remembered(page, site):
     page.goto(f"{site}book/tour.html#farther-is-slower")
     code, heading = page.locator(".cell_input"), page.locator("#farther-is-slower > h2")
     page.add_style_tag(content="* { overflow-anchor: none }")  # as in a browser that has none
     assert code.locator("visible=true").count() == page.locator("details.hide").count() == 0
-    page.mouse.wheel(0, 1)
-    page.get_by_role("switch", name="Code").check()
+    page.keyboard.press("Shift")  # from here on, the page stops following its anchor
+    top = heading.bounding_box()["y"]
+    page.mouse.click(*_middle_of_its_word(page))
     assert code.locator("visible=true").count() == code.count() > 5
-    expect(heading).to_be_in_viewport()
+    page.wait_for_timeout(300)  # a scroll to the switch would be smooth
+    assert abs(heading.bounding_box()["y"] - top) < 3
 
     page.goto(f"{site}book/method.html")
     expect(code.first).to_be_visible()

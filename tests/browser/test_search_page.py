@@ -61,8 +61,9 @@ def test_every_law_assumption_and_figure_is_found_by_its_name(page, site):
     wanted += [(id, f"book/assumptions.html#{id}") for id in assumed]
     wanted += [(id, f"book/ledger.html#{id}") for id in verify()]
     found = addresses_for(page, site, dict(wanted))
-    # A term with its passage, a law, a figure and a heading may share a name.
-    assert [(name, address) for name, address in wanted if address not in found[name][:5]] == []
+    # A law and a figure may share a name, and one that is a plain word comes after its terms.
+    first = {name: results[: 3 if "_" in name else 15] for name, results in found.items()}
+    assert [(name, address) for name, address in wanted if address not in first[name]] == []
 
 
 def test_a_term_finds_its_definition_and_then_the_passage_that_explains_it(page, site):

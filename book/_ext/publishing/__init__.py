@@ -40,7 +40,7 @@ class ChartRenderer:
             return [nodes.raw("", output.content, format="html")]
         if output.mime_type != MIME_TYPE or "description" not in output.content:
             return None
-        spec = json.dumps(output.content | {"background": "transparent"}).replace("<", "\\u003c")
+        spec = json.dumps(output.content).replace("<", "\\u003c")
         svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
         description = escape(output.content["description"])
         html = (

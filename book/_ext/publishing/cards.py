@@ -5,8 +5,9 @@ Each mention is a link to an entry of a reference page, and without JavaScript i
 """
 
 import re
+from collections import defaultdict
 from functools import cache
-from html import escape
+from html import escape, unescape
 from urllib.parse import urlsplit
 
 from myst_parser.mdit_to_docutils.base import default_slugify
@@ -15,16 +16,19 @@ from sphinx.application import Sphinx
 from prometheus_model.audit import verify
 from prometheus_model.audit.display import badge
 from prometheus_model.core.figure import Figure
+from prometheus_model.core.law import Law
 from prometheus_model.data import figures
 from prometheus_model.data.citing import how_read, label, publication, sources
 from prometheus_model.models import laws
-from prometheus_model.report.glossary import symbol_list
+from prometheus_model.report.glossary import symbol_list, symbols_of
 from prometheus_model.report.quoting import MARK
 
+from .equations import named_laws, symbols_in
 from .terms import GLOSSARY, Term, glossary
 
 _LINK = re.compile(r'<a (?:class="([^"]*)" )?href="([^"]*)"(?: title="[^"]*")?([^>]*)>(.*?)</a>')
 _ENTRY = re.compile(r"(ledger|assumptions|bibliography|glossary|laws)\.html#([\w-]+)")
+_EQUATION = re.compile(r'([^<>]*)</div>\s*<p class="pm-law-link"><a data-card="law-(\w+)"')
 _WHOSE = {
     "published": "Published by Meta, on Prometheus",
     "outside": "From another source",
@@ -62,11 +66,13 @@ def _term_card(term: Term) -> str:
     return _card(term.name, escape(term.definition), f"Explained in {section}")
 
 
-def _law_card(name: str) -> str:
+def _law_card(name: str, equations: str, others: list[Law]) -> str:
+    """A law with the symbols of a page's equations of it, or with all if there is none."""
     law = laws[name]
+    shown = symbols_in(equations, law, others) or symbols_of(law)
     onward = _link(f"laws.html#law-{name}", "Its evidence, and a worked number")
     holds = re.sub("`(.+?)`", r"<code>\1</code>", escape(law.holds))
-    return _card(f"Law: {name}", symbol_list(law), holds, onward)
+    return _card(f"Law: {name}", symbol_list(shown), holds, onward)
 
 
 def _row_of(figure: Figure) -> str:
@@ -131,11 +137,14 @@ def with_cards(app: Sphinx, page: str, html: str) -> str:
         return html
     html = MARK.sub(_quoted, _LINK.sub(lambda link: _opening(link, page), html))
     terms = {term.anchor: term for term in glossary(app)}
+    equations, others = defaultdict(list), named_laws(app, page)
+    for tex, name in _EQUATION.findall(html):
+        equations[name].append(unescape(tex))
     writers = {
         "source": _source_card,
         "figure": lambda id: _figure_card(figures[id]),
         "term": lambda name: _term_card(terms[f"term-{name}"]),
-        "law": _law_card,
+        "law": lambda name: _law_card(name, " ".join(equations[name]), others),
     }
     named = dict.fromkeys(re.findall(r'<a data-card="(\w+)-([\w-]+)"', html))
     cards = "".join(f'<div data-for="{kind}-{x}">{writers[kind](x)}</div>' for kind, x in named)

@@ -109,8 +109,9 @@ def _describe(tag: Tag, anchor: str, section: str) -> Passage:
         tag.find_all("a")[-1].decompose()  # the title of the chapter that explains it
         term, _, meaning = _text(tag).partition(": ")
         return Passage(anchor, "term", spellings(term), term, meaning)
-    is_api = tag.find_parent("dl")  # where bold marks a parameter
-    explained = [] if is_api else [x for bold in tag("strong") for x in spellings(_text(bold))]
+    # Bold marks a term, unless it is a whole clause or a function's parameter.
+    bold = [] if tag.find_parent("dl") else map(_text, tag("strong"))
+    explained = [name for words in bold if words[-1:] not in ".?:" for name in spellings(words)]
     return Passage(anchor, "code" if tag.name == "pre" else "text", explained, section, text)
 
 

@@ -30,9 +30,9 @@ def spellings(term: str) -> list[str]:
 
 def _pattern(spelling: str) -> str:
     """What finds a spelling in a text. A word may be singular or plural, and start a sentence."""
-    if not re.fullmatch("[A-Z][^A-Z]+", spelling):
+    if not re.match(r"[A-Z][a-z]+\b", spelling):
         return f"{re.escape(spelling)}s?"
-    stem = re.escape(re.sub("(?<![su])s$", "", spelling[1:]))
+    stem = re.escape(re.sub("(?<![su])s$", "", spelling[1:])).replace("'", "['’]")
     return f"[{spelling[0]}{spelling[0].lower()}]{stem}(?:e?s)?"
 
 

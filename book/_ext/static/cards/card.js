@@ -5,6 +5,7 @@ const OPEN_AFTER = 350; // how long a pointer rests on a link, in ms
 const CLOSE_AFTER = 250; // long enough for it to cross the gap to the card
 const GAP = 6; // between the card and its link
 const MARGIN = 8; // between the card and the edge of the screen
+const LEAST_HEIGHT = 260;
 
 const card = Object.assign(document.createElement("div"), { className: "pm-card", popover: "auto", role: "dialog", tabIndex: -1 });
 const closer = Object.assign(document.createElement("button"), { textContent: "×", ariaLabel: "Close", onclick: close });
@@ -20,13 +21,15 @@ function place() {
   const { clientWidth, clientHeight } = document.documentElement;
   const { bottom } = opener.getBoundingClientRect();
   const { left, top } = (opener.closest(".pm-law-link")?.previousElementSibling ?? opener).getBoundingClientRect();
-  const above = top - GAP - MARGIN - document.querySelector(".bd-header-article").getBoundingClientRect().bottom;
-  const below = clientHeight - bottom - GAP - MARGIN;
+  const [ceiling, floor] = [document.querySelector(".bd-header-article").getBoundingClientRect().bottom + MARGIN, clientHeight - MARGIN];
+  const [above, below] = [top - GAP - ceiling, floor - bottom - GAP];
   Object.assign(card.style, { left: 0, maxHeight: "" });
   const isBelow = card.offsetHeight <= below || below >= above;
-  card.style.maxHeight = `${isBelow ? below : above}px`;
-  card.style.left = `${scrollX + Math.max(MARGIN, Math.min(left, clientWidth - card.offsetWidth - MARGIN))}px`;
-  card.style.top = `${scrollY + (isBelow ? bottom + GAP : top - GAP - card.offsetHeight)}px`;
+  // On a low screen it covers its link rather than shrink to a slit.
+  card.style.maxHeight = `${Math.min(Math.max(isBelow ? below : above, LEAST_HEIGHT), floor - ceiling)}px`;
+  const within = (start, size, first, last) => Math.max(first, Math.min(start, last - size));
+  card.style.left = `${scrollX + within(left, card.offsetWidth, MARGIN, clientWidth - MARGIN)}px`;
+  card.style.top = `${scrollY + within(isBelow ? bottom + GAP : top - GAP - card.offsetHeight, card.offsetHeight, ceiling, floor)}px`;
 }
 
 function open(link) {
@@ -80,6 +83,7 @@ if (card.showPopover) {
   addEventListener("focusin", ({ target }) => isPinned && target !== opener && !card.contains(target) && close());
   addEventListener("resize", () => opener && place());
   for (const type of ["pagehide", "hashchange", "beforeprint"]) addEventListener(type, close);
-  // Escape, a press elsewhere, and the Back button of a phone that has one.
+  addEventListener("keydown", ({ key }) => key === "Escape" && close()); // Sphinx cancels the browser's own answer
+  // A press elsewhere, and the Back button of a phone that has one.
   card.addEventListener("toggle", () => card.matches(":popover-open") || close());
 }

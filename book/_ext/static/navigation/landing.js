@@ -15,7 +15,7 @@ function unfold(target) {
 function repeatHeadings(target) {
   document.querySelector(".pm-repeated")?.remove();
   const headings = target?.matches("tr") && target.closest("table").tHead?.rows[0];
-  if (!headings || target.rowIndex === 1) return;
+  if (!headings || target.rowIndex <= 2) return;
   target.before(Object.assign(headings.cloneNode(true), { id: "", className: "pm-repeated", ariaHidden: true }));
 }
 

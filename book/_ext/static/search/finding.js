@@ -17,18 +17,23 @@ function readPassages() {
   return [...new Map(all.map((passage) => [passage.words + passage.excerpt, passage])).values()];
 }
 
-// What a query names comes first: a definition, then the passage that explains it, then the rest.
-const WEIGHT_IF_NAMED = { term: 60, text: 40, heading: 15, row: 20, code: 20 };
+// A definition comes first, and then the passage that explains it. A term that only holds the query,
+// as "chromatic dispersion" does "dispersion", still beats a name in code, unless it is typed as one.
+const WEIGHT_IF_NAMED = { term: 60, text: 45, heading: 15, row: 20, code: 15 };
+const WEIGHT_IF_IN_NAME = { term: 30, text: 22 };
+const WEIGHT_OF_CODE_NAME = 70;
 
-// Otherwise a title beats a text, words side by side beat scattered ones, an early match beats a
-// late one, and the book beats the manual.
-function relevance({ page, kind, title, words, names, titleWords }, patterns, phrase) {
-  const isNamed = names.some((name) => name.replace(phrase, "") === " ");
-  const inTitle = patterns.every((pattern) => pattern.test(titleWords));
+function weightOfName({ kind, names }, query, phrase) {
+  if (!names.some((name) => name.replace(phrase, "") === " ")) return names.some((name) => phrase.test(name)) ? (WEIGHT_IF_IN_NAME[kind] ?? 0) : 0;
+  return query.includes("_") && ["row", "code"].includes(kind) ? WEIGHT_OF_CODE_NAME : WEIGHT_IF_NAMED[kind];
+}
+
+// Then a title beats a text, words side by side beat scattered ones, an early match beats a late one,
+// and the book beats the manual.
+function relevance({ page, kind, title, words, titleWords }, patterns, phrase) {
+  const inTitle = patterns.every((pattern) => pattern.test(titleWords)) ? 2 + (title === page.title) : 0;
   const last = Math.max(...patterns.map((pattern) => words.search(pattern)));
-  const inBook = page.address.startsWith("book/");
-  const named = isNamed ? WEIGHT_IF_NAMED[kind] + (title === page.title) : 0;
-  return named + 2 * inTitle + 3 * phrase.test(words) + WEIGHT_OF_KIND[kind] + 3 / (1 + last / 100) + 2 * inBook;
+  return inTitle + 3 * phrase.test(words) + WEIGHT_OF_KIND[kind] + 3 / (1 + last / 100) + 2 * page.address.startsWith("book/");
 }
 
 // The passages with every word of a query. If there are none, those with its rarest words.
@@ -46,7 +51,7 @@ function find(query) {
   const some = [...held].map(([passage, share]) => ({ passage, ...share }));
   const whole = some.filter(({ count }) => count === patterns.length);
   const found = whole.length ? whole : some;
-  for (const match of found) match.relevance = relevance(match.passage, patterns, phrase);
+  for (const match of found) match.relevance = weightOfName(match.passage, query, phrase) + relevance(match.passage, patterns, phrase);
   found.sort((a, b) => b.rarity - a.rarity || b.relevance - a.relevance);
   return { found: found.map(({ passage }) => passage), hasEveryWord: whole.length > 0 };
 }
