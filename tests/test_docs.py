@@ -63,7 +63,7 @@ def test_the_readme_gives_the_findings_and_counts_of_the_front_page():
     assert len(findings) == 6
     assert [f for f in findings if f[0] not in readme or f"(book/{f[1]})" not in readme] == []
     trust = unmarked(front).partition("[The scorecard]")[2].partition("Few of Meta")[0]
-    limits = readme.partition("## Limits")[2]
+    limits = readme.partition("## Limits")[2].partition("## Doc")[0]
     assert set(re.findall(r"\d+[.,]\d+", trust)) == set(re.findall(r"\d+[.,]\d+", limits))
 
     tested = [check for check in verify().values() if check.attempts]

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from test_notebooks import CHAPTERS, NOTEBOOKS, code_of
 
+from prometheus_model.report.quoting import unmarked
 from publishing import runner
 
 
@@ -29,7 +30,7 @@ def run_changed(pool, path, name, **changes):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert {output.output_type for output in outputs} <= {"display_data", "execute_result"}
     shown = (o.data.get(kind, "") for o in outputs for kind in ("text/markdown", "text/html"))
-    return "\n".join(shown), list(runner.notices_in(notebook))
+    return unmarked("\n".join(shown)), list(runner.notices_in(notebook))
 
 
 def test_another_overhead_rewrites_one_sentence_and_flags_another(rerun):
@@ -48,19 +49,19 @@ def test_a_rack_with_no_spare_gpus_flags_what_the_chapter_says_of_them(rerun):
 
 
 @pytest.mark.parametrize(
-    ("name", "follows", "is_flagged"),
+    ("name", "follows"),
     [
-        ("index", "would have 11 seconds", False),  # 15% of 20,000 h over a million GPUs
-        ("mtbi", "That is 5.5 minutes on", True),  # 15% of 20,000 h over 32,768 GPUs
-        ("goodput", "is about 230,000", True),  # 20,000 h over 320 s
+        ("index", "would have 11 seconds"),  # 15% of 20,000 h over a million GPUs
+        ("mtbi", "That is 5.5 minutes on"),  # 15% of 20,000 h over 32,768 GPUs
+        ("goodput", "is about 230,000"),  # 20,000 h over 320 s
     ],
 )
-def test_another_mtbi_leaves_no_trace_of_the_published_one(rerun, name, follows, is_flagged):
+def test_another_mtbi_leaves_no_trace_of_the_published_one(rerun, name, follows):
     mtbi = "20,000 GPU-hours"
     text, notices = rerun(name, mtbi_training=mtbi, mtbi_after_fixes=mtbi)
     assert follows in text
     assert re.findall(r".{30}\b(?:47|54),000 GPU", text) == []
-    assert bool(notices) == is_flagged
+    assert notices
 
 
 def suggestions(name):

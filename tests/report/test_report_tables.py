@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 
 from prometheus_model import InputError, figures, verify
 from prometheus_model.charts.style import BLUE, GREEN
-from prometheus_model.data.citing import label, sources
+from prometheus_model.data.citing import label
 from prometheus_model.report import table, verdicts
 from prometheus_model.report.assumption_plot import assumption_plot
 
@@ -37,8 +37,7 @@ def test_each_row_names_and_links_the_source_of_its_figure_and_of_each_input(led
             if figure.kind == "assumed":
                 assert links["assumed"] == f"assumptions.ipynb#{figure.id}"
             else:
-                address = sources()[figure.source].get("url", f"bibliography.ipynb#{figure.source}")
-                assert links[label(figure.source)] == address
+                assert links[label(figure.source)] == f"bibliography.ipynb#{figure.source}"
 
 
 def test_a_working_opens_from_words_that_promise_only_what_is_there(ledger):

@@ -6,6 +6,7 @@ Each mention is a link to an entry of a reference page, and without JavaScript i
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from html import escape, unescape
 from urllib.parse import urlsplit
@@ -140,7 +141,7 @@ def with_cards(app: Sphinx, page: str, html: str) -> str:
     equations, others = defaultdict(list), named_laws(app, page)
     for tex, name in _EQUATION.findall(html):
         equations[name].append(unescape(tex))
-    writers = {
+    writers: dict[str, Callable[[str], str]] = {
         "source": _source_card,
         "figure": lambda id: _figure_card(figures[id]),
         "term": lambda name: _term_card(terms[f"term-{name}"]),
