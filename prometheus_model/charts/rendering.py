@@ -29,7 +29,7 @@ def for_a_script(spec: dict[str, Any]) -> dict[str, Any]:
 
     Altair and vl-convert both write a spec into one as it is.
     """
-    return dict(json.loads(re.sub("<(?=[/!])", "<\N{WORD JOINER}", json.dumps(spec))))
+    return dict(json.loads(re.sub("(?i)<(?=/script|!--)", "<\N{WORD JOINER}", json.dumps(spec))))
 
 
 def render(chart: alt.TopLevelMixin, suffix: str) -> bytes:

@@ -6,6 +6,7 @@ from html import escape
 from ..core.declaring import OWN_DERIVATION
 from ..core.law import Law
 from ..core.text.markup import as_target
+from ..core.text.units import base_unit
 from ..core.variable import Constant, Variable
 from ..models import CONTENTS, planning, symbols, variables_of
 from .lettering import as_html
@@ -32,6 +33,8 @@ def symbol_list(variables: Iterable[Variable], inputs_of: Law | None = None) -> 
     items = []
     for v in variables:
         unit = v.text if isinstance(v, Constant) else v.unit.text
+        if v.unit.logarithmic:  # a formula takes the power itself
+            unit = f"{base_unit(v.unit.dimension)}, quoted in {unit}"
         meaning = escape(f"{v.meaning} ({unit})" if unit else v.meaning)
         # The reference holds over a thousand symbols, too many to typeset.
         letter = f'<span class="pm-letter">{as_html(v.tex) or escape(v.tex)}</span>'

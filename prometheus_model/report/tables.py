@@ -25,7 +25,9 @@ from ..tables.writing import csv_text
 from .assumption_plot import assumption_plot
 from .output import Output
 
-_MAP_STYLE = f"<style>{STYLE}</style>"  # Jupyter has none of the site's
+# Jupyter has none of the site's styles, and no filter for the picture's key to set.
+_MAP_STYLE = f"""<style>{STYLE}.jp-RenderedHTML .pm-failing {{ display: none; }}
+.jp-RenderedHTML .pm-key a {{ color: inherit !important; pointer-events: none; }}</style>"""
 
 
 def _shown(html: str, text: str) -> Output:

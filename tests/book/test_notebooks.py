@@ -15,7 +15,7 @@ from prometheus_model import convert, data, show, verify
 from prometheus_model.data.citing import sources
 from prometheus_model.models import CONTENTS
 from prometheus_model.report.quoting import unmarked
-from publishing.runner import notices_in
+from publishing.runner import notices_in, run, workers
 from refresh_chapters import as_stored
 
 ROOT = Path(__file__).parents[2]
@@ -203,6 +203,17 @@ def test_the_front_page_gives_the_numbers_that_a_chapter_opens_with(chapter, pat
     numbers = re.findall(pattern, re.sub(r"\]\(.*?\)", "", section))
     assert numbers
     assert [number for number in numbers if number not in opening] == []
+
+
+def test_the_first_line_of_a_chapter_prints_nothing_on_a_second_run(tmp_path):
+    lines = {
+        line for n in NOTEBOOKS for c in code_of(n) for line in re.findall("%.*_ext.*", c.source)
+    }
+    cells = [nbformat.v4.new_code_cell(source) for source in (*lines, *lines, "%%prose\nText")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "page.ipynb")
+    with workers() as pool:
+        ran = nbformat.reads(pool.submit(run, tmp_path / "page.ipynb").result(), 4)
+    assert [len(cell.outputs) for cell in ran.cells] == [0, 0, 1]
 
 
 def test_a_sources_note_says_how_much_of_it_was_read():

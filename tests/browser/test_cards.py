@@ -62,6 +62,9 @@ def test_a_tap_opens_each_kind_beside_its_words_and_another_closes_it(phone, sit
         assert link.bounding_box() == place
     phone.locator("div.math").first.tap()
     expect(card).to_contain_text("Law: job_mtbi")
+    # This equation shows two symbols that are not its law's.
+    mention(phone, "law-interruption_allowance").tap()
+    expect(card).to_contain_text("N GPUs that take part")
     assert (phone.url, events) == (f"{site}book/mtbi.html", [])
 
 

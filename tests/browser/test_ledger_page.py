@@ -202,8 +202,9 @@ def test_a_phones_first_screen_leads_to_a_failing_figure_with_its_source(page, s
     link = page.get_by_role("link", name=number).first
     expect(link).to_be_in_viewport()
     link.click()
-    opening = page.locator(":target p", has_text=number).first
-    expect(opening.locator("a[href^=https]").first).to_be_in_viewport()
+    card = page.get_by_role("dialog")
+    expect(card).to_contain_text(verify()[id].verdict)
+    expect(card.get_by_role("link", name="Meta's post")).to_be_in_viewport()
 
 
 def test_a_plots_text_stays_inside_it_and_follows_the_theme(page, site):

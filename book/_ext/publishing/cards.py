@@ -29,7 +29,7 @@ from .terms import GLOSSARY, Term, glossary
 
 _LINK = re.compile(r'<a (?:class="([^"]*)" )?href="([^"]*)"(?: title="[^"]*")?([^>]*)>(.*?)</a>')
 _ENTRY = re.compile(r"(ledger|assumptions|bibliography|glossary|laws)\.html#([\w-]+)")
-_EQUATION = re.compile(r'([^<>]*)</div>\s*<p class="pm-law-link"><a data-card="law-(\w+)"')
+_EQUATION = re.compile(r'>([^<>]*)</div>\s*<p class="pm-law-link"><a data-card="law-(\w+)"')
 _WHOSE = {
     "published": "Published by Meta, on Prometheus",
     "outside": "From another source",

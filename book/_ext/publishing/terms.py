@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from docutils import nodes
+from myst_parser.mdit_to_docutils.base import default_slugify
 from sphinx.application import Sphinx
 
 GLOSSARY = "book/glossary"
@@ -48,7 +49,7 @@ class Term:
 
     @property
     def anchor(self) -> str:
-        return f"term-{nodes.make_id(spellings(self.name)[0]) or self.name.lower()}"
+        return f"term-{default_slugify(spellings(self.name)[0])}"
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -147,8 +148,7 @@ def mark_terms(app: Sphinx, doctree: nodes.document, page: str) -> None:
         prose = [p for p in doctree.findall(nodes.paragraph) if not _is_code(p)]
         for run in (run for paragraph in prose for run in _runs(paragraph)):
             if isinstance(run, nodes.Text):
-                _mark_in_text(
-                    run, in_bold if isinstance(run.parent, nodes.strong) else anywhere, seen
-                )
+                is_bold = isinstance(run.parent, nodes.strong)
+                _mark_in_text(run, in_bold if is_bold else anywhere, seen)
             else:
                 _mark_link(run, terms, seen)

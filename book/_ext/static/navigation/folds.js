@@ -2,7 +2,7 @@
 
 const wereOpen = history.state?.folds ?? []; // read at once, since Sphinx's script clears the state
 const allFolds = () => [...document.querySelectorAll("article details:not(.pm-planner *)")];
-const rememberFolds = () => history.replaceState({ folds: allFolds().map(({ open }) => open) }, "");
+const rememberFolds = () => history.replaceState({ ...history.state, folds: allFolds().map(({ open }) => open) }, "");
 
 addEventListener("click", ({ target }) => target.closest?.("a[href]") && rememberFolds());
 addEventListener("DOMContentLoaded", () => {
