@@ -15,12 +15,14 @@ MIME_TYPE = "application/vnd.vegalite.v5+json"
 SVG = "image/svg+xml"
 
 
-def _rounded(node: Any, digits: int = 10) -> Any:
-    """Round each float in a chart's JSON, since its last digits differ between machines."""
+def with_rounded_floats(node: Any, digits: int = 10) -> Any:
+    """Round each float in some JSON, since its last digits differ between machines."""
     if isinstance(node, dict):
-        return {k: _rounded(v, 6 if k == "datasets" else digits) for k, v in node.items()}
+        return {
+            k: with_rounded_floats(v, 6 if k == "datasets" else digits) for k, v in node.items()
+        }
     if isinstance(node, list):
-        return [_rounded(item, digits) for item in node]
+        return [with_rounded_floats(item, digits) for item in node]
     return float(f"{node:.{digits}g}") if isinstance(node, float) else node
 
 
@@ -30,7 +32,7 @@ def specification(chart: alt.TopLevelMixin, alt_text: str) -> dict[str, Any]:
     # Jupyter cannot recolour its text for a dark theme. The site can, and clears the background.
     spec |= {"config": CONFIG, "description": alt_text, "background": "white"}
     spec["autosize"] = {"type": "fit-x", "contains": "padding", "resize": True}
-    text = json.dumps(_rounded(spec))
+    text = json.dumps(with_rounded_floats(spec))
     # Altair names a data set by a hash of its unrounded numbers.
     for number, name in enumerate(sorted(spec.get("datasets", ()), key=text.index)):
         text = text.replace(name, f"table_{number}")

@@ -85,7 +85,7 @@ def _long(frame: pd.DataFrame, value: Axis) -> pd.DataFrame:
     return pd.concat(columns, ignore_index=True).dropna()
 
 
-def _rows(frame: "pd.DataFrame | pd.Series[float]") -> alt.Y:
+def _rows(frame: pd.DataFrame) -> alt.Y:
     """A vertical axis with a row for each label of the index, in its order."""
     return alt.Y("place:N", title=None, sort=list(frame.index.unique()))
 
@@ -172,16 +172,17 @@ def bars(
 
 def labelled_bars(values: "pd.Series[float]", x: Axis, digits: int = 3) -> alt.LayerChart:
     """A bar for each value, with its number beside it, or on it if there is no room."""
-    chart = bars(values.to_frame("value"), x)
+    frame = values.to_frame("value")
+    chart = bars(frame, x)
     text = vega_text("datum.value", x.unit, digits)
     is_long = "scale('x', datum.value) > width - 90"
-    label = alt.Chart(_long(values.to_frame("value"), x)).mark_text(
+    label = alt.Chart(_long(frame, x)).mark_text(
         dx=alt.expr(f"{is_long} ? -5 : 5"),
         align=alt.expr(f"{is_long} ? 'right' : 'left'"),
         color=alt.expr(f"{is_long} ? 'white' : '{INK}'"),
         fontWeight="bold",
     )
-    labels = label.transform_calculate(text=text).encode(_rows(values), x="value:Q", text="text:N")
+    labels = label.transform_calculate(text=text).encode(_rows(frame), x="value:Q", text="text:N")
     return alt.LayerChart(layer=[chart, labels], height=chart.height)
 
 

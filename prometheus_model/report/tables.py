@@ -23,6 +23,7 @@ from ..core.text.markup import as_target, html_table, row
 from ..core.text.printing import show_number, show_range
 from ..tables.writing import csv_text
 from .assumption_plot import assumption_plot
+from .captions import with_rounded_floats
 from .output import Output
 
 # Jupyter has none of the site's styles, and no filter for the picture's key to set.
@@ -137,8 +138,7 @@ def ledger_tally() -> Output:
 
 def ledger_files(digits: int = 17) -> dict[str, str]:
     """The text of the ledger's downloads, by file name, with numbers to some digits."""
-    text = json.dumps([check.to_dict() for check in verify().values()])
-    rows = json.loads(text, parse_float=lambda number: float(f"{float(number):.{digits}g}"))
+    rows = with_rounded_floats([check.to_dict() for check in verify().values()], digits)
     return {"ledger.csv": "\ufeff" + csv_text(rows), "ledger.json": json.dumps(rows, indent=2)}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import sympy
@@ -29,6 +30,7 @@ def _compact(tex: str) -> str:
     return re.sub(r"\\(begin|end)\{aligned\}|\\[,;]|\s", "", tex)
 
 
+@cache
 def _formulas(law: Law) -> set[str]:
     """A law's right side as it was written, and as SymPy prints it at the end of a derivation."""
     printed = sympy.latex(law.expression, ln_notation=True)

@@ -24,8 +24,10 @@ const WEIGHT_IF_IN_NAME = { term: 30, text: 22 };
 const WEIGHT_OF_CODE_NAME = 70;
 
 function weightOfName({ kind, names }, query, phrase) {
-  if (!names.some((name) => name.replace(phrase, "") === " ")) return names.some((name) => phrase.test(name)) ? (WEIGHT_IF_IN_NAME[kind] ?? 0) : 0;
-  return query.includes("_") && ["row", "code"].includes(kind) ? WEIGHT_OF_CODE_NAME : WEIGHT_IF_NAMED[kind];
+  const isNamed = names.some((name) => name.replace(phrase, "") === " ");
+  const isTypedAsCode = query.includes("_") && ["row", "code"].includes(kind);
+  if (isNamed) return isTypedAsCode ? WEIGHT_OF_CODE_NAME : WEIGHT_IF_NAMED[kind];
+  return names.some((name) => phrase.test(name)) ? (WEIGHT_IF_IN_NAME[kind] ?? 0) : 0;
 }
 
 // Then a title beats a text, words side by side beat scattered ones, an early match beats a late one,
