@@ -48,24 +48,45 @@ def simulation() -> Iterator[Case]:
     yield Case("Simulate 900 days", lambda: run(days=900), "90 days", run, True)
 
 
+def spellings(log: pd.DataFrame) -> dict[str, tuple[pd.DataFrame, dict[str, str]]]:
+    """A log with each slower form of date or duration, and the options that it needs."""
+
+    def dated(form: str) -> pd.DataFrame:
+        return log.assign(start=log["start"].dt.strftime(form), end=log["end"].dt.strftime(form))
+
+    def lasting(form: str) -> pd.DataFrame:
+        parts = (log["end"] - log["start"]).dt.components.to_numpy().tolist()
+        return log.drop(columns="end").assign(duration=[form.format(*each) for each in parts])
+
+    return {
+        "`03/05/2026 02:30:00 PM`": (dated("%m/%d/%Y %I:%M:%S %p"), {}),
+        "`Thu, 05 March 2026 14:30:00 GMT`": (dated("%a, %d %B %Y %H:%M:%S GMT"), {}),
+        "`20260305T143000`": (dated("%Y%m%dT%H%M%S"), {}),
+        "a time zone": (log, {"timezone": "Asia/Kolkata"}),
+        "`1d 3h 20m 5s`": (lasting("{}d {}h {}m {}s"), {}),
+        "`1-03:20:05`": (lasting("{}-{:02}:{:02}:{:02}"), {}),
+    }
+
+
 def fault_logs(folder: Path) -> Iterator[Case]:
     random, rows = np.random.default_rng(0), 10**6
     starts = pd.Timestamp("2026-01-01") + pd.to_timedelta(np.arange(rows) * 30, "s")
     ends = starts + pd.to_timedelta(random.integers(1, 10**5, rows), "s")
     log = pd.DataFrame({"node": random.integers(50_000, size=rows), "start": starts, "end": ends})
-    iso, spelled, short = (folder / f"{name}.csv" for name in ("iso", "spelled", "short"))
+    iso, short = folder / "iso.csv", folder / "short.csv"
     log.to_csv(iso, index=False)
-    log.to_csv(spelled, index=False, date_format="%m/%d/%Y %I:%M:%S %p")
     log[: rows // 10].to_csv(short, index=False)
 
-    def analyse(path: Path) -> Work:
-        return lambda: analyse_faults(path, nodes=50_000, gpus_per_node=8, span="348 d")
+    def analyse(path: Path, **options: str) -> Work:
+        return lambda: analyse_faults(path, nodes=50_000, gpus_per_node=8, span="348 d", **options)
 
     def read() -> object:
         return pd.read_csv(iso, parse_dates=["start", "end"])
 
     yield Case("Analyse a log of a million rows", analyse(iso), "`pandas.read_csv` of it", read)
-    yield Case("The same with US dates", analyse(spelled), "ISO dates", analyse(iso))
+    for form, (spelled, options) in spellings(log).items():
+        spelled.to_csv(path := folder / "spelled.csv", index=False)
+        yield Case(f"The same with {form}", analyse(path, **options), "ISO dates", analyse(iso))
     yield Case("A million rows", analyse(iso), "100,000 rows", analyse(short), True)
 
 
@@ -103,6 +124,22 @@ def traces(folder: Path) -> Iterator[Case]:
     yield Case("Ten million rows", analyse(smi), "a million rows", analyse(short), True)
 
 
+def wide_traces(folder: Path) -> Iterator[Case]:
+    """Traces of 600 polls with a column for each GPU."""
+    frames, paths = {}, {}
+    for gpus in (1000, 10_000):
+        watts = np.random.default_rng(0).normal(600, 50, (600, gpus)).round(2)
+        times = pd.Index(np.arange(600) / 10, name="time_s")
+        frames[gpus] = pd.DataFrame(watts, times, [f"GPU {i} (W)" for i in range(gpus)])
+        frames[gpus].to_csv(paths.setdefault(gpus, folder / f"wide-{gpus}.csv"))
+    read = partial(pd.read_csv, paths[10_000])
+    work = partial(analyse_trace, paths[10_000])
+    yield Case("Analyse 10,000 GPUs with a column each", work, "`pandas.read_csv` of it", read)
+    for kind, of in (("a file", paths), ("a DataFrame", frames)):
+        works = (partial(analyse_trace, of[gpus]) for gpus in (10_000, 1000))
+        yield Case(f"10,000 columns in {kind}", next(works), "1,000 columns", next(works), True)
+
+
 def against_mlsysim() -> None:
     """A search and a scalar call, beside mlsysim's in an environment of its own."""
     job = EXAMPLE_JOBS["MoE"] | {"gpu": "Catalina", "gpus": 4096}
@@ -138,7 +175,11 @@ if __name__ == "__main__":
     print("| Work | Seconds | Baseline | Time ratio | Memory ratio |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         groups = [library.sweeps(), library.searches(), library.commands(), library.plans()]
-        for cases in (*groups, simulation(), fault_logs(Path(folder)), traces(Path(folder))):
+        groups += [
+            simulation(),
+            *(read(Path(folder)) for read in (fault_logs, traces, wide_traces)),
+        ]
+        for cases in groups:
             for case in cases:
                 print(row(case), flush=True)
         build_the_book(folder)

@@ -4,7 +4,7 @@ from html import escape
 
 import altair as alt
 
-from .rendering import on_white, render
+from .rendering import on_white, svg_or_note
 
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -28,7 +28,7 @@ details > :not(summary) {{ margin-left: 1rem; }}
 
 def picture(chart: alt.TopLevelMixin, caption: str) -> str:
     """A chart, drawn into the page."""
-    drawing = render(on_white(chart), ".svg").decode()
+    drawing = svg_or_note(on_white(chart).to_dict())
     return f"<figure>{drawing}<figcaption>{escape(caption)}</figcaption></figure>"
 
 

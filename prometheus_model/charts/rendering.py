@@ -3,10 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
+from html import escape
 from typing import Any, TypeVar
 
 import altair as alt
 
+from ..core.errors import InputError, warn
+from .converter import convert
 from .style import CONFIG, HEIGHT, WIDTH
 
 Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
@@ -34,11 +37,18 @@ def for_a_script(spec: dict[str, Any]) -> dict[str, Any]:
 
 def render(chart: alt.TopLevelMixin, suffix: str) -> bytes:
     """A chart as a file that opens with no network: `.html`, `.svg` or `.png`."""
-    import vl_convert
-
     spec = chart.to_dict()
     if suffix == ".png":
-        return vl_convert.vegalite_to_png(spec, scale=2)
+        return convert("vegalite_to_png", spec, scale=2)
     if suffix == ".svg":
-        return vl_convert.vegalite_to_svg(spec).encode()
-    return vl_convert.vegalite_to_html(for_a_script(spec), bundle=True).encode()
+        return convert("vegalite_to_svg", spec)
+    return convert("vegalite_to_html", for_a_script(spec), bundle=True)
+
+
+def svg_or_note(spec: dict[str, Any]) -> str:
+    """A chart to put in a page. If it cannot be drawn, a warning and the page both say why."""
+    try:
+        return convert("vegalite_to_svg", spec).decode()
+    except InputError as error:
+        warn(f"{error}; the page has none")
+        return f"<p><em>Left out, since this computer {escape(str(error))}.</em></p>"

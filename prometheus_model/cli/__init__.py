@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 import warnings
@@ -10,6 +11,7 @@ import click
 
 from .. import __version__
 from ..core.errors import InputError, UnreachableError, ValidityWarning
+from ..tables.writing import FILES_USED
 from . import claims, failures, laws, links, plan, traces, training
 from .options import with_flags
 from .output import printable
@@ -38,6 +40,16 @@ def commands() -> None:
     """
 
 
+def _buffer_output() -> None:
+    """Give standard output a buffer, without which Python ignores a write that falls short."""
+    if sys.stdout is None:
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+        raise InputError("cannot write the result: standard output is closed")
+    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.FileIO):
+        encoding, errors = sys.stdout.encoding, sys.stdout.errors
+        sys.stdout = open(raw.fileno(), "w", -1, encoding, errors, closefd=False)  # noqa: SIM115
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, print its warnings and any error, and exit with its status."""
     if arguments is None:
@@ -48,12 +60,14 @@ def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
 
     def say(label: str, message: str) -> None:
-        message = with_flags(message, commands.commands.get(words[0], commands))
+        message = with_flags(message, commands.commands.get("".join(words[:1]), commands))
         click.echo(f"{label}: {printable(message)}", err=True)
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ValidityWarning)
         try:
+            FILES_USED.clear()
+            _buffer_output()
             commands(arguments, prog_name="prometheus-model")
         except (InputError, UnreachableError) as error:
             say("Error", str(error))

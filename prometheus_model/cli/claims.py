@@ -136,7 +136,7 @@ def verify(
 
         subject = Path(claims).name if claims else "the figures published on Prometheus"
         html = audit_report(checks, title or f"Audit of {subject}").encode(errors="replace")
-        write_whole(report, html, [Path(claims)] if claims else [])
+        write_whole(report, html)
     if style == "table":
         print_read(ledger._account)
         _print_ledger(checks, bool(changes))

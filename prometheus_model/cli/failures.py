@@ -55,7 +55,12 @@ def _column_options(command: Any) -> Any:
     "--nodes", required=True, metavar="N", help="Nodes watched, with those that never failed."
 )
 @click.option("--gpus-per-node", required=True, metavar="G", help="GPUs in each node.")
-@click.option("--span", required=True, metavar="TIME", help='Time watched, such as "348 d".')
+@click.option(
+    "--span",
+    required=True,
+    metavar="TIME",
+    help='Time watched: "348 d", or "2026-03-01 to 2026-04-01".',
+)
 @plot_option
 @reading_options
 @_column_options
@@ -72,9 +77,9 @@ def failures(log: Path, plot: Path | None, style: str, **options: Any) -> None:
 
     columns = {role: name for role in ROLES if (name := options.pop(role)) is not None}
     report = analyse_faults(log, columns=columns, **options)
+    rows = [("Read", "\n".join(report.read)), *_summary(report.to_dict())]
+    print_result(report.to_dict(), style, ["", ""], rows)
     if plot:
         from ..faults.plots import plot_faults
 
-        save_plot(plot_faults(report), plot, log)
-    rows = [("Read", "\n".join(report.read)), *_summary(report.to_dict())]
-    print_result(report.to_dict(), style, ["", ""], rows)
+        save_plot(plot_faults(report), plot)

@@ -10,6 +10,7 @@ import click
 
 from ..core.errors import InputError
 
+CSV = (".csv",)
 HTML = (".html", ".htm")
 _PICTURES = (".html", ".svg", ".png")
 # A user's text, as `repr` quotes it. The apostrophe in "a GPU's" opens no quotation.
@@ -35,30 +36,21 @@ def with_flags(message: str, command: click.Command) -> str:
     return re.sub(f"{_QUOTED}|{_PARAMETER}", as_typed, message)
 
 
-def _check_picture(_context: click.Context, _option: object, path: Path | None) -> Path | None:
-    if path and path.suffix.lower() not in _PICTURES:
-        raise InputError(f"--plot: {path} must end in {', '.join(_PICTURES)}")
-    return path
-
-
 def output_option(flag: str, endings: tuple[str, ...], help: str) -> Callable[[Any], Any]:
     """An option for a file to write. With its name forgotten, it would take the next: an input."""
 
     def check(_context: click.Context, _option: object, path: Path | None) -> Path | None:
-        if path and os.path.isfile(path) and path.suffix.lower() not in endings:
-            raise InputError(f"{flag} would replace {path}; give a name that ends in {endings[0]}")
+        # A table may go to any new file or to a pipe, since only a page's ending says what it is.
+        is_free = endings == CSV and not os.path.isfile(path or "")
+        if path and path.suffix.lower() not in endings and not is_free:
+            raise InputError(f"{flag}: {path} must end in {' or '.join(endings)}")
         return path
 
     as_path = click.Path(path_type=Path)
     return click.option(flag, type=as_path, metavar="FILE", callback=check, help=help)
 
 
-plot_option = click.option(
-    "--plot",
-    type=click.Path(path_type=Path),
-    callback=_check_picture,
-    help="Draw to an .html, .svg or .png file.",
-)
+plot_option = output_option("--plot", _PICTURES, "Draw to an .html, .svg or .png file.")
 _time_unit = click.option(
     "--time-unit", metavar="UNIT", help="The unit of times that are bare numbers."
 )
@@ -81,9 +73,9 @@ def reading_options(command: Any) -> Any:
     return _where(_time_unit(_date_order(_timezone(command))))
 
 
-def save_plot(chart: Any, path: Path, *sources: Path) -> None:
-    """Draw an Altair chart to a file, which may not be one of its `sources`."""
+def save_plot(chart: Any, path: Path) -> None:
+    """Draw an Altair chart to a file. Do it last, so that a failure costs no other result."""
     from ..charts.rendering import render
     from ..tables.writing import write_whole
 
-    write_whole(path, render(chart, path.suffix.lower()), sources)
+    write_whole(path, render(chart, path.suffix.lower()))

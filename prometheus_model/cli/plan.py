@@ -1,5 +1,6 @@
 """The `plan` command."""
 
+import os
 import re
 import warnings
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import click
 
 from ..core.errors import InputError, warn
 from .laws import read_assignments
-from .options import HTML, output_option, plot_option, save_plot
+from .options import CSV, HTML, output_option, plot_option, save_plot
 from .output import csv_chunks, format_option, print_data, print_json, records_of
 from .training import calibrate_option, gpu_file_option
 
@@ -28,9 +29,7 @@ def _scenario_and_changes(words: Sequence[str]) -> tuple[str | None, dict[str, A
     return None, dict(read_assignments(words))
 
 
-def _sweep(
-    plan: "Plan", words: Sequence[str], output: Path | None, files_read: list[Path], style: str
-) -> None:
+def _sweep(plan: "Plan", words: Sequence[str], output: Path | None, style: str) -> None:
     """Sweep a plan, and print the rows or write them to `output`."""
     from ..tables.writing import write_whole
     from . import plan_views as views
@@ -43,7 +42,7 @@ def _sweep(
         with progress("Writing") as advance:
             text = "".join(csv_chunks(frame, advance))
         if output:
-            write_whole(output, text.encode(), files_read)
+            write_whole(output, text.encode())
         else:
             print_data(text)
     elif style == "json":
@@ -80,7 +79,7 @@ def _sweep(
     metavar="NAME=VALUES",
     help='As in "reserve=1, 2, 5%". Repeat it for a grid.',
 )
-@output_option("--output", (".csv",), "Write the sweep to a CSV file.")
+@output_option("--output", CSV, "Write the sweep to a CSV file.")
 @click.option(
     "--compare",
     multiple=True,
@@ -113,10 +112,6 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     _check_options(options)
     chosen = _base_of_sweep(words, options) if options["sweep"] else _planned(words, options)
     tornado = chosen.tornado(options["tornado"], assumptions=options["vary_assumed"])
-    other_scenario, _ = _scenario_and_changes(options["compare"])
-    files_read = [*chosen.files, Path(other_scenario)] if other_scenario else chosen.files
-    if options["plot"] or options["report"]:
-        _write_files(chosen, tornado, files_read, options)
     if options["explain"]:
         views.print_explanation(chosen, options["explain"], style)
     elif options["inputs"]:
@@ -124,11 +119,13 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     elif options["best_spares"]:
         views.print_best_spares(chosen, style)
     elif options["sweep"]:
-        _sweep(chosen, options["sweep"], options["output"], files_read, style)
+        _sweep(chosen, options["sweep"], options["output"], style)
     elif options["compare"]:
         views.print_comparison(chosen, _compared_with(chosen, words, options), style)
     else:
         views.print_results(chosen, tornado, options["vary_assumed"], options["seed"], style)
+    if options["plot"] or options["report"]:
+        _write_files(chosen, tornado, options)
 
 
 def _check_options(options: dict[str, Any]) -> None:
@@ -141,6 +138,9 @@ def _check_options(options: dict[str, Any]) -> None:
         raise InputError("--for needs --target")
     if options["output"] and not options["sweep"]:
         raise InputError("--output needs --sweep")
+    files = [os.path.realpath(options[n]) for n in ("output", "report", "plot") if options[n]]
+    if len({*files}) < len(files):
+        raise InputError("two outputs name the same file; give each a name of its own")
 
 
 def _planned(words: Sequence[str], options: dict[str, Any], other: str | None = None) -> "Plan":
@@ -174,16 +174,14 @@ def _base_of_sweep(words: Sequence[str], options: dict[str, Any]) -> "Plan":
     return plan
 
 
-def _write_files(
-    plan: "Plan", tornado: "pd.DataFrame", files_read: list[Path], options: dict[str, Any]
-) -> None:
-    """Write the files of `--plot` and `--report`, never over one that was read."""
+def _write_files(plan: "Plan", tornado: "pd.DataFrame", options: dict[str, Any]) -> None:
+    """Write the files of `--report` and `--plot`, once every input has been read."""
     from ..charts.rendering import on_white
     from ..planner.plots import plan_report, plot_tornado
     from ..tables.writing import write_whole
 
-    if options["plot"]:
-        save_plot(on_white(plot_tornado(tornado)), options["plot"], *files_read)
     if options["report"]:
         page = plan_report(plan, assumptions=options["vary_assumed"], seed=options["seed"])
-        write_whole(options["report"], page.encode(), files_read)
+        write_whole(options["report"], page.encode())
+    if options["plot"]:
+        save_plot(on_white(plot_tornado(tornado)), options["plot"])

@@ -88,8 +88,8 @@ def power_trace(trace: Path, plot: Path | None, style: str, **options: Any) -> N
     from ..traces.analysis import analyse_trace
 
     report = analyse_trace(trace, **options)
+    print_result(report.to_dict(), style, ["", ""], _summary(report))
     if plot:
         from ..traces.plots import plot_trace
 
-        save_plot(plot_trace(report), plot, trace)
-    print_result(report.to_dict(), style, ["", ""], _summary(report))
+        save_plot(plot_trace(report), plot)

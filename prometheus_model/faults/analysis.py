@@ -1,9 +1,9 @@
 """What a fault log says about MTBI, bursts, repairs and spares."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..core.errors import InputError, blame, warn
+from ..core.errors import InputError, warn
 from ..core.intervals import Bools, Floats
 from ..core.solving import last_true
 from ..core.text.press import read_claim
@@ -20,12 +20,18 @@ from ..core.text.printing import show
 from ..core.text.units import read_unit
 from ..core.variable import COUNT, Variable
 from ..models import laws, symbols
+from ..tables.cells import Column, as_cells
+from ..tables.dates import read_dates
 from ..tables.durations import TimeOptions
+from ..tables.files import naming
+from ..tables.times import Span
 from . import survival
 from .logs import FaultLog, read_faults
+from .periods import end_of_watch
 
 Curves = dict[str, list[list[float]]]
 
+_FORMS = "the parsable or aligned output of sacct or of sacctmgr show event"
 _HOUR = 3600
 _CONFIDENCE = 0.95
 _RISK = 0.01
@@ -209,14 +215,15 @@ def _describe_down(faults: pd.DataFrame, nodes: int, span: float, curves: Curves
     }
 
 
-def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> FaultReport:
+def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, watch: Span) -> FaultReport:
     """The report on a log that has been read, with a warning of anything that looks wrong."""
-    faults = pd.DataFrame({"node": log.nodes, "start": log.starts})
+    faults, span = pd.DataFrame({"node": log.nodes, "start": log.starts}), watch.seconds
     if (seen := int(np.count_nonzero(np.bincount(log.nodes)))) > nodes:
         raise InputError(f"the log names {seen:,} nodes, but nodes is {nodes:,}")
-    if (length := float(np.ptp(log.starts))) > 1.02 * span:
-        cover = f"the faults cover {show(length, 'days')}, but the span is {show(span, 'days')}"
-        warn(f"{cover}; all of them are counted", stacklevel=3)
+    dates = [] if watch.start is None or log.starts[0] < 9e8 else [watch.start, watch.start + span]
+    if (length := float(np.ptp(np.r_[log.starts, dates]))) > 1.02 * span:
+        cover = f"the faults{' and the dates' * bool(dates)} cover {show(length, 'days')}"
+        warn(f"{cover}, but the span is {show(span, 'days')}; all of them are counted")
     in_order = np.sort(_sortable_pairs(log.starts, log.nodes), kind="stable")
     if repeats := (np.diff(in_order) == 0).sum():
         same = f"faults with the same node and start as another: {repeats:,}"
@@ -226,8 +233,7 @@ def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> Fa
     found = _describe_gaps(gaps[gaps > 0], curves)
     if log.ends is not None:
         closed = ~np.isnan(log.ends)
-        # A repair that is still open has lasted until the last time in the log.
-        ends = np.where(closed, log.ends, np.nanmax([log.starts, log.ends]))
+        ends = np.where(closed, log.ends, end_of_watch(log.starts, log.ends, watch))
         with ThreadPoolExecutor(1) as pool:  # both are mostly sorting, which frees the interpreter
             repairs = pool.submit(_describe_repairs, _in_hours(ends - log.starts), closed, curves)
             found |= _describe_down(faults.assign(end=ends), nodes, span, curves) | repairs.result()
@@ -247,6 +253,15 @@ def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, span: float) -> Fa
         curves={name: curves[name] for name in ("gaps", "repairs", "down") if name in curves},
         **found,
     )
+
+
+def _read_span(span: float | str, options: TimeOptions) -> Span:
+    if isinstance(span, str) and (found := re.fullmatch(r"(\d{4}-.*) to (\d{4}-.*)", span.strip())):
+        dates = Column("", as_cells(found.groups()), lambda _: "`span`")
+        start, end = read_dates(dates, None, options.timezone, False)
+        return Span(float(symbols.span.read_exact(end - start)), read_unit("days"), start)
+    seconds = float(symbols.span.read_exact(span))
+    return Span(seconds, read_claim(span).unit if isinstance(span, str) else read_unit("s"))
 
 
 def analyse_faults(
@@ -277,7 +292,8 @@ def analyse_faults(
     gpus_per_node : int or str
         The GPUs in each node.
     span : float or str
-        The time that was watched: seconds, or text such as `"348 d"`.
+        The time that was watched: seconds, or text such as `"348 d"` or
+        `"2026-03-01 to 2026-04-01"`. A repair that is still open lasts to its end.
     columns : mapping, optional
         The column for a role whose name is unusual, as in `{"start": "Began"}`. The roles are
         node, start, end, duration, time and event.
@@ -307,9 +323,8 @@ def analyse_faults(
     (640.0, 2.0)
     """
     fleet, per_node = int(_NODES.read_exact(nodes)), int(_GPUS_PER_NODE.read_exact(gpus_per_node))
-    seconds = float(symbols.span.read_exact(span))
-    span_unit = read_claim(span).unit if isinstance(span, str) else read_unit("s")
-    chosen, options = columns or {}, TimeOptions(time_unit, date_order, timezone)
-    with nullcontext() if isinstance(log, pd.DataFrame) else blame(str(log)):
-        faults = read_faults(log, chosen, options, (seconds, span_unit), sheet, where)
-        return _summarise(faults, fleet, per_node, seconds)
+    options = TimeOptions(time_unit, date_order, timezone)
+    watch = _read_span(span, options)
+    with naming(log, _FORMS, "fault-logs"):
+        faults = read_faults(log, columns or {}, options, watch, sheet, where)
+        return _summarise(faults, fleet, per_node, watch)

@@ -61,11 +61,11 @@ def pair_events(
     labels = {name: table[name].distinct()[0] for name in describing}
     described = pd.DataFrame(labels | {"": nodes}).groupby([*labels, ""], sort=False).ngroup()
     ends, early = _pair(described.to_numpy(), times, is_start)
-    if len(early):
+    if len(early) or described.max() < len(np.unique(nodes)):  # they disagree, or add nothing
         describing, (ends, early) = [], _pair(nodes, times, is_start)
     # A state may be written down again and again, or pass from drained to down.
-    is_state = re.fullmatch("(.*_)?(state|status)", column) and not describing
-    if is_state and is_start.any() and (len(early) or np.isnan(ends).any()):
+    is_state = re.fullmatch("(.*_)?(state|status)", column) or words.find("drain.*")
+    if is_state and not describing and is_start.any() and (len(early) or np.isnan(ends).any()):
         kept = _changes(nodes, times, is_start)
         ends, _ = _pair(nodes[kept], times[kept], is_start[kept])
         used = table.without(~kept, "rows that leave a node up or down as it was")

@@ -5,50 +5,68 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.errors import InputError
-from ..core.intervals import Ints
+from ..core.intervals import Floats, Ints
 from ..tables.files import Limits
 from ..tables.headings import matching
 from ..tables.table import Table
-from . import slurm
+from .hosts import hosts_in
 
 _PLACES = r"(cluster|site|data_?cent(er|re)|dc|region)(_?(id|name))?"
+_TOGETHER = 10  # seconds, within which Slurm ends the jobs on a node that has failed
+
+
+def _one_for_each_failure(rows: Ints, nodes: Ints, ends: Floats) -> Ints:
+    """The entries that stand for a fault, given one for each node of each job.
+
+    Each job is put down to the node that it shares with most others that end together.
+    """
+    order = np.lexsort((ends[rows], nodes))
+    is_new = np.r_[True, (np.diff(nodes[order]) != 0) | (np.diff(ends[rows][order]) > _TOGETHER)]
+    failure = np.cumsum(is_new) - 1
+    blamed = pd.Series(np.bincount(failure)[failure]).groupby(rows[order]).idxmax()
+    return np.sort(order[is_new][np.unique(failure[blamed.to_numpy(int)])])
 
 
 def read_nodes(
-    table: Table, name: str, of_jobs: bool, limits: Limits
+    table: Table, name: str, job_ends: Floats | None, limits: Limits
 ) -> tuple[Ints, Ints, list[str]]:
     """The row of each fault and its node's number, and any other columns that tell nodes apart.
 
-    A row has a fault for each node in its host list. A job has one, on its first node unless
-    Slurm names another.
+    A row has a fault for each node in its host list, but jobs have one for each node that failed.
     """
     names, used = table.filled(name), []
-    if of_jobs and (used := matching(table.headings, ["failed_no(de)?"])):
-        failed = table[used[0]]
+    if job_ends is not None and (used := matching(table.headings, ["failed_no(de)?"])):
+        failed = table[used[0]].without_missing()
         names = replace(names, values=pc.if_else(failed.are_empty(), names.cells, failed.cells))
     codes, labels = names.distinct()
     if cut := labels.find(r".{7,}\+"):
         raise InputError(f"Slurm cut the name {cut!r} short; export the log in its parsable form")
     texts, sizes = labels.texts(), np.ones(len(labels), int)
     if labels.find(r".*[,;\[{ ].*"):
-        lists = labels.each(slurm.hosts_in)
-        sizes = sizes if of_jobs else np.array([size for size, _ in lists])
+        lists = labels.each(hosts_in)
+        sizes = np.array([size for size, _ in lists])
+        if job_ends is not None:  # a job that ends alone needs only its first node
+            order = np.argsort(job_ends)
+            near = np.flatnonzero(np.diff(job_ends[order]) <= _TOGETHER)
+            sizes[~np.isin(np.arange(len(sizes)), codes[order[np.r_[near, near + 1]]])] = 1
         limits.check(int(sizes[codes].sum()))
         texts = [
             x for size, (_, hosts) in zip(sizes, lists, strict=True) for x in islice(hosts, size)
         ]
     hosts, _ = pd.factorize(np.array([text.casefold() for text in texts], object))
-    counts = sizes[codes]
-    rows = np.repeat(np.arange(len(table)), counts)
-    # A row's last fault is on the last host in its list, and the others count back from that.
-    nodes = hosts[np.arange(len(rows)) + (np.cumsum(sizes)[codes] - np.cumsum(counts))[rows]]
+    rows = np.repeat(np.arange(len(table)), sizes[codes])
+    nodes = (
+        pa.ListArray.from_arrays(np.r_[0, np.cumsum(sizes)], hosts).take(codes).flatten().to_numpy()
+    )
     # Each cluster may have a node of one name, and each rack a node of one number.
     places = f"{_PLACES}|rack(_?id)?|chassis" if labels.fits(r"\d{1,2}").all() else _PLACES
     for place in matching([n for n in table if n != name], [places]):
         split, kinds = pd.factorize(nodes * len(table) + table[place].distinct()[0][rows])
         if len(kinds) > nodes.max() + 1 and not table[place].are_empty().any():
             nodes, used = split, [*used, place]
-    return rows, nodes, used
+    kept = slice(None) if job_ends is None else _one_for_each_failure(rows, nodes, job_ends)
+    return rows[kept], nodes[kept], used

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from ..core.errors import InputError, warn
@@ -20,6 +21,7 @@ from .roles import date_beside
 
 _STILL_OPEN = r"open|ongoing|pending|unresolved|still open|tbd|infinity|unknown|-1(\.0*)?"
 _FAR = 10  # spans
+_DATED = 9e8  # seconds: a later time counts from 1970, and not from the start of the log
 
 
 def _with_dates(table: Table, name: str, column: Column) -> Column:
@@ -51,7 +53,8 @@ def read_periods(
     clocked = columns[: 1 + ("end" in roles)]
     (starts, *others), clock, kind = read_times(clocked, options, commas, span)
     if "elapsed" in roles:
-        return starts + read_durations(table.filled(roles["elapsed"]), options, commas), None, kind
+        elapsed = read_durations(table.filled(roles["elapsed"]), TimeOptions("s"), commas)
+        return starts + elapsed, None, kind
     if "duration" in roles:
         return starts, starts + read_durations(columns[1], options, commas), kind
     if not last:
@@ -59,7 +62,7 @@ def read_periods(
     ends = others[0]
     if (date := date_beside(table, last)) and date == date_beside(table, roles["start"]):
         ends = np.where(ends < starts, ends + DAY, ends)  # past midnight
-    if starts[0] > 9e8 and clock in (Clock.DATES, Clock.UNIX):
+    if starts[0] > _DATED and clock in (Clock.DATES, Clock.UNIX):
         # Databases mark no end by 1970 or before, by 2099 or after, or by the end of 32-bit time.
         is_open = (ends < DAY) | (ends >= 4.07e9) | (np.abs(ends - 2**31) < DAY)
         ends = np.where(is_open, np.nan, ends)
@@ -81,14 +84,33 @@ def are_lifetimes(table: Table, starts: Floats, ends: Floats, options: TimeOptio
     return False
 
 
-def _refuse_far(table: Table, name: str, distances: Floats, reach: float) -> None:
-    """Stop at a time that is too far from the others to be meant."""
-    if (is_far := distances > _FAR * reach).any():
-        row = int(is_far.argmax())
-        far = (
-            f"is {show(distances[row], 'days')} from the other times, over {_FAR} times the `span`"
+def end_of_watch(starts: Floats, ends: Floats, span: Span) -> float:
+    """The time to which a repair that is still open has lasted, with a warning if that is a guess.
+
+    A span without dates begins at time zero or on the first of a month, if the faults then lie
+    within it, and otherwise at the first fault.
+    """
+    first, last, is_open = starts.min(), np.nanmax([starts, ends]), np.isnan(ends)
+    is_dated, start = first > _DATED, span.start
+    if start is None or not is_dated:
+        start = (
+            pd.Timestamp(first, unit="s").normalize().replace(day=1).timestamp() if is_dated else 0
         )
-        raise suspect_row(table, name, row, far)
+        start = start if start <= first and starts.max() <= start + span.seconds else first
+    until = float(max(last, start + span.seconds))
+    doubt, down = (
+        is_open.sum() * (first + span.seconds - last),
+        np.where(is_open, until, ends) - starts,
+    )
+    if is_dated and span.start is None and doubt > 0.05 * down.sum():
+        dates = " to ".join(
+            str(np.datetime64(int(t // DAY), "D")) for t in (start, start + span.seconds)
+        )
+        warn(
+            f"repairs that are still open: {is_open.sum():,}; the time down depends on when the "
+            f'watch ended, and is that for `span="{dates}"`; give the dates to be sure'
+        )
+    return until
 
 
 def check_periods(
@@ -102,12 +124,14 @@ def check_periods(
     """Refuse times that cannot be, and warn of repairs that outlast the span."""
     distances = np.abs(starts - np.quantile(starts, 0.5, method="lower"))
     reach = max(span, 2 * float(np.quantile(distances, 0.5, method="lower")))
-    if roles["start"] not in settled:
-        _refuse_far(table, roles["start"], distances, reach)
-    if ends is not None:
-        refuse(ends < starts, table.place, "the fault ends before it starts")
-        if (last := roles.get("end") or roles["duration"]) not in settled:
-            _refuse_far(table, last, ends - starts, reach)
-        if (late := ends - starts > reach).any():
-            first = table.place(int(late.argmax()))
-            warn(f"repairs that outlast the span: {late.sum():,}, as on {first}; all are counted")
+    lengths, last = (
+        (0 * starts, "") if ends is None else (ends - starts, roles.get("end") or roles["duration"])
+    )
+    refuse(lengths < 0, table.place, "the fault ends before it starts")
+    for name, far in ((roles["start"], distances), (last, lengths)):
+        for row in () if name in settled else np.flatnonzero(far > _FAR * reach):
+            how = f"{show(far[row], 'days')} from the other times, over {_FAR} times the `span`"
+            raise suspect_row(table, name, int(row), f"is {how}")
+    if (late := lengths > reach).any():
+        first = table.place(int(late.argmax()))
+        warn(f"repairs that outlast the span: {late.sum():,}, as on {first}; all are counted")

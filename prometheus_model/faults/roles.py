@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Mapping
 
-from ..core.errors import InputError, unknown, warn
+from ..core.errors import InputError, unknown
+from ..tables.files import NoTableError
 from ..tables.headings import choose, key, matching
-from ..tables.table import Table
+from ..tables.table import Table, listed
 from ..tables.times import TIME_OF_DAY
 
 STARTS = "start|started|begin|began|down|fail|failed|failure|fault|open|opened|onset|detected|from"
@@ -21,6 +22,7 @@ _PATTERNS = {
     "node": [
         r"(node|host|server|machine)_?(id|name|number|no)?",
         r"(node|host)_?list",
+        r"failed_no(de)?",
         r"(instance|device|asset|serial|unit|rack|gpu)_?(id|name|number)?",
     ],
     "start": [
@@ -90,23 +92,23 @@ def find_roles(table: Table, chosen: Mapping[str, str], of_jobs: bool) -> dict[s
     names = [name for name in table if name not in dates]
     node = _find(names, chosen, "node")
     seeks_job_ends = of_jobs and not chosen.keys() - {"node"}
+    if of_jobs and node == "failed_node" and "nodes" in table and table["nodes"].find(r"\D.*"):
+        node = "nodes"  # as in Slurm's JSON, and not a count of them
     if node and seeks_job_ends and (end := _find(names, chosen, "end")):
         return {"node": node, "start": end}
     told_of_events = "start" not in chosen and ("time" in chosen or "event" in chosen)
     start = None if told_of_events else _find(names, chosen, "start")
     first = start or _find(names, chosen, "time")
     if not node or not first:
-        role = "start" if node else "node"
-        raise InputError(
-            f"found no {role} column among {', '.join(table)}; name it with {parameter(role)}"
-        )
+        role, among = "start" if node else "node", listed(table.cells, 20)
+        raise NoTableError(f"found no {role} column among {among}; name it with {parameter(role)}")
     roles = {"node": node, "start": first}
     if seeks_job_ends and start:
-        if "elapsed" in table:
-            return roles | {"elapsed": "elapsed"}
-        warn(
-            "these jobs have no end or elapsed times, so each fault is put at its job's start; "
-            "the gaps between faults, and which of them coincide, may be wrong"
+        if elapsed := matching(table.headings, ["elapsed", "elapsed_?raw|time_elapsed"]):
+            return roles | {"elapsed": elapsed[0]}
+        raise InputError(
+            "a job's fault comes at its end, and these jobs have no End or Elapsed; export one, "
+            f"or put the faults at their starts with {parameter('start')}"
         )
     for role in ("end", "duration") if start or of_jobs else ("end", "duration", "event"):
         is_overruled = (role == "end" and "duration" in chosen) or (of_jobs and role not in chosen)

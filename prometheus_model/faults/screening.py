@@ -1,6 +1,6 @@
 """Which rows of a log are faults, by the columns that play no other role."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def _lacks_cause(table: Table, name: str, start: str) -> Bools:
     return is_none | is_blank
 
 
-def _ask(table: Table, others: Collection[str], has_events: bool) -> None:
+def ask_about_others(table: Table, others: Collection[str], has_events: bool) -> None:
     """Stop at words or counts that may make a row no fault, or several."""
     for names, words in _SUSPECT_WORDS.items():
         ask_about(table, matching(others, [names]), words, _NO_FAULT)
@@ -68,9 +68,7 @@ def _ask(table: Table, others: Collection[str], has_events: bool) -> None:
             )
 
 
-def only_faults(
-    table: Table, roles: Mapping[str, str], others: Collection[str]
-) -> tuple[Table, list[str]]:
+def only_faults(table: Table, start: str, others: Collection[str]) -> tuple[Table, list[str]]:
     """The rows that are faults, and the `others` that said so. It stops if that is unclear."""
     used = []
     for name in matching(others, [f"{_IS_FAULT}|{_IS_NOT}"]):
@@ -78,12 +76,11 @@ def only_faults(
         if (is_yes | table[name].fits(f"{_NO}|{MISSING}")).all() and table[name].find(".+"):
             is_other = ~is_yes if marks_faults else is_yes
         elif marks_faults:
-            is_other = _lacks_cause(table, name, roles["start"])
+            is_other = _lacks_cause(table, name, start)
         else:
             continue
         if is_other.all():
             raise InputError(f'by {name!r}, no row is a fault; `where="{name}=*"` counts them all')
         table = table.without(is_other, f"rows that {name!r} marks as no fault")
         used.append(name)
-    _ask(table, others, "event" in roles)
     return table, used

@@ -1,94 +1,75 @@
-"""What Slurm's records mean: its host lists, its jobs' endings and its nodes' states.
+"""What Slurm's records mean: its jobs' endings and its nodes' states.
 
-The rules follow the source of Slurm 24.11.
+The fields and the states are those in the source of Slurm 24.11. A user may ask for any of them,
+in any order.
 """
 
-import re
-from collections.abc import Iterator
-from itertools import chain
-from math import prod
+from collections.abc import Collection
+
+import numpy as np
 
 from ..core.errors import InputError, warn
+from ..core.intervals import Bools
 from ..tables.headings import matching
+from ..tables.rows import suspect_row
 from ..tables.table import Table, listed
 
-MAX_HOSTS = 1_000_000  # in one list
-_RANGES = r"\[(\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*)\]"
-_JOB_ID = r"job(_?id)?(_raw)?"
-_NODE_FAULT = "node_fail(ed|ure)?|boot_fail|nf|bf"
+_JOB_ID = r"job(_?id)?(_?raw)?"
+_JOB_FIELDS = f"{_JOB_ID}|job_?name|failed_no(de)?|elapsed_?raw|submit|timelimit|nnodes"
+_NODE_FAULT = "(node_fail(ed|ure)?|boot_fail|nf|bf)(,.*)?"
 _ONLY_OF_JOBS = (
-    rf"{_NODE_FAULT}|cancelled( by .*|\+)|timeout|out_of_me.*|preempted|requeued|deadline"
+    rf"{_NODE_FAULT}|cancelled( by .*|\+)|timeout|out_of_me.*|preempted|requeue.*|deadline|exit"
 )
 _OF_JOBS = (
-    f"{_ONLY_OF_JOBS}|completed|completing|cancell?ed|failed|running|pending|suspended|resizing"
-    "|revoked|succeeded|success|finished|killed|done|exit|cd|ca|f|to|oom|pd|pr|r|"
+    f"({_ONLY_OF_JOBS}|complet(ed|ing)|cancell?ed|failed|running|pending|suspended|resizing|revoked"
+    "|configuring|special_exit|stopped|succeeded|success|finished|killed|done|cd|ca|f|to|oom|pd|pr"
+    "|r)(,.*)?"
 )
-# A state may end in a flag, such as * for a node that does not respond.
+# A state may have flags, such as * for a node that does not respond, or +CLOUD.
+_FLAGS = r"[*~#!%$@^+-]*(\+.*)?"
 _OUT_OF_SERVICE = (
-    r"(down|drain(ed|ing)?|drng|fail(g|ing)?|inval|unk|offline|not_?ready)[*~#!%$@^+]?"
+    rf"(.*\+)?(down|drain(ed|ing)?|drng|fail(g|ing)?|inval|offline|not_?ready){_FLAGS}"
 )
+# Slurm prints these in place of DOWN or DRAIN, so they may hide an outage, but do not begin one.
+_MASKS = f"(maint|boot|reboot\\w*|unk(nown)?){_FLAGS}"
 _IN_SERVICE = (
-    r"(up|online|ready|idle|alloc(ated)?|mix(ed)?|comp|futr|future|maint|boot|resv|resm|plnd|block)"
-    r"[*~#!%$@^+-]?"
+    r"(up|online|ready|idle|alloc(ated)?|mix(ed)?|comp|futr|future|resv|resm|plnd|block|npc"
+    rf"|pow(er\w*|_..)){_FLAGS}"
 )
 
 
-def _numbers(ranges: str) -> list[tuple[range, int]]:
-    """Each range in the brackets of a host list, with the digits to pad its numbers to."""
-    ends = [part.split("-") for part in ranges.split(",")]
-    if any(int(end[0]) > int(end[-1]) for end in ends):
-        raise InputError(f"the range in [{ranges[:60]}] runs backwards")
-    return [(range(int(end[0]), int(end[-1]) + 1), len(end[0])) for end in ends]
+def job_endings(table: Table) -> tuple[str | None, bool]:
+    """The column that says how each job ended, if the rows may be jobs, and whether they must be.
 
-
-def _expanded(pieces: list[str]) -> Iterator[str]:
-    """The names made by some text, a set of ranges, more text, and so on."""
-    if len(pieces) == 1:
-        yield pieces[0]
-        return
-    for numbers, width in _numbers(pieces[1]):
-        for number in numbers:
-            yield from (f"{pieces[0]}{number:0{width}}{rest}" for rest in _expanded(pieces[2:]))
-
-
-def hosts_in(text: str) -> tuple[int, Iterator[str]]:
-    """How many nodes a list such as `gpu-[01-04,07],cpu1` has, and their names.
-
-    Any other text is one node.
+    A log of faults may name the job that each one hit, and say how that job ended.
     """
-    listing = re.sub(r"\{(\d+)\.\.(\d+)\}", r"[\1-\2]", text)  # as a shell has it
-    if re.fullmatch(r"([^\W\d][\w.-]*?)\d+([; ]+\1\d+)+", text[:2000]):
-        listing = re.sub("[; ]+", ",", text)
-    items = [item.strip() for item in re.findall(r"(?:\[[^\][]*\]|[^,])+", listing)]
-    pattern = rf"[^\W\d][\w.-]*(?:{_RANGES}[\w.-]*){{0,8}}"
-    if not items or not all(re.fullmatch(pattern, item) for item in items):
-        return 1, iter([text])
-    lists = [re.split(_RANGES, item) for item in dict.fromkeys(items)]
-    sizes = ([sum(len(r) for r, _ in _numbers(part)) for part in pieces[1::2]] for pieces in lists)
-    if (count := sum(map(prod, sizes))) > MAX_HOSTS:
-        raise InputError(f"a host list may name at most {MAX_HOSTS:,} nodes")
-    return count, chain.from_iterable(map(_expanded, lists))
-
-
-def job_endings(table: Table) -> str | None:
-    """The column that best says how each job ended, if this is a log of jobs and not of faults.
-
-    A log of faults may name the job that each one hit, but it does not lead with it.
-    """
-    first = next(iter(table))
-    leads_with_job = re.fullmatch(_JOB_ID, first) or re.fullmatch("node_?list", first)
-    for name in matching(table.headings, ["job_?(state|status)", "state|status|stat|st"]):
+    names = table.headings
+    has_job = bool(matching(names, [_JOB_FIELDS])) or "NodeList" in names.values()
+    lists = matching(names, ["node_?list", "nodes"])
+    for name in matching(names, ["(job_?)?(state|status)(_current)?|stat|st"]):
         state = table[name]
-        is_telling = state.find(f"{_ONLY_OF_JOBS}|exit") and state.find("completed|cd|done")
-        is_usual = state.fits(_OF_JOBS).mean() > 0.5
-        if (is_usual and is_telling) or (leads_with_job and (is_usual or state.find(_NODE_FAULT))):
-            return name
-        leads_with_job = None
-    if not matching(table.headings, [_JOB_ID]):
-        return None
-    codes = matching(table.headings, ["exit_?(code|status)"])
-    lists = matching(table.headings, ["node_?list"]) if leads_with_job else []
-    return next(iter([name for name in codes if table[name].find("0(:0)?")] + lists), None)
+        if state.find(_NODE_FAULT) or 2 * state.fits(_OF_JOBS).sum() > (~state.are_empty()).sum():
+            has_successes, has_endings = state.find("completed|cd|done"), state.find(_ONLY_OF_JOBS)
+            is_own = has_job and not name.startswith("job")  # the row's state, and not its job's
+            if (has_endings and (has_successes or lists or is_own)) or (has_job and lists):
+                return name, True
+            if has_job or state.find(_NODE_FAULT):
+                return name, bool(has_successes and state.find("failed"))
+    codes = [
+        name for name in matching(names, ["exit_?(code|status)"]) if table[name].find("0(:0)?")
+    ]
+    return next(iter(codes + lists if has_job else ()), None), bool(codes)
+
+
+def are_jobs(ending: str, is_sure: bool, chosen: Collection[str], settled: Collection[str]) -> bool:
+    """Whether rows that may be jobs are, by their fields or else by what the user has said."""
+    if is_sure or ending in settled or {"start", "end", "duration"} & {*chosen}:
+        return is_sure or ending in settled
+    raise InputError(
+        f"by {ending!r}, the rows may be jobs, whose faults come at their ends; if so, say which "
+        f'to count, as with `where="{ending}=*"`; if they are faults, name the column of their '
+        'starts with `columns={"start": ...}`'
+    )
 
 
 def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
@@ -105,11 +86,21 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
             f"this is a log of jobs, and none ended in NODE_FAIL; {state!r} holds {held}. "
             f'Say which are faults with `where="{state}=..."`'
         )
+    for row in (~table[state].fits(_OF_JOBS)).nonzero()[0][:1]:
+        raise InputError(
+            f"{table[state].place(row)}: {table[state].text(row)[:80]!r} is no state of a job; "
+            f"say which are faults, as with {advice}"
+        )
     if failed := table[state].fits("failed").sum():
         warn(
             f"jobs that ended in FAILED: {failed:,}; they are not counted, unless you give {advice}"
         )
     return table.without(~is_fault, "jobs that no node's failure ended")
+
+
+def lists_events(table: Table) -> bool:
+    """Whether a table has the fields of `sacctmgr show event`."""
+    return "node_name" in table and "time_start" in table
 
 
 def node_states(table: Table, end: str | None) -> str | None:
@@ -118,19 +109,29 @@ def node_states(table: Table, end: str | None) -> str | None:
         # If only open repairs are down, it gives the state today.
         was_down = table[name].fits(_OUT_OF_SERVICE)
         was_down &= ~table[end].without_missing().are_empty() if end else True
-        if ("time_start" in table or was_down.any()) and table[name].fits(
-            f"{_OUT_OF_SERVICE}|{_IN_SERVICE}|"
-        ).all():
+        if lists_events(table) or was_down.any():
             return name
     return None
 
 
-def outages(table: Table, node: str, state: str | None) -> Table:
-    """The events in which a node was out of service, by their `state` if that is to be judged."""
-    if "time_start" in table and (is_clusters := table[node].are_empty()).any():
-        table = table.without(is_clusters, "events of the whole cluster")
-    if state:
-        table = table.without(table[state].fits(_IN_SERVICE), "nodes that were not down or drained")
-    if not len(table):
+def masked(table: Table, state: str | None) -> Bools:
+    """The events that are no fault unless they carry one on, such as reboots and cold starts."""
+    found = table[state].fits(_MASKS) if state else np.zeros(len(table), bool)
+    if lists_events(table) and "reason" in table and (state or "state" not in table):
+        found |= table["reason"].fits("cold-start")
+    if found.all():
         raise InputError('no event is of a node that is down; `where="state=*"` counts them all')
+    return found
+
+
+def outages(table: Table, node: str, state: str | None) -> Table:
+    """The events in which a node was not in service, by their `state` if that is to be judged."""
+    if lists_events(table):
+        table = table.without(table[node].are_empty(), "events of the whole cluster")
+    if state:
+        is_out, is_in = table[state].fits(_OUT_OF_SERVICE), table[state].fits(_IN_SERVICE)
+        is_odd = ~(is_out | is_in | table[state].fits(f"{_MASKS}|"))
+        if is_odd.any() and (is_in.any() or lists_events(table)):
+            raise suspect_row(table, state, int(is_odd.argmax()), "is no state that Slurm has")
+        table = table.without(is_in & ~is_out, "nodes that were not down or drained")
     return table

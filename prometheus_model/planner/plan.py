@@ -122,13 +122,6 @@ class Plan(Mapping[str, Any]):
         return f'<div class="{NOT_MATHS}">{title}{html_summary(self)}{table}</div>'
 
     @property
-    def files(self) -> list[Path]:
-        """The files that it was read from."""
-        raw = self._raw
-        paths = [raw.path, raw.gpu_file, raw.measured_file, self._scenario.config]
-        return [path for path in paths if path]
-
-    @property
     def working(self) -> Values:
         """Every quantity behind the results, in base units, by its name in `explain`.
 
@@ -437,7 +430,6 @@ def plan_cluster(
     raw = replace(
         open_scenario(scenario),
         gpu_file=None if gpu_file is None else Path(gpu_file),
-        measured_file=Path(calibrate) if isinstance(calibrate, str | PathLike) else None,
     ).changed(inputs.items())
     if calibrate is not None:
         raw = replace(raw, calibration=read_calibration(calibrate, hardware_of(raw)))

@@ -30,7 +30,6 @@ class Scenario:
     words: dict[str, str]  # its name, platform, model, precision and currency
     given: dict[str, Given]
     platforms: list[Platform]
-    config: Path | None  # the model's file, if it is no preset
     calibration: Graph
     names_its_model: bool  # or else it is the illustrative one
 
@@ -163,5 +162,4 @@ def read_scenario(raw: RawScenario) -> Scenario:
     if has_shape:
         given |= _shape(raw, model)
     is_named = "model" in raw.entries or not has_shape
-    config = None if model in presets() else Path(model)
-    return Scenario(words, given, platforms, config, raw.calibration, is_named)
+    return Scenario(words, given, platforms, raw.calibration, is_named)

@@ -32,7 +32,6 @@ class RawScenario:
     from_file: frozenset[str] = frozenset()  # the entries that no later word has changed
     title: str = ""  # of a scenario that comes with the library, until it is changed
     gpu_file: Path | None = None
-    measured_file: Path | None = None
     calibration: Graph = field(default_factory=Graph)
     currencies: frozenset[str] = frozenset()  # of prices that are swept or solved for
     figure_changes: Mapping[str, Figure] = field(default_factory=data.changes_in_force)

@@ -6,13 +6,13 @@ from html import escape
 import altair as alt
 import numpy as np
 import pandas as pd
-import vl_convert
 
 from ..audit.checks import Check
 from ..audit.explaining import computed_text, deciding, interval_text, support_text
 from ..audit.readings import Reading
 from ..audit.wording import as_subject, limit_text, name_of
 from ..charts.numbers import number_axis
+from ..charts.rendering import svg_or_note
 from ..charts.style import BLUE, CONFIG, GREEN
 from ..core.figure import Figure
 from ..core.intervals import Floats, Numbers
@@ -117,7 +117,7 @@ def assumption_plot(check: Check) -> str:
         f"{interval_text(reading, reading.target)} that the figure allows."
     )
     chart = specification(_chart(reading, drawn), alt_text)
-    svg = vl_convert.vegalite_to_svg(chart | {"config": _CONFIG})
+    svg = svg_or_note(chart | {"config": _CONFIG})
     hidden = f'<div aria-hidden="true">{svg}</div>'  # or a screen reader would list every mark
     picture = f'<div role="img" aria-label="{escape(alt_text)}">{hidden}</div>'
     return f'<div class="pm-plot">{picture}<p>{escape(_caption(check, reading, drawn))}</p></div>'

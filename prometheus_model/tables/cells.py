@@ -19,10 +19,8 @@ Place = Callable[[int], str]
 T = TypeVar("T")
 
 # The forms in square brackets are nvidia-smi's, such as [N/A] and [GPU is lost].
-MISSING = (
-    r"|-+|[–—?]|#?n/a|na|nan|nat|null|none|<na>|\\n|undefined|\[[a-z/ ']*\]?"
-    r"|not supported|err!|error|no data|(nan|n/a) ?[kmg]?w"
-)
+MISSING = r"|-+|[–—?]|#?n/a|na|nan|nat|null|none|<na>|\\n|undefined|no data|\[[a-z/ ']*\]?"
+_IS_MISSING = re.compile(MISSING, re.IGNORECASE).fullmatch
 
 
 def as_cells(texts: Sequence[str]) -> Cells:
@@ -46,6 +44,12 @@ def mapped(function: Callable[[Cells], Cells], cells: Cells) -> Cells:
         return function(cells)
     with ThreadPoolExecutor(THREADS) as pool:
         return joined(list(pool.map(lambda where: function(cells[where]), parts)))
+
+
+def groups(codes: Ints) -> list[Ints]:
+    """The rows that have each code, in order."""
+    small = codes.astype(np.min_scalar_type(codes.max()))  # NumPy sorts small integers in one pass
+    return np.split(np.argsort(small, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
 
 def refuse(wrong: Bools, place: Place, reason: str) -> None:
@@ -72,14 +76,15 @@ class Column:
     @property
     def cells(self) -> Cells:
         """The values as text."""
-        return self.values.cast(pa.string()).fill_null("")
+        return self.values.cast(pa.string()).fill_null("") if self.is_typed else self.values
 
     def texts(self) -> list[str]:
         """The values as a list of text, in which a float keeps its decimal point."""
         return ["" if value is None else str(value) for value in self.values.to_pylist()]
 
     def text(self, row: int) -> str:
-        return self.at([row]).texts()[0]
+        value = self.values[row].as_py()
+        return "" if value is None else str(value)
 
     def at(self, rows: Sequence[int] | Ints) -> "Column":
         """Some rows, each of which keeps its place."""
@@ -135,13 +140,12 @@ class Column:
 
     def sample(self, count: int = 100) -> list[str]:
         """The values in the first rows, without those that are missing."""
-        return list(
-            filter(None, replace(self, values=self.values[:count]).without_missing().texts())
-        )
+        texts = Column("", self.values[:count], str).texts()
+        return [text for text in texts if not _IS_MISSING(text)]
 
     def first(self) -> str:
         """The first value among the first rows, or nothing."""
-        return next(iter(self.sample()), "")
+        return next(iter(self.sample(1) or self.sample()), "")
 
     def distinct(self) -> tuple[Ints, "Column"]:
         """A code for each cell, in order of first appearance, and a column of each code's cell."""
@@ -149,3 +153,13 @@ class Column:
         codes = encoded.indices.to_numpy()
         values = pa.chunked_array([encoded.dictionary])
         return codes, Column(self.heading, values, lambda i: self.place(int((codes == i).argmax())))
+
+
+def stacked(columns: Sequence[Column]) -> Column:
+    """Columns of one length end to end, so that the cost of reading one is paid once."""
+    if len(columns) == 1:
+        return columns[0]
+    rows, is_typed = len(columns[0]), all(column.is_typed for column in columns)
+    parts = [c.values.cast(pa.float64(), safe=False) if is_typed else c.cells for c in columns]
+    values = mapped(lambda piece: pa.chunked_array([piece.combine_chunks()]), joined(parts))
+    return Column(columns[0].heading, values, lambda i: columns[i // rows].place(i % rows))

@@ -2,9 +2,8 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
-from functools import cache, partial
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -16,28 +15,39 @@ from dateutil import parser
 from ..core.errors import InputError, unknown
 from ..core.intervals import Bools, Floats
 from .cells import Cells, Column, mapped, refuse
+from .digits import read_by_shape
 
-_CLOCK = (
-    r"(?s)^(?P<before>(?:.*?(?:\d{4}:|[^\d:+]))??)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?(?P<after>.*)$"
-)
+_CLOCK = re.compile(r"(?s)(.*?(?:\d{4}:|[^\d:+]))??(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(.*)")
+_COMPACT = re.compile(r"(\d{8})T?(\d\d)(\d\d)(\d\d(?:[.,]\d+)?)(.*)")
 _AFTER_CLOCK = re.compile(
     r"(?: ?([AP])\.?M\b\.?)? ?(Z\b|[A-Z]{3,4}\b)? ?(?:([-+])(\d{1,2}):?(\d\d)?\b)?(.*)",
     re.IGNORECASE | re.DOTALL,
 )
-_COMPACT = r"^(\d{8})T?(\d\d)(\d\d)(\d\d)"
 _NUMERIC_DATE = re.compile(r"(?:[A-Za-z]+,? )?(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
 # CST, IST and BST each stand for several zones, so they are not here.
 _ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _EPOCH = datetime(1970, 1, 1)
 _zones = cache(available_timezones)
-_BETWEEN = "\x1f"  # stands where the time of day was
+
+
+def _parts(text: str) -> tuple[str, ...]:
+    """What comes before a time of day, its hours, minutes and seconds, and what comes after."""
+    found = _COMPACT.fullmatch(text) or _CLOCK.fullmatch(text)
+    return found.groups("") if found else (text, "", "", "", "")
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    """The hours, minutes and seconds, and two numbers that together stand for all else."""
+    before, *clock, after = _parts(text)
+    digits, shape = re.sub(r"\D", "", before + after), re.sub("[0-9]", "0", f"{before}|{after}")
+    numbers = (float(part.replace(",", ".") or 0) for part in clock)
+    return *numbers, float(digits[-14:] or 0), hash(shape) % 2**52
 
 
 def _around_clock(text: str) -> tuple[str, float, float]:
     """The date, the hours that AM or PM adds, and the zone's offset. Either number may be NaN."""
-    before, _, after = text.partition(_BETWEEN)
+    before, *_, after = _parts(text)
     half, zone, sign, hours, minutes, rest = _AFTER_CLOCK.findall(after)[0]
     offset = np.nan
     if sign:
@@ -50,7 +60,7 @@ def _around_clock(text: str) -> tuple[str, float, float]:
                 f"the zone {zone!r} is unknown or ambiguous; write an offset such as +08:00"
             )
         offset = _ZONE_HOURS[zone.upper()] * 3600
-    date = f"{re.sub(r'(?<=[0-9 ])[Tt]$', '', before)} {rest}".strip(" ,:")
+    date = f"{re.sub(r'(?<=[0-9 ])[Tt]$', '', before)} {rest}".strip(" ,:_-")
     return date, {"a": 0, "p": 12}.get(half.lower(), np.nan), offset
 
 
@@ -76,6 +86,7 @@ def _day_comes_first(dates: list[str], order: str | None, column: Column) -> boo
     return True
 
 
+@lru_cache(2**14)
 def _midnight(date: str, day_first: bool) -> float:
     try:
         if found := _NUMERIC_DATE.fullmatch(date):
@@ -96,37 +107,22 @@ def _midnight(date: str, day_first: bool) -> float:
     return (midnight - _EPOCH).total_seconds()
 
 
-def number_in(parts: Cells, name: str, before: str = "0") -> Floats:
-    """The digits that a pattern's group matched, or zero."""
-
-    def read(some: Cells) -> Cells:
-        digits = pc.struct_field(some, name).fill_null("")
-        return pc.binary_join_element_wise(before, digits, "").cast(pa.float64())
-
-    return np.asarray(mapped(read, parts).to_numpy())
-
-
 def _read_any(column: Column, order: str | None) -> tuple[Floats, Floats]:
     """Local times and their offsets. A file has few distinct days, and each is parsed once."""
-    cells = column.cells
-    if re.match(_COMPACT, column.first()):
-        cells = pc.replace_substring_regex(cells, _COMPACT, r"\1 \2:\3:\4")
-    parts = mapped(partial(pc.extract_regex, pattern=_CLOCK), cells)
-    around = pc.binary_join_element_wise(
-        *(pc.struct_field(parts, n) for n in ("before", "after")), _BETWEEN
-    )
-    codes, days = replace(column, values=pc.coalesce(around, cells)).distinct()
+    hours, minutes, seconds, digits, shapes = read_by_shape(column, _numbers)
+    (digits, _), (shapes, kinds) = (pd.factorize(x.astype(int)) for x in (digits, shapes))
+    codes, _ = pd.factorize(digits * len(kinds) + shapes)
+    days = column.at(np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1)))
     dates, halves, offsets = zip(*days.each(_around_clock), strict=True)
-    hours, minutes, seconds = (number_in(parts, name) for name in ("hour", "minute", "second"))
     half = np.array(halves)[codes]
-    is_wrong = (hours > np.where(np.isnan(half), 24, 12)) | (minutes > 59) | (seconds > 60)
+    is_wrong = (hours > np.where(np.isnan(half), 24, 12)) | (minutes > 59) | (seconds >= 61)
     refuse(is_wrong, column.place, "there is no such time of day")
-    hours = np.where(np.isnan(half), hours, hours % 12 + half)
+    hours += np.nan_to_num(half - 12 * (hours == 12))
     day_first = _day_comes_first(list(dates), order, days)
     midnights = days.each(
         lambda day: _midnight(_around_clock(day)[0], day_first) if day else np.nan
     )
-    clock = hours * 3600 + minutes * 60 + seconds + number_in(parts, "fraction", "0.")
+    clock = hours * 3600 + minutes * 60 + seconds
     return np.array(midnights)[codes] + clock, np.array(offsets)[codes]
 
 
@@ -145,6 +141,7 @@ def _read_iso(column: Column) -> tuple[Floats, Floats] | None:
 
     with suppress(pa.ArrowInvalid):
         if re.match(r"\d{4}[-/]\d\d[-/]\d\d", first):
+            seconds(column.cells[:100])  # a cast that fails is slow, so a few go first
             local = mapped(seconds, column.cells).to_numpy()
             return local, np.broadcast_to(0.0 if zone else np.nan, len(local))
     return None
@@ -167,12 +164,12 @@ def _second_time_round(local: Floats, repeats: Bools) -> Floats:
 def _in_zone(local: Floats, zone: str, in_order: bool) -> Floats:
     """Local times as UTC, or NaN where the clocks change and nothing settles a time."""
     # A placeholder such as the year 9999 needs no zone, and pandas cannot give it one.
-    near = np.clip(local, 0, 2**32)
-    naive = pd.DatetimeIndex(np.floor(near).astype("int64").astype("M8[s]"))
+    codes, quarters = pd.factorize((np.clip(local, 0, 2**32) / 900).astype(int))
+    naive = pd.DatetimeIndex((900 * quarters).astype("M8[s]"))  # clocks change on a quarter hour
 
     def offsets(is_summer: bool) -> Floats:
         zoned = naive.tz_localize(ZoneInfo(zone), np.full(len(naive), is_summer), "NaT")
-        return np.asarray((naive - zoned.tz_convert(None)).total_seconds())
+        return np.asarray((naive - zoned.tz_convert(None)).total_seconds())[codes]
 
     first, second = offsets(True), offsets(False)
     again = _second_time_round(local, first > second) if in_order else np.nan

@@ -1,30 +1,27 @@
 """Lengths of time, as numbers, in parts such as 1h 30m, or as a stopwatch shows them."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ..core.errors import InputError, blame
 from ..core.intervals import Bools, Floats
 from ..core.text.quantities import read_quantity
 from ..core.text.units import Unit, read_unit
-from .cells import Column, as_cells, mapped, refuse
-from .dates import number_in
+from .cells import Column, refuse
+from .digits import read_by_shape
 from .headings import TIME_UNIT, scale_of, split_unit
 from .numbers import read_numbers
 
 DAY = 86400
 _SECOND = read_unit("s")
 # As Slurm (1-06:00:00), pandas (1 days 06:00:00) and spreadsheets (30:00) write a duration.
-STOPWATCH = (
-    r"^(?:(?P<days>\d{1,9})(?:-| days?,? |d ?))?(?P<first>\d{1,9}):(?P<second>[0-5]\d)"
-    r"(?::(?P<third>[0-5]\d|60))?(?:[.,](?P<fraction>\d+))?$"
-)
+STOPWATCH = r"(?:(\d{1,9})(?:-| days?,? |d ?))?(\d{1,9}):(\d\d)(?::(\d\d))?(?:[.,](\d+))?$"
 _PART = r"(\d+(?:\.\d+)?) ?([dhmswDHMSW][a-zA-Z]*)"
-IN_PARTS = rf"(?:P|PT)?(?:{_PART},? ?(?:and )?){{2,9}}|PT?{_PART}|[\d.]+ ?m"  # 1h 30m, or PT90M
+IN_PARTS = (
+    rf"(?:P|PT)?(?:{_PART},? ?(?:and )?){{2,9}}|PT?{_PART}|\d+(?:\.\d+)? ?m"  # 1h 30m, or PT90M
+)
 
 
 @dataclass(frozen=True)
@@ -55,46 +52,48 @@ def leads_with_minutes(column: Column, options: TimeOptions) -> bool | None:
     return None if unit is None else unit.scale < 3600
 
 
-def read_stopwatch(column: Column, minutes_lead: bool | None) -> Floats:
-    """Read days, hours, minutes and seconds, with the marks between them."""
-    parts = mapped(partial(pc.extract_regex, pattern=STOPWATCH), column.cells)
-    is_empty = column.are_empty()
-    is_unread = parts.is_null().to_numpy() & ~is_empty
-    refuse(is_unread, column.place, "this is not hours:minutes:seconds")
-    is_short = column.fits(r"[^:]*:[^:]*")
-    in_minutes = is_short & (column.fits(r"\d+:\d+[.,]\d+") | bool(minutes_lead))
-    if minutes_lead is None:
-        advice = 'give `time_unit="h"` for the first or `time_unit="min"` for the second'
-        reason = f"this could be hours:minutes or minutes:seconds; {advice}"
-        refuse(is_short & ~in_minutes, column.place, reason)
-    first, second, third = (number_in(parts, name) for name in ("first", "second", "third"))
-    seconds = (60 * first + second) * np.where(in_minutes, 1, 60) + third
-    if re.search(r"(?i)\bd+:h+:m+(?![:m])", column.heading):
-        seconds = DAY * first + 3600 * second + 60 * third
-    seconds += DAY * number_in(parts, "days") + number_in(parts, "fraction", "0.")
-    return np.where(is_empty, np.nan, seconds)
+def _stopwatch(cell: str, minutes_lead: bool | None, days_lead: bool) -> float:
+    if not (found := re.match(STOPWATCH, cell)):
+        return np.nan
+    days, first, second, third, fraction = found.groups("")
+    if not (third or fraction) and minutes_lead is None:
+        raise InputError(
+            "this could be hours:minutes or minutes:seconds; "
+            'give `time_unit="h"` for the first or `time_unit="min"` for the second'
+        )
+    sizes = (60, 1, 0) if not third and (fraction or minutes_lead) else (3600, 60, 1)
+    parts = zip((DAY, 3600, 60) if days_lead else sizes, (first, second, third or 0), strict=True)
+    return DAY * int(days or 0) + sum(size * int(n) for size, n in parts) + float(f"0.{fraction}")
 
 
-def _sum_of_parts(cell: str) -> str:
-    """A duration such as `1h 30m` as one number of seconds."""
+def _sum_of_parts(cell: str) -> float:
     if not re.fullmatch(IN_PARTS, cell) or re.match("P[^T]*M", cell):  # the last has months
-        return cell
+        return np.nan
     # ISO 8601 puts a T after the days.
     parts = (f"{n} {unit.lower().removesuffix('t')}" for n, unit in re.findall(_PART, cell))
-    seconds = sum(read_quantity(re.sub(" m$", " min", part), _SECOND).base for part in parts)
-    return f"{float(seconds)} s"
+    return float(sum(read_quantity(re.sub(" m$", " min", part), _SECOND).base for part in parts))
+
+
+def read_clocked(column: Column, minutes_lead: bool | None) -> Floats:
+    """The seconds in each cell such as `1:30:00` or `1h 30m`, and NaN for any other."""
+    days_lead = bool(re.search(r"(?i)\bd+:h+:m+(?![:m])", column.heading))
+    refuse(column.fits(r".*:(6[1-9]|60:|[7-9]\d).*"), column.place, "there is no such time")
+
+    def seconds(cell: str) -> list[float]:
+        return [_stopwatch(cell, minutes_lead, days_lead) if ":" in cell else _sum_of_parts(cell)]
+
+    return np.asarray(read_by_shape(column, seconds)[0])
 
 
 def read_offsets(column: Column, options: TimeOptions, commas: bool) -> tuple[Floats, Bools]:
     """Lengths of time in seconds, and which are still bare numbers for want of a unit."""
-    if not column.is_typed:
-        if re.match(STOPWATCH, column.first()):
-            seconds = read_stopwatch(column, leads_with_minutes(column, options))
-            return seconds, np.zeros(len(column), bool)
-        if column.find(IN_PARTS):
-            codes, cells = column.distinct()
-            column = replace(column, values=as_cells(cells.each(_sum_of_parts)).take(codes))
-    numbers, bare = read_numbers(column, _SECOND, commas)
+    if not column.is_typed and column.find(f".*:.*|{IN_PARTS}"):
+        numbers = read_clocked(column, leads_with_minutes(column, options))
+        rest, bare = np.flatnonzero(np.isnan(numbers)), np.zeros(len(column), bool)
+        if len(rest):
+            numbers[rest], bare[rest] = read_numbers(column.at(rest), _SECOND, commas)
+    else:
+        numbers, bare = read_numbers(column, _SECOND, commas)
     if (scale := scale_of(column.heading)) is None:
         raise InputError(f"the scale in the heading {column.heading!r} is unclear; take it out")
     if unit := options.unit_of(column):

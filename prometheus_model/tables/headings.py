@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from ..core.errors import InputError, unknown
 
@@ -18,6 +19,7 @@ _UNCLEAR_SCALE = (
 )
 
 
+@lru_cache(2**17)
 def key(name: str) -> str:
     """A name in one spelling: `Start Time`, `startTime` and `start-time` give `start_time`."""
     return re.sub(r"[\W_]+", "_", re.sub("(?<=[a-z])(?=[A-Z][a-zD])", "_", name)).strip("_").lower()
@@ -66,6 +68,7 @@ def scale_of(heading: str) -> int | None:
     return None if re.search(_UNCLEAR_SCALE, rest, re.IGNORECASE) else scale
 
 
+@lru_cache(2**17)
 def split_unit(heading: str, units: str) -> tuple[str, str | None]:
     """A heading's name and its unit, if that is one of `units`, as in `gpu-0[mW]` or `gpu0mW`."""
     heading = _split_scale(heading)[0]

@@ -5,10 +5,17 @@ import re
 from collections.abc import Iterator, Sequence
 from io import StringIO
 
-from .files import Limits
+from .files import Limits, NoTableError
 
 Cells = Iterator[list[str]]  # of each line in turn
 
+# In sacct and sacctmgr, the fields that a person fills in, and the forms of those that count.
+_FREE_TEXT = r"Reason|JobName|Constraints|\w*Comment|Extra|SubmitLine|Licenses|WorkDir|Std\w+|WCKey"
+_FORMS = [
+    ("(Time)?(Start|End)|Elapsed(Raw)?|Duration", r"\d[\d:T .+-]*|Unknown|None"),
+    ("State", r"([A-Z][A-Z_*~#!%$@^+-]*( by \d+)?)?"),
+    ("NodeList|NodeName|FailedNode|JobID(Raw)?", r"[\w.,%+\[\]-]*|None assigned"),
+]
 _SMI_POWER = "power.draw [W]"
 _SMI_CELLS = {
     r"\d{4}/\d\d/\d\d \d\d:\d\d:\d\d\.\d{3}": "timestamp",
@@ -30,27 +37,54 @@ def _underlined(lines: list[str], dashes: str) -> Cells:
 
 
 def _parsable(lines: list[str], header: str) -> Cells:
-    """Slurm's parsable output, in which nothing marks a bar or a quote that is part of a reason."""
+    """Slurm's parsable output, in which nothing marks a bar or a quote that is part of a field."""
     names = header.split("|")
-    for line in lines:
-        cells = line.split("|", names.index("Reason"))
-        yield cells[:-1] + cells[-1].rsplit("|", len(names) - names.index("Reason") - 1)
+    free = [i for i, name in enumerate(names) if re.fullmatch(_FREE_TEXT, name)]
+    forms = [(i, form) for i, n in enumerate(names) for f, form in _FORMS if re.fullmatch(f, n)]
+    for cells in (line.split("|") for line in lines):
+        more = len(cells) - len(names) + 1
+        ways = [
+            [*cells[:i], "|".join(cells[i : i + more]), *cells[i + more :]]
+            for i in free
+            if more > 1
+        ]
+        fit = [way for way in ways if all(re.fullmatch(form, way[i]) for i, form in forms)]
+        # If they differ in a field that counts, the row stays too wide, and is refused.
+        yield (
+            fit[0] if fit and len({tuple(way[i] for i, _ in forms) for way in fit}) == 1 else cells
+        )
 
 
 def _monitored(lines: list[str], header: str) -> Cells:
-    """The output of `nvidia-smi dmon` or `dcgmi dmon`, which give power in watts."""
+    """The output of `nvidia-smi dmon` or `dcgmi dmon`, which give power in watts.
+
+    A program such as `ts` may have put the time in front of each line.
+    """
+    stamp, header = re.split("(?=#)", header, maxsplit=1)
+    stamped = re.compile(rf"((?:\S+ ?){{{len(stamp.split())}}})(.*)")
     names = [re.sub("(?i)^(pwr|power|powinst)$", r"\1 [W]", n) for n in re.findall(r"\w+", header)]
-    for line in lines:
+    for whole in lines:
+        time, line = found.groups() if (found := stamped.match(whole)) else ("", "")
         if line.strip() == header.strip():
-            yield names
-        elif re.match(r"#|\s*I[Dd]\b", line):  # the units
+            yield ["timestamp"] * bool(stamp) + names
+        elif re.match(r"\s*(#|I[Dd]\b|$)", line):  # the units
             yield []
         elif re.search(r"[A-Za-z]{2} [a-z]{2}", line):  # a message
             yield [line]
         elif header.startswith("#Entity"):
-            yield _cut(line, header)
-        else:
-            yield re.findall(r"[A-Z][A-Z-]+ \d+|[^\s,]+", line)  # dcgmi's "GPU 0" is one cell
+            yield [time] * bool(stamp) + _cut(line, header)
+        else:  # dcgmi's "GPU 0" is one cell
+            yield [time] * bool(stamp) + re.findall(r"[A-Z][A-Z-]+ \d+|[^\s,]+", line)
+
+
+def _spaced(lines: list[str], header: str) -> Cells:
+    """Numbers with spaces between them, under a header that may be a comment."""
+    width = len(header.lstrip("#").split())
+    for line in lines:
+        cells = [line] if line[:1] == "#" and line != header else line.lstrip("#").split()
+        if len(cells) not in (0, 1, width) and line != lines[-1]:  # which may be cut off
+            raise NoTableError(f"the row {line[:40]!r} does not have one value for each heading")
+        yield cells
 
 
 def _queried(lines: list[str], first: str) -> Cells:
@@ -63,19 +97,27 @@ def _queried(lines: list[str], first: str) -> Cells:
         yield [series, sample[2], sample[1]] if sample else [] if line.endswith(" =>") else [line]
 
 
+_DMON = r"# *(?i:(?:date,? +)?(?:time,? +)?gpu(?=.*\bpwr\b)|entity),? +\w[\w, ]*"
+# Two or more, but 1 234 under "Power (W)" is one.
+_NUMBERS = r"(?![1-9]\d{0,2}( \d{3})+[.\d]*\n)( *-?\d[\d.:_/TZeE+-]*+){2,}+ *"
 _PRINTOUTS = {
     r"(?m)^[^\n,;\t|]+\n(-{2,}(?: +-{2,})+) *$": _underlined,
-    r"(?m)^((?=.*TimeStart)(?:[\w ]+\|)+Reason(?:\|[\w ]*)*)$": _parsable,
-    r"(?m)^(# *(?i:(?:date,? +)?(?:time,? +)?gpu(?=.*\bpwr\b)|entity),? +\w[\w, ]*)$": _monitored,
+    r"(?m)^((?=.*\b(?:NodeList|FailedNode|TimeStart)\b)(?:[\w ]+\|)+[\w ]*)$": _parsable,
+    rf"(?m)^((?:\d\S* ){{0,2}}{_DMON})$": _monitored,
     r"\A([\w:]*\{.*\}|[\w:]+) =>\n": _queried,
+    rf"\A(?:#.*\n)*(#? *[A-Za-z][^\n,;\t|]*)\n{_NUMBERS}(\n#.*|\n[^\n,;\t|]*)*+\Z": _spaced,
 }
 
 
 def as_delimited(text: str, limits: Limits) -> str:
     """A program's printout with tabs between its cells, line for line. Other text is unchanged."""
+    top = "\n".join(text[:2_000_000].split("\n", 60)[:60])
     for signature, cells in _PRINTOUTS.items():
-        if found := re.search(signature, text[:20_000]):
+        if found := re.search(signature, top):
             limits.check(text.count("\n") // 2)
+            bars = text.count("\n") * found[1].count("|")
+            if cells is _parsable and '"' not in text and text.count("|") == bars:
+                return text
             out = StringIO()
             rows = cells(text.removesuffix("\n").split("\n"), found[1])
             csv.writer(out, delimiter="\t", lineterminator="\n").writerows(rows)

@@ -8,11 +8,11 @@ from typing import Any
 
 from ..core.errors import InputError
 from .cells import as_cells
-from .files import MAX_DEPTH, Limits
+from .files import MAX_DEPTH, Limits, NoTableError
 from .headings import key
 from .table import Table, table_of
 
-MAX_COLUMNS = 2000
+MLPERF = ":::MLLOG "
 _TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} deep"
 
 
@@ -39,7 +39,7 @@ def _values(text: str) -> list[Any]:
     except RecursionError:
         raise InputError(_TOO_DEEP) from None
     except ValueError as error:
-        raise InputError(f"this is not valid JSON: {error}") from None
+        raise NoTableError(f"this is not valid JSON: {error}") from None
     return values
 
 
@@ -54,7 +54,7 @@ def _records(values: list[Any]) -> list[Any]:
             inside = value.values() if isinstance(value, dict) else values
             lists = [v for v in inside if isinstance(v, list) and (not v or isinstance(v[0], dict))]
             if len(lists) > 1:
-                raise InputError("the JSON holds several lists of records; keep one")
+                raise NoTableError("the JSON holds several lists of records")
             return lists[0] if lists else values
     return values
 
@@ -69,6 +69,17 @@ def _samples(record: Any) -> list[Any]:
     return [record]
 
 
+def read_mlperf(text: str, limits: Limits) -> Table:
+    """MLPerf's log of a node's power, which is a record on each marked line, in watts."""
+    if text.count("power_measurement_start") > 1:
+        raise InputError("this holds several of MLPerf's logs; give one at a time")
+    table = read_records("\n".join(re.findall(f"{MLPERF}(.*)", text)), limits)
+    if "key" not in table or "value" not in table or not table["key"].find("power_reading"):
+        raise NoTableError("this log of MLPerf's has no power_reading")
+    table = table.without(~table["key"].fits("power_reading"), "records that are no power_reading")
+    return replace(table, headings=table.headings | {"value": "value [W]"})
+
+
 def read_records(text: str, limits: Limits) -> Table:
     """The table with a row for each record, and a column for each field that any has."""
     records = [sample for record in _records(_values(text)) for sample in _samples(record)]
@@ -76,12 +87,10 @@ def read_records(text: str, limits: Limits) -> Table:
     by_spelling: dict[str, list[str]] = {}
     for index, record in enumerate(records):
         if not isinstance(record, dict):
-            raise InputError(f"record {index + 1} is not a JSON object")
+            raise NoTableError(f"record {index + 1} is not a JSON object")
         for name, value in _flatten(record):
             if name not in by_spelling:
-                limits.check(len(records), len(records) * len(columns))
-                if len(columns) > MAX_COLUMNS:
-                    raise InputError("the records have too many different fields")
+                limits.check(len(records), len(records) * len(columns), len(columns) + 1)
                 by_spelling[name] = columns.setdefault(key(name), [""] * len(records))
             if by_spelling[name][index]:
                 raise InputError(f"record {index + 1} has the field {key(name)!r} twice")

@@ -15,14 +15,17 @@ _TOTALS = (
     r"(grand |sub-?)?(totals?|totale?s?|sum|summe|gesamt|average|avg|mean|median|count|overall)"
     r"( of .*| \(.*\)|[ _](power|load|gpus|nodes|all))?:?|.* (total|sum|count|average)"
 )
-# These could name a node, so they mark a total only at the foot of a table.
+# These could name a node, so they mark a total only in a row that has no time.
 _FOOTERS = r"(totals?|all)([ :].*)?|(max|min)(imum)?|peak|\(\d+ rows?\)"
 _MOST_FOOTERS = 10
 
 
-def select(table: Table, where: str | Sequence[str]) -> tuple[Table, set[str]]:
-    """The rows that meet conditions such as `state=DOWN*,DRAIN`, and the columns they name."""
-    columns = set()
+def select(table: Table, where: str | Sequence[str]) -> tuple[Table, dict[str, bool]]:
+    """The rows that meet conditions such as `state=DOWN*,DRAIN`, and the columns they name.
+
+    Each column comes with whether its condition says what to keep, and not what to leave out.
+    """
+    columns = {}
     for condition in [where] if isinstance(where, str) else where:
         with blame("`where`"):
             if not (found := re.fullmatch(r"(.+?)(!?=)(.*)", condition)):
@@ -34,19 +37,27 @@ def select(table: Table, where: str | Sequence[str]) -> tuple[Table, set[str]]:
                 held = listed(table[name].distinct()[1].texts())
                 raise InputError(f"no row has {condition!r}; that column holds {held}")
         table = table.without(~is_kept, f"rows that fail {condition!r}")
-        columns.add(name)
+        columns[name] = found[2] == "="
     return table, columns
 
 
-def without_totals(table: Table, labels: Iterable[str], also: str = "total") -> Table:
-    """The table less the rows that are called a total, or `also`, in a column of labels."""
-    is_total, is_footer = np.zeros(len(table), bool), np.zeros(len(table), bool)
-    last = np.arange(len(table))[-_MOST_FOOTERS:]
-    for column in (table[name] for name in {*labels} if not table[name].is_typed):
-        is_total |= column.says(f"{_TOTALS}|{also}")
-        is_total |= pc.ends_with(column.cells, " Total").to_numpy()  # as a subtotal is labelled
-        is_footer[last] |= column.at(last).fits(_FOOTERS)
-    is_total[last] |= np.logical_and.accumulate((is_total | is_footer)[last][::-1])[::-1]
+def without_totals(table: Table, keys: Sequence[str], others: Iterable[str]) -> Table:
+    """The table less the rows that are called a total.
+
+    In the `keys`, the last of which is the time, the word is enough. In one of the `others` it may
+    be a part of a remark, so the row must also have no time, or else be at the foot of the table.
+    """
+    is_total = np.zeros(len(table), bool)
+    for column in (table[name] for name in keys if not table[name].is_typed):
+        is_total |= column.says(_TOTALS) | pc.ends_with(column.cells, " Total").to_numpy()
+    rows = np.arange(len(table))[-_MOST_FOOTERS:]
+    if keys:
+        time = table[keys[-1]]
+        rows = np.flatnonzero(time.are_empty() if time.is_typed else time.says(r"\D*|\(.*"))
+    for name in {*keys, *others} if len(rows) else ():
+        is_total[rows] |= table[name].at(rows).fits(f"{_TOTALS}|{_FOOTERS}")
+    if not keys:
+        is_total[rows] = np.logical_and.accumulate(is_total[rows][::-1])[::-1]
     return table if is_total.all() else table.without(is_total, "totals")
 
 

@@ -136,25 +136,21 @@ def table_of(header: Sequence[str], columns: Sequence[Cells], numbers: Any, noun
     return Table(cells, headings, np.asarray(numbers), noun, repeated=repeated)
 
 
-def too_wide(place: str, cells: int, names: int) -> InputError:
-    return InputError(
-        f"{place} has {cells} cells under {names} column names; "
-        "put quotes around a value that contains the separator"
-    )
-
-
-def transposed(rows: Rows, width: int, noun: str, limits: Limits) -> tuple[list[Cells], list[int]]:
+def transposed(rows: Rows, width: int, noun: str, limits: Limits) -> tuple[list[Cells], Ints]:
     """The columns of the rows that are not blank, and those rows' numbers."""
     cells, numbers = [], []
     for number, row in rows:
         trimmed = [cell.strip() for cell in row]
         if any(trimmed[width:]):
-            raise too_wide(f"{noun} {number}", len(row), width)
+            raise InputError(
+                f"{noun} {number} has {len(row)} cells under {width} column names; "
+                "put quotes around a value that contains the separator"
+            )
         if any(trimmed):
             cells += (trimmed + [""] * width)[:width]
             numbers.append(number)
             limits.check(len(numbers) // 2, len(cells))  # some may be comments or repeated headers
-    return [as_cells(cells[i::width]) for i in range(width)], numbers
+    return [as_cells(cells[i::width]) for i in range(width)], np.array(numbers, int)
 
 
 def _other_units(header: Mapping[str, str], row: Mapping[str, str]) -> dict[str, str] | None:

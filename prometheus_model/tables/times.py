@@ -14,7 +14,7 @@ from ..core.errors import InputError, warn
 from ..core.intervals import Floats
 from ..core.text.printing import show
 from ..core.text.units import Unit, read_unit
-from .cells import Column, joined
+from .cells import Column, refuse, stacked
 from .dates import read_dates
 from .durations import (
     DAY,
@@ -22,8 +22,8 @@ from .durations import (
     STOPWATCH,
     TimeOptions,
     leads_with_minutes,
+    read_clocked,
     read_offsets,
-    read_stopwatch,
 )
 
 TIME_OF_DAY = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\.?)?"
@@ -47,7 +47,13 @@ class Clock(Enum):
 # Clocks that go round, each with its period and the least step back that means that it has.
 _DIALS = {Clock.TIME_OF_DAY: (DAY, DAY / 2), Clock.MINUTES: (3600, 3590)}
 
-Span = tuple[float, Unit]  # of a log, in seconds and with the unit that it was given in
+
+class Span(NamedTuple):
+    """The time for which a fleet was watched."""
+
+    seconds: float
+    unit: Unit  # that it was given in
+    start: float | None = None  # if it was given by its dates
 
 
 class Times(NamedTuple):
@@ -65,7 +71,7 @@ def with_date(date: Column, clock: Column) -> Column:
 
 def _unit_for_span(first: float, last: float, span: Span) -> Unit | None:
     """The unit in which bare offsets fill the span. Units are too far apart for two to fit."""
-    seconds, own = span
+    seconds, own, _ = span
     units = [read_unit(name) for name in ("milliseconds", "seconds", "minutes", "hours", "days")]
     for length in (last - first, last):
         for unit in units:
@@ -93,13 +99,13 @@ def _infer_unit(times: list[Floats], heading: str, span: Span | None) -> tuple[U
         found, result = read_unit("seconds"), f"the trace lasts {show(last - first, 's')}"
     else:
         last = max(np.nanmax(column, initial=last) for column in times)
-        if may_be_days and np.ptp(times[0]) * DAY <= 10 * span[0]:
+        if may_be_days and np.ptp(times[0]) * DAY <= 10 * span.seconds:
             found = read_unit("days")
         elif fitting := _unit_for_span(first, last, span):
             found = fitting
         else:
             raise InputError(f"{no_unit}; give it with `time_unit`")
-        result = f"they cover {found.to_base(last - first) / span[0]:.0%} of the span"
+        result = f"they cover {found.to_base(last - first) / span.seconds:.0%} of the span"
     warn(f"{no_unit}, and were read as {found.text}, so that {result}; `time_unit` says otherwise")
     return found, Clock.NUMBERS
 
@@ -126,7 +132,10 @@ def _read_clocks(column: Column, options: TimeOptions, is_trace: bool) -> tuple[
     if minutes_lead is None and is_short and not column.find(r"(2[5-9]|[3-9]\d):.*"):
         minutes_lead = False
         warn(f'{first!r} was read as hours:minutes; `time_unit="min"` makes it minutes:seconds')
-    seconds = read_stopwatch(column, minutes_lead)
+    seconds = read_clocked(column, minutes_lead)
+    refuse(
+        np.isnan(seconds) & ~column.are_empty(), column.place, "this is not hours:minutes:seconds"
+    )
     if first.count(":") == 1 and (minutes_lead or not is_short):
         return seconds, Clock.MINUTES
     return seconds, Clock.TIME_OF_DAY if np.nanmax(seconds) <= DAY else Clock.ELAPSED
@@ -148,15 +157,14 @@ def read_times(
             unit, clock = _infer_unit(unknown, columns[0].heading, span)
             account = f"{clock.value} in {unit.text}" if clock is Clock.UNIX else unit.text
         times = [unit.to_base(x) if unit and bare.any() else x for x, bare in offsets]
+        if span and unit and unit.scale == DAY and np.nanmin(times[0]) > 36526 * DAY:
+            times = [x - 25569 * DAY for x in times]  # from a spreadsheet's first day to 1970
         return Times(times, clock, account)
-    rows = len(columns[0])
-    cells = joined([column.cells for column in columns])
-    every = Column(columns[0].heading, cells, lambda i: columns[i // rows].place(i % rows))
-    seconds, clock = _read_clocks(every, options, span is None)
+    seconds, clock = _read_clocks(stacked(columns), options, span is None)
     if span is None and clock in _DIALS and np.nanmax(seconds) <= _DIALS[clock][0]:
         (period, jump), seconds, known = _DIALS[clock], seconds.copy(), ~np.isnan(seconds)
         seconds[known] = np.unwrap(seconds[known], jump, period=period)
-    elif clock is Clock.TIME_OF_DAY and span and span[0] > 2 * DAY:
+    elif clock is Clock.TIME_OF_DAY and span and span.seconds > 2 * DAY:
         raise InputError(f"{columns[0].heading!r} holds times of day; put the date in it too")
     zone = f" in {options.timezone}" if options.timezone and clock is Clock.DATES else ""
-    return Times(list(seconds.reshape(len(columns), rows)), clock, clock.value + zone)
+    return Times(list(seconds.reshape(len(columns), -1)), clock, clock.value + zone)

@@ -11,6 +11,7 @@ from io import BytesIO
 from typing import Any, NamedTuple
 
 import openpyxl
+from openpyxl.utils import range_boundaries
 from openpyxl.utils.datetime import to_excel
 
 from ..core.errors import InputError, ValidityWarning, unknown, warn
@@ -86,23 +87,30 @@ def _as_shown(cell: Any, epoch: datetime) -> str:
     return style.currency + text + style.unit
 
 
-def _rows(sheet: Any) -> SheetRows:
+def _rows(sheet: Any, archive: zipfile.ZipFile) -> SheetRows:
+    """The rows of a sheet. A cell that is merged down a column stands in each row that is used."""
     sheet.reset_dimensions()  # some writers understate the size, which would cut rows off
     try:
+        xml = archive.read(sheet._worksheet_path)  # for what openpyxl's quick mode skips
+        if re.search(rb"</f>(<v ?/>|<v></v>)?</c>", xml):
+            message = "some cells hold a formula with no saved value, and are read as empty"
+            warn(f"{message}; write a claim's formula without its =")
+        merges: dict[int, list[Any]] = {}
+        for cells in re.findall(rb"""mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""", xml):
+            left, top, _, bottom = range_boundaries(cells.decode())
+            merges.setdefault(top, []).append((left - 1, bottom))
+        carried: list[tuple[int, int, str]] = []
         for number, row in enumerate(sheet.iter_rows(), 1):
-            yield number, [_as_shown(cell, sheet.parent.epoch) for cell in row]
+            texts = [_as_shown(cell, sheet.parent.epoch) for cell in row]
+            carried = [(i, bottom, text) for i, bottom, text in carried if bottom >= number]
+            for i, _, text in carried if any(texts) else ():
+                texts = [*texts[:i], *[""] * (i - len(texts)), text, *texts[i + 1 :]]
+            carried += [(i, end, texts[i]) for i, end in merges.get(number, ()) if i < len(texts)]
+            yield number, texts
     except ValidityWarning:  # the user has made warnings into errors
         raise
     except Exception as error:
         raise InputError(f"the sheet {sheet.title!r} is damaged: {error}") from None
-
-
-def _warn_of_unsaved_values(archive: zipfile.ZipFile) -> None:
-    """Warn of formulas that their writer did not compute, since their cells read as empty."""
-    parts = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
-    if any(re.search(rb"</f>(<v ?/>|<v></v>)?</c>", part) for part in parts):
-        message = "some cells hold a formula with no saved value, and are read as empty"
-        warn(f"{message}; write a claim's formula without its =", stacklevel=3)
 
 
 def sheets(data: bytes, max_bytes: int, only: str | None) -> dict[str, SheetRows]:
@@ -112,12 +120,11 @@ def sheets(data: bytes, max_bytes: int, only: str | None) -> dict[str, SheetRows
         unpacked = sum(item.file_size for item in archive.infolist())
         if unpacked > (limit := _UNPACKED_PER_BYTE * max_bytes):
             raise ValueError(f"it unpacks to more than the limit of {limit // 10**6} MB")
-        _warn_of_unsaved_values(archive)
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not used
             workbook = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
     except Exception as error:  # a damaged workbook can fail in the zip, the XML or openpyxl
         raise InputError(f"cannot read this as an .xlsx workbook: {error}") from None
-    found = {s.title: _rows(s) for s in workbook.worksheets if only in (None, s.title)}
+    found = {s.title: _rows(s, archive) for s in workbook.worksheets if only in (None, s.title)}
     if only is not None and not found:
         raise unknown("sheet", only, workbook.sheetnames)
     return found

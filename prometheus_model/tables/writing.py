@@ -4,11 +4,13 @@ import csv
 import os
 import re
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from io import StringIO
 from pathlib import Path
 
 from ..core.errors import InputError
+
+FILES_USED: set[tuple[int, int]] = set()  # each that was read or written, by its `identity`
 
 
 def as_cell(value: object) -> object:
@@ -35,18 +37,24 @@ def csv_text(records: Sequence[Mapping[str, object]]) -> str:
     return text.getvalue()
 
 
-def write_whole(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:
-    """Write a file whole or not at all, unless it is one of the `inputs`.
+def identity(path: Path) -> tuple[int, int]:
+    """What a file is known by under any of its names."""
+    return path.stat().st_dev, path.stat().st_ino
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all, and never over one that was read or just written.
 
     A link is followed, and a file that is replaced keeps its permissions.
     """
     try:
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-            raise InputError(f"{path} is an input, and will not be overwritten")
         if path.exists() and not path.is_file():  # a pipe or a device, or else an error
             path.write_bytes(content)
             return
         target = Path(os.path.realpath(path))
+        is_ours = target.is_relative_to(Path(__file__).resolve().parents[1])  # the package's data
+        if target.exists() and (is_ours or identity(target) in FILES_USED):
+            raise InputError(f"{path} is an input or another output, and will not be overwritten")
         draft = target.with_name(f".{os.getpid()}.part")
         try:
             with draft.open("xb") as file:
@@ -54,6 +62,7 @@ def write_whole(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None
                     shutil.copymode(target, draft)
                 file.write(content)
             draft.replace(target)
+            FILES_USED.add(identity(target))
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:

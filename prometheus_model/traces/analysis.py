@@ -1,7 +1,6 @@
 """What a power trace says about swing, ramps and spectrum, and what would meet a limit."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
@@ -9,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import blame, warn
+from ..core.errors import warn
 from ..core.intervals import Floats
 from ..core.text.printing import show, show_scaled
 from ..core.variable import NON_NEGATIVE, Range, Variable, read_setting
 from ..data import figures
 from ..models import symbols
 from ..tables.durations import TimeOptions
+from ..tables.files import naming
 from . import limits
 from .columns import TraceOptions
 from .polls import Trace
@@ -25,6 +25,7 @@ from .trace_files import read_trace
 
 Curves = dict[str, list[list[float]]]
 
+_FORMS = "the output of nvidia-smi (a query or dmon), dcgmi dmon, Prometheus or MLPerf's logger"
 _SWING_LIMIT = Variable("swing_limit", "S", "MW", "Swing allowed, peak to peak", NON_NEGATIVE)
 _INTERVAL = Variable("interval", "t", "s", "Time between samples", Range(1e-9, 1e9))
 
@@ -269,17 +270,8 @@ def analyse_trace(
         The column of power, or several to sum.
     gpu_column : str, optional
         The column that says which GPU a row is for.
-    time_unit : str, optional
-        The unit of times that are bare numbers, such as `"ms"`.
-    date_order : str, optional
-        `"dmy"` or `"mdy"`, for dates such as 01/02/2026.
-    timezone : str, optional
-        The zone of times that state none, such as `"Europe/Oslo"`.
-    sheet : str, optional
-        The sheet to read, if a workbook has several that fit.
-    where : str or sequence of str, optional
-        Conditions that a row must meet, such as `"state=DOWN*,DRAIN"` or `"reason!=*upgrade*"`.
-        A column that is named here is not questioned further.
+    time_unit, date_order, timezone, sheet, where : optional
+        Which rows to read, and how to read their times, as in `analyse_faults`.
 
     Returns
     -------
@@ -298,7 +290,7 @@ def analyse_trace(
     columns = [power_columns] if isinstance(power_columns, str) else power_columns
     times = TimeOptions(time_unit, date_order, timezone)
     options = TraceOptions(unit, step, time_column, columns, gpu_column, sheet, times, where)
-    with nullcontext() if isinstance(trace, pd.DataFrame) else blame(str(trace)):
+    with naming(trace, _FORMS, "power-traces"):
         report = _summarise(*read_trace(trace, options), ramp, swing)
     for warning in _warnings(report):
         warn(warning)

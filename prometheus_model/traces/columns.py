@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
+import numpy as np
+
 from ..core.errors import InputError
+from ..tables.cells import Column
 from ..tables.durations import TimeOptions
+from ..tables.files import NoTableError
 from ..tables.headings import POWER_UNIT, TIME_UNIT, choose, key, matching, named, split_unit
 from ..tables.reading import HeaderTest
 from ..tables.table import Table
@@ -21,7 +25,8 @@ TIMES = [
     f"((.*_)?({_WHEN})|(interval|period)_start){_TIME_TAIL}",
     f"(date|day|when|start|interval_end|(time|timestamp)_.*){_TIME_TAIL}",
 ]
-_SERIES = "series|entity|metric|field|measurement|variable"
+_SERIES = "series|entity|metric|field|measurement|variable|sensor|channel|psu|outlet|circuit"
+VALUE = "(value|val|reading)s?(_[kmg]?w)?"  # a column that does not say what it holds
 _MOST_GPUS = 16  # in a host
 
 
@@ -47,6 +52,8 @@ class Columns:
     power: list[list[str]]  # for each device, the columns that measure it
     devices: list[str]
     series: list[str]  # those whose cells say what is measured, as headings would
+    of_total: list[str]  # those that the power must add up to, if only its name makes it a total
+    is_of_gpus: bool  # the power is as nvidia-smi heads it, so each row is one GPU's
 
     @property
     def powers(self) -> list[str]:
@@ -82,12 +89,24 @@ def header_tests(options: TraceOptions) -> list[HeaderTest]:
     return [has_both, has_either, has_one_column]
 
 
+def _is_clock(column: Column) -> bool:
+    """Whether a column has dates or numbers that run one way, as a step's length does not."""
+    try:
+        steps = np.diff([float(cell) for cell in [*column.sample(), column.text(len(column) - 1)]])
+    except ValueError:
+        return True
+    return bool((steps > 0).any() != (steps < 0).any())
+
+
 def _time_columns(table: Table, chosen: str | None) -> list[str]:
     """The column of times, after that of dates if they are kept apart."""
     names = [name for name in table if "{" not in table.headings[name]]
+    if chosen is None and not matching(names, TIMES[:2]):
+        names = [name for name in names if not matching([name], TIMES) or _is_clock(table[name])]
     time = choose(names, "time", TIMES, chosen, "`time_column`")
     if time is None:
-        return [name for name in names[:1] if re.search(r"\d:\d\d", table[name].first())]
+        clocks = [name for name in names if re.match(r"[\w ,./-]*\d:\d\d", table[name].first())]
+        return clocks if len(clocks) == 1 else []
     dates = [name for name in matching(names, ["(.*_)?(date|day)"]) if name != time]
     if len(dates) == 1 and re.match(TIME_OF_DAY, table[time].first()):
         return [*dates, time]
@@ -111,21 +130,20 @@ def _holds_readings(table: Table, name: str, times: list[str]) -> bool:
     cells = table[name].sample()
     if cells and re.fullmatch(rf"[\d.,]+\s*{POWER_UNIT}", cells[0]):
         return True
-    if not re.fullmatch("gpu|device|host|node|server|machine|meter|pdu|rack", name):
+    is_bare = re.fullmatch("gpu|device|host|node|server|machine|meter|pdu|rack", name)
+    if not (is_bare and cells and all(re.fullmatch(r"-?\d{1,9}([.,]\d+)?", c) for c in cells)):
         return False
-    if not cells or not all(re.fullmatch(r"-?\d{1,9}([.,]\d+)?", cell) for cell in cells):
-        return False
+    numbers = {float(cell.replace(",", ".")) for cell in cells}
     stamps = table[times[-1]].sample() if times else []
-    numbers = [float(cell.replace(",", ".")) for cell in cells]
-    if not all(number.is_integer() for number in numbers):
-        return True
-    if len({*stamps}) < len(stamps):
-        return False
-    has_total = any(
-        re.fullmatch(TOTAL, split_unit(h, POWER_UNIT)[0]) for h in table.headings.values()
-    )
-    is_counted = max(numbers) < max(_MOST_GPUS, 2 * len({*numbers})) and min(numbers) < _MOST_GPUS
-    return not is_counted and (name == "gpu" or has_total)
+    is_counted = max(numbers) < max(_MOST_GPUS, 2 * len(numbers)) and min(numbers) < _MOST_GPUS
+    may_be_part = name == "gpu" or matching(table.headings, [TOTAL])
+    is_whole = all(number.is_integer() for number in numbers)
+    return not is_whole or bool(may_be_part and not is_counted and len({*stamps}) == len(stamps))
+
+
+def _first_number(column: Column) -> str:
+    cells = (cell for count in (1, 100) for cell in column.sample(count))
+    return next((cell for cell in cells if re.match(r"[-+−.]?\d", cell)), "")
 
 
 def find_columns(table: Table, options: TraceOptions) -> Columns:
@@ -135,7 +153,7 @@ def find_columns(table: Table, options: TraceOptions) -> Columns:
     timed = options.interval is None
     times = _time_columns(table, options.time_column) if timed else matching(table.headings, TIMES)
     if timed and not times:
-        raise InputError(
+        raise NoTableError(
             "found no time column; name it with `time_column`, or give the time between samples, "
             'such as `interval="100 ms"`'
         )
@@ -143,23 +161,28 @@ def find_columns(table: Table, options: TraceOptions) -> Columns:
     for heading in (table.headings[name] for name in powers):
         if unit := other_unit(heading):
             raise InputError(f"the column {heading!r} is in {unit}, which is not a unit of power")
-    free = [name for name in table if name not in (*times, *powers)]
+    taken = {*times, *powers}
+    free = [name for name in table if name not in taken]
     devices = [n for n in matching(free, [DEVICE]) if not _holds_readings(table, n, times)]
     if "uuid" in devices:  # an exporter's address may change while its GPUs do not
         devices = [name for name in devices if name != "instance"]
     if options.gpu_column is not None:
         devices = list(dict.fromkeys([*_named(table, options.gpu_column), *devices]))
+    says_what = _SERIES + "|key|parameter|quantity" * bool(matching(table.headings, [VALUE]))
     series = [
         name
         for name in free
-        if (re.fullmatch(_SERIES, name) or table.headings[name] == "__name__")
+        if (re.fullmatch(says_what, name) or table.headings[name] == "__name__")
         and name not in devices
         and re.search(r"[^\W\d]{2}|\{", table[name].first())
     ]
+    of_total: list[str] = []
     if not powers:
         headings = {name: table.headings[name] for name in free if name not in (*devices, *series)}
-        examples = {name: table[name].first() for name in headings}
-        powers = power_series(headings, examples, "`power_columns`")
+        examples = {name: _first_number(table[name]) for name in headings}
+        powers, of_total = power_series(headings, examples, "`power_columns`")
     if both := {*powers} & {*times, *devices}:
         raise InputError(f"the column {table.headings[both.pop()]!r} cannot play two roles")
-    return Columns(times, by_device(list(dict.fromkeys(powers)), table.headings), devices, series)
+    is_of_gpus = bool(re.match(r"power[._]draw|pwr \[", table.headings[powers[0]]))
+    power = by_device(list(dict.fromkeys(powers)), table.headings)
+    return Columns(times, power, devices, series, of_total, is_of_gpus)

@@ -8,23 +8,19 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.intervals import Floats, Ints
-from ..tables.cells import Column
-from ..tables.headings import POWER_UNIT, key, matching, split_unit
-from ..tables.rows import suspect_row
+from ..tables.cells import Column, refuse
+from ..tables.headings import POWER_UNIT, matching, split_unit
 from ..tables.table import Table, listed
-from .columns import TIMES, Columns
-from .series import DEVICE, NOT_DRAWN, POWER_WORD, by_device, family_of, other_unit, power_series
+from .columns import TIMES, VALUE, Columns
+from .series import NOT_DRAWN, POWER_WORD, by_device, other_unit, power_series
 
-_PARTS = (
-    r"(.*_)?(gpu|device|node|host|server|rack|pdu|psu|socket|outlet|channel|circuit|sensor|phase)"
-)
+_NUMBERED = r".*(gpu|device|node|host|rack|pdu|psu|socket|outlet|channel|circuit|sensor|id$)"
 # These say what a device is doing, or which slice of it a row is for.
 _NO_DEVICE = (
     r"(.*_)?(stage|step|op|operation|kernel|layer|(micro_?)?batch|iter\w*|event|notes?|comment)"
     r"|gpu_c?i_.*|mig(_.*)?"
 )
 _SAMPLE = 20_000  # rows
-_STRIDE = 97  # a prime, so that a sample meets every device
 
 
 def without_other_series(table: Table, columns: Columns) -> Table:
@@ -33,7 +29,8 @@ def without_other_series(table: Table, columns: Columns) -> Table:
         codes, labels = table[name].distinct()
         if len(labels) > 1:
             headings = {text: text for text in labels.texts()}
-            kept = power_series(headings, dict.fromkeys(headings, "0"), f'`where="{name}=..."`')
+            found = power_series(headings, dict.fromkeys(headings, "0"), f'`where="{name}=..."`')
+            kept = [*found[0], *found[1]]  # a total goes once its numbers have been checked
             is_other = ~np.isin(labels.texts(), kept)
             table = table.without(is_other[codes], f"rows of {listed(headings.keys() - kept, 3)}")
     return table
@@ -50,18 +47,15 @@ def _codes_of(column: Column, is_series: bool) -> Ints:
 
 def _is_label(table: Table, name: str) -> bool:
     """Whether a column could name things, and does not measure them or tell the time."""
-    heading = table.headings[name]
-    is_measured = (
-        NOT_DRAWN.search(name) or other_unit(heading) or split_unit(heading, POWER_UNIT)[1]
-    )
-    if is_measured or matching([name], [POWER_WORD, DEVICE, _NO_DEVICE, *TIMES]):
+    heading, cells = table.headings[name], table[name]
+    has_unit = other_unit(heading) or split_unit(heading, POWER_UNIT)[1]
+    if has_unit or NOT_DRAWN.search(name) or matching([name], [POWER_WORD, _NO_DEVICE, *TIMES]):
         return False
-    cells = table[name].sample()
     if name == "phase":  # of the supply, or of a training step
-        return all(re.fullmatch(r"(?i)(l|phase ?)?[123abc]", cell) for cell in cells)
-    if not re.match(f"{_PARTS}|.*id$", name) and all(re.fullmatch(r"[1-9]\d+", c) for c in cells):
+        return all(re.fullmatch(r"(?i)(l|phase ?)?[123abc]", cell) for cell in cells.sample())
+    if not re.match(_NUMBERED, name) and all(re.fullmatch(r"[1-9]\d+", c) for c in cells.sample()):
         return False  # things are counted from 0 or 1
-    return not any(re.fullmatch(r"-?\d+([.,]\d+|(\.\d+)? ?\D+)", cell) for cell in cells)
+    return not any(re.fullmatch(r"-?\d+([.,]\d+|(\.\d+)? ?\D+)", cell) for cell in cells.sample())
 
 
 def _take_turns(labels: Ints, times: Floats) -> bool:
@@ -75,71 +69,37 @@ def _take_turns(labels: Ints, times: Floats) -> bool:
     return bool(is_steady.sum() > 0.8 * repeats)
 
 
-def _parts_rows(table: Table, name: str, rows: Ints, times: Floats) -> bool:
-    """Whether a column of unknown meaning names devices. It stops if it may name something else."""
-    codes, labels = table[name].at(rows).distinct()
-    if not _take_turns(codes, times[rows]):
-        return False
-    families = {family_of(key(text)) for text in labels.texts()}
-    if len(families) == 1 and re.match(_PARTS, f"{name}_{families.pop()}"):
-        return True
-    raise InputError(
-        f"the column {name!r} tells rows apart, as {listed(labels.texts(), 3)}; if they are "
-        f'devices, give `gpu_column="{name}"`; if one series, `where="{name}=*"`; or keep one '
-        f'with `where="{name}=..."`'
-    )
+def check_no_other_labels(
+    table: Table, others: Collection[str], codes: Ints, times: Floats, columns: Columns
+) -> None:
+    """Stop at a column of unknown meaning that may tell one device's rows apart.
 
-
-def check_no_total(table: Table, name: str, watts: Floats) -> None:
-    """Stop if a device with a name unlike the others' draws as much as they do together."""
-    rows = np.arange(0, len(table), _STRIDE if len(table) > _STRIDE * _SAMPLE else 1)
-    codes, labels = table[name].at(rows).distinct()
-    means = pd.Series(watts[rows]).groupby(codes).mean().fillna(0).to_numpy()
-    top, texts = int(means.argmax()), labels.texts()
-    rest = means.sum() - means[top]
-    families = [family_of(key(text)) + "-" * text.startswith("-") for text in texts]
-    if families.count(families[top]) > 1:
-        return
-    is_odd = len({*families}) == 2
-    if (
-        (means > 0).sum() > 2
-        and 0.995 * rest < means[top]
-        and (is_odd or means[top] < 1.005 * rest)
-    ):
-        raise suspect_row(table, name, int(rows[codes == top][0]), "may be a total of the others")
-
-
-def find_devices(
-    table: Table, columns: Columns, times: Floats, others: Collection[str]
-) -> tuple[Ints | None, list[str]]:
-    """A number for each row's device, or None if there is one, and the columns that part them.
-
-    Each of the `others` is used too, if it would split one device's rows.
+    Where nothing names the readings, even one row with another label may measure another thing.
     """
-    codes, used = np.zeros(len(table), int), []
-
-    def split_by(name: str, more: Ints) -> Ints:
-        used.append(name)
-        return (
-            np.asarray(pd.factorize(codes.astype(int) * (more.max() + 1) + more)[0])
-            if used[1:]
-            else more
-        )
-
-    for name in (*columns.devices, *columns.series):
-        more = _codes_of(table[name], name in columns.series)
-        is_row_number = more.max() == len(table) - 1 and not columns.powers[0].startswith(
-            "power_draw"
-        )
-        if more.any() and not is_row_number:
-            if len(columns.devices) == 1 and (is_empty := table[name].are_empty()).any():
-                raise InputError(
-                    f"{table.place(int(is_empty.argmax()))}: the column {name!r} is empty"
-                )
-            codes = split_by(name, more)
+    is_unnamed = matching(columns.powers, [VALUE]) and {"metric", "series"}.isdisjoint(
+        columns.series
+    )
     for name in (name for name in others if _is_label(table, name)):
         rows = np.flatnonzero(codes == codes[0])
         rows = rows[np.argsort(times[rows], kind="stable")[:_SAMPLE]]
-        if _parts_rows(table, name, rows, times):
-            codes = split_by(name, _codes_of(table[name], False))
-    return codes if used else None, used
+        own, labels = table[name].at(rows).distinct()
+        if (is_unnamed and 1 < len(labels) <= len(rows) / 2) or _take_turns(own, times[rows]):
+            raise InputError(
+                f"the column {name!r} tells rows apart, as {listed(labels.texts(), 3)}; if they "
+                f'are devices, give `gpu_column="{name}"`; if one series, `where="{name}=*"`; or '
+                f'keep one with `where="{name}=..."`'
+            )
+
+
+def find_devices(table: Table, columns: Columns) -> tuple[Ints, list[str]]:
+    """A number for each row's device, and the columns that part them."""
+    codes, used = np.zeros(len(table), int), list[str]()
+    for name in (*columns.devices, *columns.series):
+        more = _codes_of(table[name], name in columns.series)
+        is_row_number = more.max() == len(table) - 1 and not columns.is_of_gpus
+        if more.any() and not is_row_number:
+            if len(columns.devices) == 1:
+                refuse(table[name].are_empty(), table.place, f"the column {name!r} is empty")
+            codes = pd.factorize(codes * (more.max() + 1) + more)[0] if used else more
+            used.append(name)
+    return codes, used

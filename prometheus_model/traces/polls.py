@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.errors import InputError, warn
 from ..core.intervals import Floats, Ints
-from ..tables.cells import Place
+from ..tables.cells import Place, groups
 
 _MOST_UNNAMED = 16  # GPUs in a host
 _QUERY_TIME = 0.05  # seconds: rows further apart than this are not from one poll
@@ -43,12 +43,6 @@ class Readings:
         if (self.times[1:] >= self.times[:-1]).all():
             return self
         return self[np.argsort(self.times, kind="stable")[: (~np.isnan(self.times)).sum()]]
-
-
-def groups(codes: Ints) -> list[Ints]:
-    """The rows that have each code, in order."""
-    small = codes.astype(np.min_scalar_type(codes.max()))  # NumPy sorts small integers in one pass
-    return np.split(np.argsort(small, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
 
 def _clusters(times: Floats, of_gpus: bool = False) -> tuple[Ints, int] | None:

@@ -16,18 +16,21 @@ from .devices import without_other_series
 
 def _is_cut_off(table: Table, columns: Columns) -> bool:
     """Whether the last line stops short of the form that all those before it have."""
-    is_stub = [bool(table[name].text(len(table) - 1)) for name in table][:3] == [True, False, False]
-    if not (table.ends_mid_line or is_stub) or len(table) < 4:
-        return False
     rows = range(max(0, len(table) - 100), len(table))
-    for name in (*columns.time, *columns.powers):
-        *before, _ = table[name].at(rows).without_missing().texts()
-        tails = {re.sub(r"\d", "1", cell).lstrip("-1") for cell in before if cell}
-        last = table[name].text(rows[-1])
-        tail = re.sub(r"\d", "1", last).lstrip("-1")
-        if len(tails) == 1 and tail not in tails and last and tails.pop().startswith(tail):
-            return True
-    return not any(table[name].text(rows[-1]) for name in columns.powers)
+    filled = [name for name in table if table[name].text(rows[-1])]
+    if len(rows) < 4 or not (table.ends_mid_line or filled == [*table][:1] != [*table]):
+        return False
+    if {*filled}.isdisjoint(columns.powers):
+        return True
+    *before, last = table[filled[-1]].at(rows).without_missing().texts()
+    *forms, form = (re.sub(r"\d", "1", cell) for cell in [*filter(None, before), last])
+    if form.isdecimal() and len(last) < 20 and "".join(forms).isdecimal():  # it would lose a digit
+        is_short = len(forms) > 10 and len(form) < min(map(len, forms))
+        is_cut = is_short and 0 < 8 * int(last) <= max(map(float, filter(None, before)))
+    else:
+        tails, tail = {text.lstrip("-1") for text in forms}, form.lstrip("-1")
+        is_cut = len(tails) == 1 and tail not in tails and tails.pop().startswith(tail)
+    return bool(last) and is_cut and filled[-1] in (*columns.time, *columns.powers)
 
 
 def _without_messages(table: Table) -> Table:
@@ -45,12 +48,12 @@ def _without_messages(table: Table) -> Table:
 
 def rows_with_readings(table: Table, columns: Columns, settled: Collection[str]) -> Table:
     """The table less messages, a line that is cut off, totals and series of other things."""
-    first, table = next(iter(table)), _without_messages(table)
+    table = _without_messages(table)
     if _is_cut_off(table, columns):
         warn(f"{table.place(len(table) - 1)} is cut off, and is left out")
         table = table.without(np.arange(len(table)) == len(table) - 1, "a line that is cut off")
-    labels = {first, *columns.time, *columns.devices} - {*columns.series}
-    table = without_totals(table, labels, "all( .*)?|max|min|peak")
+    labels = {*table} - {*columns.powers, *columns.of_total}
+    table = without_totals(table, columns.time, labels)
     flags = matching({*table} - {*settled}, [r"(.*_)?(quality|status|flag|valid(ity)?)"])
     ask_about(table, flags, "bad|invalid|error|fault|stale|false", "may mark a bad reading")
     open_series = [name for name in columns.series if name not in settled]

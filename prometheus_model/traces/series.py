@@ -4,9 +4,11 @@ A series is a column of a wide table, or the rows of a long one that share a lab
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 from ..core.errors import InputError, warn
+from ..tables.files import NoTableError
 from ..tables.headings import POWER_UNIT, key, split_unit
 from ..tables.table import listed
 
@@ -16,23 +18,26 @@ DEVICE = (
 )
 POWER_WORD = r"(.*_)?(power|pwr|draw|load|demand|consumption)\d*(_.*)?|(.*_)?gpu_?\d+|total"
 DCGM_POWER = r"dcgm_fi_dev_(power_usage|board_power)"  # in watts
-TOTAL = r"(.*_)?(total|sum|all|overall|aggregate|combined)(_.*)?"
+TOTAL = r"(.*[^a-z])?((sub)?total[es]?|sum(me)?|gesamt|(over)?all|aggregate|combined)([^a-z].*)?"
 NOT_DRAWN = re.compile(
     r"(^|_)(limits?|cap|capacity|tdp|rated|rating|budget|setpoint|target|max|peak|factor"
-    r"|(?<!\d_)min|pf|reactive|apparent|energy|util\w*|temp\w*|clocks?|fan|mem|memory|state|pstate"
+    r"|(?<!\d_)min|pf|reactive|apparent|energy|util(i[sz]ation)?|temp(erature)?|clocks?|fan|mem|memory|state|pstate"
     r"|management|percent|pct|voltage|price|cost|violation|mgmt)(_|\d|$)"
 )
 _OTHER_UNIT = r"%|°?[CF]|(?i:[kmg]?(?:wh|j|va|varh?|vah|hz|i?b|v|a)|joules?|rpm)"
 # nvidia-smi and DCGM can give one GPU's power in several ways. The first of each is not averaged.
 _ONE_GPU = ["power_draw_instant", "power_draw", "power_draw_average", "powinst"]
+_RIVAL = r"(.*_)?((power|pwr)(?!_(mode|id|supply|source)).*|gpu_?\d+)|value"
+_OF_ONE_GPU = r"(module_)?power(_draw.*)?|powinst"
 # Numbers that mark another statistic, window or occasion, and not another device.
 _NOT_A_PART = (
-    r"(?<![a-z])([pq]_?(0?5|\d\d+)|\d+_?(th|pct|percentile|ms|s|secs?|m|mins?|h|hrs?|hz)|(19|20)\d\d"
+    r"(?<![a-z])([pq]_?(0?5|\d\d+)|\d+_?(th|pct|percentile|ms|s|secs?|m|mins?|h|hrs?|hz)"
     r"|(percentile|quantile|run|trial|test|day|week|scenario|case|v|version|attempt|iteration"
     r"|option|plan|model|job|field|mig|gi|gpu_i)_?([\d_]+|[a-h]))(?![a-z\d])"
 )
 
 
+@lru_cache(2**17)
 def metric_of(heading: str) -> str:
     """A heading without any labels from Prometheus, as in `power{gpu="0"}`."""
     if not (found := re.fullmatch(r"([^{]*)\{(.*=.*)\}\s*", heading)):
@@ -69,8 +74,13 @@ def family_of(stem: str) -> str:
     return re.sub(r"_?\d+|(?<![a-z])[a-h](?![a-z])", "#", stem)
 
 
-def _candidates(headings: Mapping[str, str], examples: Mapping[str, str]) -> dict[str, str]:
-    """The stems of the series with a unit of power, or else its name, or else just numbers."""
+def _candidates(
+    headings: Mapping[str, str], examples: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The stems of the series with a unit of power, or else its name, or else just numbers.
+
+    After them come any with a name of power that only their want of a unit has left out.
+    """
     stated, likely, possible = {}, {}, {}
     for name, heading in headings.items():
         (stem, unit), cell = split_unit(metric_of(heading), POWER_UNIT), examples[name]
@@ -88,7 +98,9 @@ def _candidates(headings: Mapping[str, str], examples: Mapping[str, str]) -> dic
     kin = {re.sub(r"\d+", "#", stem) for stem in stated.values()}
     stated |= {n: s for n, s in (likely | possible).items() if re.sub(r"\d+", "#", s) in kin}
     is_long = "value" in possible  # and the other numbers are labels
-    return stated or likely or ({"value": "value"} if is_long else possible)
+    found = stated or likely or ({"value": "value"} if is_long else possible)
+    rivals = {n: s for n, s in (likely | possible).items() if n not in found and examples[n]}
+    return found, {name: stem for name, stem in rivals.items() if re.fullmatch(_RIVAL, stem)}
 
 
 def _are_parts(stems: Mapping[str, str], headings: Mapping[str, str]) -> bool:
@@ -104,28 +116,26 @@ def _are_parts(stems: Mapping[str, str], headings: Mapping[str, str]) -> bool:
             "instances of one, put the UUID in the legend or pick with `power_columns`"
         )
         return True
+    if len({re.sub(r"(?<!\d)(19|20)\d\d(?!\d)", "", name) for name in names}) == 1:  # years
+        return False
     return len({re.sub(_NOT_A_PART, "", name) for name in names}) == len(names) or "p1" in names
 
 
-def _pick(
-    stems: dict[str, str], headings: Mapping[str, str], examples: Mapping[str, str], option: str
-) -> list[str]:
-    """Among several series of power, the ones that add up to the whole."""
-    for wanted in (*_ONE_GPU, TOTAL):
-        found = [name for name, stem in stems.items() if re.fullmatch(wanted, stem)]
-        if len(found) == 1 and examples[found[0]]:
-            return found
-    families: dict[str, dict[str, str]] = {}
-    for name, stem in stems.items():
-        families.setdefault(family_of(stem), {})[name] = stem
-    gpus = [parts for family, parts in families.items() if "gpu#" in family.replace("_", "")]
-    parts = stems if len(families) == 1 else gpus[0] if len(gpus) == 1 else {}
-    if not parts or not _are_parts(parts, headings):
-        options = " or ".join(repr(headings[name][:80]) for name in list(stems)[:8])
-        raise InputError(f"the power could be {options}; pick one with {option}, or several to sum")
-    if others := [headings[name] for name in stems if name not in parts]:
-        warn(f"the GPUs were summed without {listed(others)}; {option} says otherwise")
-    return list(parts)
+def undecided(
+    names: Collection[str], headings: Mapping[str, str], option: str, why: str = ""
+) -> InputError:
+    """The question of which of some series is the power."""
+    options = " or ".join(repr(headings[name][:80]) for name in list(names)[:8])
+    return InputError(
+        f"{why}the power could be {options}; pick one with {option}, or several to sum"
+    )
+
+
+def gpus_among(names: Collection[str], headings: Mapping[str, str]) -> list[str]:
+    """The series that make the only family of GPUs, if there is one."""
+    families = {n: family_of(split_unit(metric_of(headings[n]), POWER_UNIT)[0]) for n in names}
+    gpus = [name for name in names if "gpu#" in families[name].replace("_", "")]
+    return gpus if len({families[name] for name in gpus}) == 1 else []
 
 
 def by_device(names: list[str], headings: Mapping[str, str]) -> list[list[str]]:
@@ -139,11 +149,33 @@ def by_device(names: list[str], headings: Mapping[str, str]) -> list[list[str]]:
 
 def power_series(
     headings: Mapping[str, str], examples: Mapping[str, str], option: str
-) -> list[str]:
-    """The series to sum, given the heading and one cell of each. `option` picks others."""
-    stems = _candidates(headings, examples)
+) -> tuple[list[str], list[str]]:
+    """The series to sum, given the heading and one number of each. `option` picks others.
+
+    If one is called a total, it comes with those that it must be shown to add up to.
+    """
+    stems, rivals = _candidates(headings, examples)
     if not stems:
-        # Unquoted, a heading in backticks would pass for the name of a parameter.
-        among = ", ".join(repr(h) if "`" in h else h[:80] for h in list(headings.values())[:20])
-        raise InputError(f"found no power column among {among}; name it with {option}")
-    return list(stems) if len(stems) == 1 else _pick(stems, headings, examples, option)
+        raise NoTableError(
+            f"found no power column among {listed(headings.values(), 20)}; name it with {option}"
+        )
+    every = stems | rivals
+    if all(re.fullmatch(_OF_ONE_GPU, stem) for stem in every.values()):
+        for way in _ONE_GPU:
+            if len(found := [n for n in stems if stems[n] == way]) == 1 and examples[found[0]]:
+                return found, []
+    totals = [name for name, stem in every.items() if re.fullmatch(TOTAL, stem)]
+    if len(every) == 1 or (len(totals) == 1 and examples[totals[0]]):
+        return totals or [*every], [name for name in every if totals and name not in totals]
+    is_one_family = len({*map(family_of, stems.values())}) == 1
+    parts = [*stems] if is_one_family else gpus_among(stems, headings)
+    is_gpus = bool(gpus_among(parts, headings))
+    if (
+        not parts
+        or (rivals and not is_gpus)
+        or not _are_parts({n: stems[n] for n in parts}, headings)
+    ):
+        raise undecided(every, headings, option)
+    if others := [headings[name] for name in every.keys() - parts]:
+        warn(f"the GPUs were summed without {listed(sorted(others))}; {option} says otherwise")
+    return parts, []

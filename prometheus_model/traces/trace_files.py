@@ -1,8 +1,10 @@
 """A power trace, with a row a GPU, a column a GPU or one meter, as a total at each time."""
 
 import re
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
 from os import PathLike
 from pathlib import Path
 
@@ -12,20 +14,23 @@ import pandas as pd
 from ..core.errors import InputError, blame
 from ..core.intervals import Floats
 from ..core.text.printing import show_scaled
-from ..tables.cells import literal, refuse
+from ..tables.cells import Column, groups, literal, refuse, stacked
+from ..tables.dates import read_dates
 from ..tables.files import Limits
 from ..tables.frames import table_from
-from ..tables.headings import POWER_UNIT, TIME_UNIT
+from ..tables.headings import POWER_UNIT, TIME_UNIT, matching
 from ..tables.numbers import has_decimal_commas
 from ..tables.reading import read_table
 from ..tables.rows import check_one_table, select, twins
 from ..tables.table import Table, listed
 from ..tables.times import Clock, are_numbers, read_times, with_date
 from .columns import Columns, TraceOptions, find_columns, header_tests
-from .devices import check_no_total, find_devices
-from .polls import Readings, Trace, groups, sum_named, sum_unnamed
+from .devices import check_no_other_labels, find_devices
+from .polls import Readings, Trace, sum_named, sum_unnamed
 from .screening import rows_with_readings
-from .watts import read_parts, unit_columns, watts_in
+from .series import TOTAL
+from .totals import check_total, total_rows
+from .watts import checked_parts, read_watts, unit_columns, watts_in
 
 LIMITS = Limits(rows=20_000_000, bytes=1500 * 10**6)
 
@@ -49,15 +54,43 @@ def _open(source: pd.DataFrame | str | PathLike[str], options: TraceOptions) -> 
     return replace(table, headings=headings).without(repeats, "rows of units")
 
 
-def _read_clock(table: Table, columns: Columns, options: TraceOptions) -> tuple[Floats, bool, str]:
-    """Seconds from the earliest stamp, whether commas are decimal, and what the stamps are."""
-    powers = [table[name] for name in columns.powers]
+def _stamps(table: Table, columns: Columns) -> Column:
+    *dates, stamps = (table[name] for name in columns.time)
+    return with_date(dates[0], stamps) if dates else stamps
+
+
+def _read_power(
+    table: Table, columns: Columns, options: TraceOptions, settled: Mapping[str, bool]
+) -> tuple[Table, Floats, bool, str]:
+    """The table less totals, each device's watts, whether commas are decimal, and a note."""
+    unit = options.unit and options.unit.strip()
+    numbers = [stacked([table[name] for name in (*columns.powers, *columns.of_total)])]
+    if options.interval is None and are_numbers([stamps := _stamps(table, columns)]):
+        numbers.append(stamps)
+    commas = has_decimal_commas(table, numbers)
+    watts, units = read_watts(table, columns.powers, unit, commas)
+    if columns.of_total:
+        with warnings.catch_warnings(action="ignore"):  # about columns that are not the result
+            parts, _ = read_watts(table, columns.of_total, unit, commas, "W")
+        check_total(table, columns, watts[0], parts)
+    for name in (*columns.devices, *columns.series):
+        if (is_total := total_rows(table, name, watts.sum(axis=0), settled)).any():
+            table, watts = table.without(is_total, "totals"), watts[:, ~is_total]
+    note = (
+        f"Power: {listed([table.headings[n] for n in columns.powers], 4)}, in {' and '.join(units)}"
+    )
+    note += "; series of one GPU are counted once" * (len(columns.power) < len(watts))
+    return table, checked_parts(table, columns, watts, settled), commas, note
+
+
+def _read_clock(
+    table: Table, columns: Columns, options: TraceOptions, commas: bool
+) -> tuple[Floats, str]:
+    """Seconds from the earliest stamp, and what the stamps are."""
     if options.interval is not None:
         kind = f"none used; the rows are {show_scaled(options.interval, 's')} apart"
-        return np.arange(len(table), dtype=float), has_decimal_commas(table, powers), kind
-    *dates, stamps = (table[name] for name in columns.time)
-    stamps = with_date(dates[0], stamps) if dates else stamps
-    commas = has_decimal_commas(table, [stamps, *powers] if are_numbers([stamps]) else powers)
+        return np.arange(len(table), dtype=float), kind
+    stamps = _stamps(table, columns)
     (times,), clock, kind = read_times([stamps], options.times, commas, None)
     if np.isnan(times).all():
         raise InputError(f"the column {stamps.heading!r} is empty; give `interval` instead")
@@ -66,7 +99,7 @@ def _read_clock(table: Table, columns: Columns, options: TraceOptions) -> tuple[
     # A float holds Unix time to a fraction of a microsecond, and the rest is noise.
     digits, times = 6 if np.nanmax(times) > 1e6 else 9, times - np.nanmin(times)
     named = listed([table.headings[name] for name in columns.time])
-    return np.round(times, digits, out=times), commas, f"{named}, as {kind}"
+    return np.round(times, digits, out=times), f"{named}, as {kind}"
 
 
 def _refuse_repeated_hour(table: Table, times: Floats) -> None:
@@ -82,17 +115,30 @@ def _refuse_repeated_hour(table: Table, times: Floats) -> None:
             )
 
 
-def _readings(table: Table, times: Floats, parts: list[Floats]) -> Readings:
+def _check_one_gpu(table: Table, columns: Columns, interval: float) -> None:
+    """Stop unless stamps show that nvidia-smi's rows, which name no GPU, are an interval apart."""
+    if "timestamp" in table:
+        with suppress(InputError):
+            stamps = read_dates(table["timestamp"], None, None, True)
+            if np.nanmax(stamps) - np.nanmin(stamps) > 0.6 * interval * (len(table) - 1):
+                return
+    raise InputError(
+        "nvidia-smi writes a row for each GPU, and nothing here tells them apart; log the index "
+        f'too, or if there is only one, say so with `power_columns="{columns.powers[0]}"`'
+    )
+
+
+def _readings(table: Table, times: Floats, parts: Floats) -> Readings:
     """The rows in order of time, each with the sum of its parts."""
-    absent = reduce(np.add, (np.isnan(part).astype("i2") for part in parts))
+    absent = np.isnan(parts).sum(axis=0, dtype="i4")
     refuse(np.isnan(times) & (absent < len(parts)), table.place, "this reading has no time")
-    return Readings(np.arange(len(table)), times, reduce(np.add, parts), absent).in_order()
+    return Readings(np.arange(len(table)), times, parts.sum(axis=0), absent).in_order()
 
 
-def _sum_staggered(table: Table, times: Floats, parts: list[Floats]) -> Trace:
+def _sum_staggered(table: Table, times: Floats, parts: Floats) -> Trace:
     """Sum columns whose readings are on different rows, as when Grafana joins series by time."""
     devices, rows = np.nonzero(~np.isnan(parts))
-    watts = np.array(parts)[devices, rows]
+    watts = parts[devices, rows]
     none_absent = np.zeros(len(rows), int)
     readings = Readings(np.arange(len(rows)), times[rows], watts, none_absent).in_order()
     return sum_named(readings, devices[readings.rows], 1, lambda index: table.place(rows[index]))
@@ -102,10 +148,9 @@ def read_trace(
     source: pd.DataFrame | str | PathLike[str], options: TraceOptions
 ) -> tuple[Trace, list[str], tuple[str, ...]]:
     """The trace, the headings of the columns that were summed, and an account of the reading."""
-    unit = options.unit and options.unit.strip()
-    if unit is not None:
+    if options.unit is not None:
         with blame("`unit`"):
-            watts_in(unit)
+            watts_in(options.unit.strip())
     table, settled = select(_open(source, options), options.where)
     columns = find_columns(table, options)
     if options.interval is None:
@@ -113,25 +158,28 @@ def read_trace(
         option = "`time_column` and `power_columns`"
         check_one_table(table, twins(table, columns.time[-1:]), is_chosen, option)
     table = rows_with_readings(table, columns, settled)
-    times, commas, time_note = _read_clock(table, columns, options)
-    parts, power_note = read_parts(table, columns, unit, commas, settled)
+    table, parts, commas, power_note = _read_power(table, columns, options, settled)
+    times, time_note = _read_clock(table, columns, options, commas)
     used = {*columns.time, *columns.powers, *columns.devices, *columns.series, *unit_columns(table)}
-    others = [name for name in table if name not in used and name not in settled]
-    codes, labels = find_devices(table, columns, times, others)
-    for name in {*labels} - settled:
-        check_no_total(table, name, reduce(np.add, parts))
+    ruled_out = {*used, *columns.of_total, *settled}
+    ruled_out |= {"gpu"} if matching(columns.powers, [TOTAL]) else set()  # one of its parts
+    codes, labels = find_devices(table, columns)
+    check_no_other_labels(table, [n for n in table if n not in ruled_out], codes, times, columns)
     if options.interval is not None:
+        if columns.is_of_gpus and not (columns.devices or labels or options.power_columns):
+            _check_one_gpu(table, columns, options.interval)
         used -= {*columns.time}
-        for rows in groups(np.zeros(len(table), int) if codes is None else codes):
+        for rows in groups(codes):
             times[rows] = np.arange(len(rows)) * options.interval
     readings = _readings(table, times, parts)
-    if codes is not None:
+    if labels:
         trace = sum_named(readings, codes[readings.rows], len(parts), table.place)
     elif len(parts) > 1 and (readings.absent == 0).sum() < 2 < len(table):
         trace = _sum_staggered(table, times, parts)
     else:
-        of_gpus = columns.powers[0].startswith("power_draw") and options.interval is None
-        trace = sum_unnamed(readings, len(parts), of_gpus, table.place)
+        trace = sum_unnamed(
+            readings, len(parts), columns.is_of_gpus and not options.interval, table.place
+        )
     told = f", told apart by {listed([table.headings[name] for name in labels])}" if labels else ""
     devices = f"Summed over {trace.devices:,} devices{told}" if trace.devices > 1 else "One device"
     account = table.account({*used, *labels, *settled}, f"Time: {time_note}", power_note, devices)

@@ -194,4 +194,4 @@ def test_an_output_whose_name_is_forgotten_does_not_take_that_of_an_input(run, w
     path = write("mine", name)
     result = run(*words.split(), path)
     assert (result.status, path.read_text()) == (2, "mine")
-    assert f"would replace {path}" in result.err
+    assert f"{path} must end in" in result.err

@@ -130,7 +130,7 @@ def test_each_command_that_reads_a_workbook_names_its_sheet(run, tmp_path, comma
     [
         ("time_s,W\n0,5\n1,`unit`", "'`unit`'"),
         ("time_s,load `sheet`\n0,5\n1,6", "in 'load `sheet`' has no unit; give it, as in --unit W"),
-        ("time_s,`unit`,sheet\n0,a,b", "among '`unit`', sheet; name it with --power-col"),
+        ("time_s,`unit`,sheet\n0,a,b", "among '`unit`', 'sheet'; name it with --power-col"),
     ],
 )
 def test_a_users_own_text_is_not_rewritten(run, write, content, message):

@@ -2,6 +2,7 @@
 
 import doctest
 import json
+import warnings
 from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
@@ -57,8 +58,8 @@ def test_a_log_worked_by_hand():
     report = analyse_faults(log, nodes=4, gpus_per_node=2, span="20 h")
     assert (report.faults, report.mtbi_gpu_hours, report.simultaneous_faults) == (4, 40, 1)
     assert (report.open_repairs, report.overlapping_faults, report.down_at_once_max) == (1, 1, 2)
-    assert report.down_at_once_mean == pytest.approx((4 + 8 + 1) / 20)
-    assert (report.repair_median_hours, report.repair_mean_hours) == pytest.approx((4, 14 / 3))
+    assert report.down_at_once_mean == pytest.approx((4 + 8 + 11) / 20)
+    assert (report.repair_median_hours, report.repair_mean_hours) == pytest.approx((6, 24 / 3))
     assert report.weibull_shape is None
 
 
@@ -114,6 +115,26 @@ def test_stepfuns_log_and_the_summary_that_the_book_ships():
 
 
 @pytest.mark.parametrize(
+    ("span", "start", "days_down"),
+    [
+        ("2026-03-01 to 2026-04-01", "2026-03-06", 26),
+        ("2026-02-10 to 2026-03-13", "2026-03-06", 7),
+        ("31 d", "2026-03-06", 26),
+        ("31 d", "46087", 26),
+        ("31 d", "5", 26),
+        ("3 d", "2026-03-06", 3),
+    ],
+)
+def test_an_open_repair_lasts_to_the_end_of_the_span(span, start, days_down):
+    log = pd.DataFrame({"node": ["a"], "start (d)": [start], "end (d)": ["Unknown"]})
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        report = analyse_faults(log, nodes=10, gpus_per_node=8, span=span)
+    assert report.down_at_once_mean * report.span_days == pytest.approx(days_down)
+    is_guess = " to " not in span and start != "5"
+    assert ["give the dates" in str(warning.message) for warning in caught] == [True] * is_guess
+
+
+@pytest.mark.parametrize(
     "spelling",
     [
         "%Y-%m-%dT%H:%M:%SZ",
@@ -128,6 +149,7 @@ def test_stepfuns_log_and_the_summary_that_the_book_ships():
         "%d/%b/%Y:%H:%M:%S +0000",
         "%Y%m%dT%H%M%S",
         "%Y%m%d%H%M%S",
+        "%Y-%m-%d_%H:%M:%S.%f",
         "%d-%b-%y %H:%M:%S",
         "%Y-%m-%d %H:%M:%S,000",
     ],
@@ -223,6 +245,7 @@ def test_formats(write, tmp_path):
         ),
     ],
 )
+@quiet
 def test_what_is_ambiguous_names_the_option_that_settles_it(write, content, message, options):
     with pytest.raises(InputError, match=message):
         analyse_faults(write(content), **FLEET)

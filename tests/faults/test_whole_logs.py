@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from prometheus_model import InputError, ValidityWarning, analyse_faults
-from prometheus_model.faults.slurm import hosts_in
+from prometheus_model import InputError, analyse_faults
+from prometheus_model.faults.hosts import hosts_in
 
 FILES = Path(__file__).parents[1] / "files"
 FLEET = {"nodes": 10, "gpus_per_node": 8, "span": "30 d"}
@@ -33,9 +33,18 @@ def with_column(name, *cells):
         "sacctmgr_cluster_row.txt": (3, 6, 0),
         "sacctmgr_duration.txt": (3, 30, 0),
         "sacctmgr_plain.txt": (3, 6, 0),
-        # Outages of 4, 52, 1 and 2 hours, and one that has only just begun.
-        "sacctmgr_event_aligned.txt": (5, 3, 1),
-        "sacctmgr_event_p.txt": (5, 3, 1),
+        # Outages of 4, 52, 1 and 2 hours, and one that is open for the last 56.
+        "sacctmgr_event_aligned.txt": (5, 4, 1),
+        "sacctmgr_event_p.txt": (5, 4, 1),
+        "sacct_only_node_fail.txt": (2, None, None),
+        "sacct_jobs_only.json": (2, None, None),
+        "sacct_no_failednode.txt": (1, None, None),
+        "sacct_cluster_first.txt": (2, None, None),
+        "sacct_jobname_quote.txt": (2, None, None),
+        "sacct_constraint_bar.txt": (2, None, None),
+        "slurm_reboot_in_outage.txt": (2, 12, 0),
+        "slurm_cold_start.txt": (1, 12, 0),
+        "merged_node.xlsx": (3, 4, 0),
         "hostlist.csv": (5, 12, 0),
         "f_total.csv": (3, 4, 0),
         "f_sentinel.csv": (2, 1.5, 1),
@@ -52,21 +61,63 @@ def test_files_as_their_programs_write_them(name, expected):
 def test_a_jobs_fault_comes_at_its_end_however_that_is_given(tmp_path):
     """The first two jobs start a day apart, and one failure ends both."""
     rows = [
-        ("JobID|State|NodeList|Start", "End", "Elapsed"),
-        ("1|NODE_FAIL|gpu1|2026-03-02T04:00:00", "2026-03-03T10:00:00", "1-06:00:00"),
-        ("2|NODE_FAIL|gpu1|2026-03-03T04:00:00", "2026-03-03T10:00:00", "06:00:00"),
-        ("3|NODE_FAIL|gpu2|2026-03-09T04:00:00", "2026-03-09T04:10:00", "00:10:00"),
-        ("4|RUNNING|gpu3|2026-03-10T04:00:00", "Unknown", "02:00:00"),
+        ("JobID|State|NodeList|Start", "End", "Elapsed", "ElapsedRaw"),
+        ("1|NODE_FAIL|gpu1|2026-03-02T04:00:00", "2026-03-03T10:00:00", "1-06:00:00", "108000"),
+        ("2|NODE_FAIL|gpu1|2026-03-03T04:00:00", "2026-03-03T10:00:00", "06:00:00", "21600"),
+        ("3|NODE_FAIL|gpu2|2026-03-09T04:00:00", "2026-03-09T04:10:00", "00:10:00", "600"),
+        ("4|RUNNING|gpu3|2026-03-10T04:00:00", "Unknown", "02:00:00", "7200"),
     ]
 
-    def faults(*fields):
+    def faults(*fields, **options):
         path = tmp_path / "jobs.txt"
         path.write_text("\n".join("|".join(row[field] for field in fields) for row in rows))
-        return analyse_faults(path, **FLEET).faults
+        return analyse_faults(path, **FLEET, **options).faults
 
-    assert faults(0, 1) == faults(0, 2) == faults(0, 1, 2) == 2
-    with pytest.warns(ValidityWarning, match="put at its job's start"):
-        assert faults(0) == 3
+    assert faults(0, 1) == faults(0, 2) == faults(3, 0) == faults(0, 1, 2) == 2
+    with pytest.raises(InputError, match="no End or Elapsed"):
+        faults(0)
+    assert faults(0, columns={"start": "Start"}) == 3
+
+
+@pytest.mark.parametrize(
+    ("jobs", "faults"),
+    [
+        ("00|n[1-4]| 01|n[4-8]|", 1),
+        ("00|n[1-4]| 00|n[5-8]|", 2),
+        ("00|n[1-4]| 59|n[1-4]|", 2),
+        ("00|n[1-4]| 00|n3|n3", 1),
+        ("00|n[1-4]|n1 00|n[1-4]|n2", 2),
+        ("00|n[1-2]| 00|n[2-3]| 00|n[3-4]|", 2),
+    ],
+)
+def test_jobs_that_one_node_could_have_ended_are_one_fault(write, jobs, faults):
+    rows = (f"NODE_FAIL|2026-03-02T08:00:{job}" for job in jobs.split())
+    path = write("\n".join(["State|End|NodeList|FailedNode", *rows]))
+    assert analyse_faults(path, **FLEET).faults == faults
+
+
+@pytest.mark.parametrize(
+    ("states", "expected"),
+    [
+        ("DRAIN BOOT^ IDLE~", (1, 2, 0)),
+        ("DOWN* UNK* MAINT DRAIN$", (1, 4, 0)),
+        ("BOOT^ DOWN", (1, 1, 0)),
+        ("IDLE+DRAIN POW_DN MAINT DOWN+CLOUD", (2, 1, 0)),
+    ],
+)
+def test_a_reboot_carries_on_an_outage_and_begins_none(write, states, expected):
+    rows = (f"{s}|n1|2026-03-02T0{i}:00:00|01:00:00" for i, s in enumerate(states.split()))
+    path = write("\n".join(["State|NodeName|TimeStart|Duration", *rows]))
+    assert outline(analyse_faults(path, **FLEET)) == expected
+
+
+@pytest.mark.parametrize("fields", ["job_id,job_state", "job_id,status"])
+def test_rows_that_may_be_jobs_or_faults_are_asked_about(write, fields):
+    path, state = write(with_column(fields, "1,FAILED", "2,FAILED")), fields.partition(",")[2]
+    with pytest.raises(InputError, match="may be jobs"):
+        analyse_faults(path, **FLEET)
+    assert outline(analyse_faults(path, **FLEET, where=f"{state}=*")) == (2, None, None)
+    assert outline(analyse_faults(path, **FLEET, columns={"start": "start"})) == (2, 6, 0)
 
 
 def test_a_zone_applies_only_to_the_times_that_lack_one():
@@ -98,7 +149,7 @@ def test_lifetimes_are_not_repairs_and_survivors_are_not_faults():
         (with_column("event", "Xid 79", "", "NVLink", ""), (4, 6, 0)),
         (with_column("priority", "Normal", "High"), (2, 6, 0)),
         (with_column("state", "UP", "DOWN", "UP"), (1, 6, 0)),
-        (with_column("job_id,job_state", "1,NODE_FAIL", "2,FAILED"), (2, 6, 0)),
+        ("reason,node,start_h,end_h\nECC count,a,1,7\nXid,b,2,8\nTotal,2,,", (2, 6, 0)),
         (with_column("x", "") + "\nb,2026-03-01 04:00,,\nMax,,,\nAll nodes,,,", (2, 6, 1)),
         ("node,start_h,end_h\nmax,1,7\nn1;n2,2,8\nn{3..4},2,8", (5, 6, 0)),
         ("node,start,duration (dd:hh:mm)\na,20260302,00:06:00", (1, 6, 0)),
@@ -142,11 +193,15 @@ def test_what_is_not_plain_is_asked_about(write, content, message, where, faults
         ("node,start_h\ngpu-node-00001+,1", (), "Slurm cut the name"),
         ("node,start_h\nn[0-999999999],1", (), "line 2.*at most 1,000,000 nodes"),
         ("node,start_h\nn[4-1],1", (), "runs backwards"),
+        ((FILES / "sinfo_R.txt").read_text(), (), "What can be read.*sacct.*docs/fault-logs.md"),
+        ("State|NodeName|TimeStart\nDOWN|a|1 h\nODD|a|2 h", (), "line 3.*no state that Slurm"),
+        ("State|End|NodeList\nNODE_FAIL|1 h|a\nNODE+|2 h|b", (), "line 3.*no state of a job"),
+        ("JobName|NodeList|Comment|End|State\na|b|c|d|1|NODE_FAIL", (), "6 cells under 5"),
         ("node,start_h\na,1", "node=b", "no row has 'node=b'; that column holds 'a'"),
         ("node,start_h\na,1", "nod=a", "did you mean 'node'"),
         ("node,start_h\na,1", "node", "must be as in"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_refusals(write, content, where, message):
     with pytest.raises(InputError, match=message):

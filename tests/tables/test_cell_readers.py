@@ -88,6 +88,18 @@ def test_durations(cell, heading, hours):
     np.testing.assert_allclose(found / 3600, [hours, np.nan])
 
 
+@given(st.lists(st.tuples(st.integers(0, 10**7), st.integers(0, 3)), min_size=1, max_size=50))
+def test_durations_of_many_shapes_in_one_column(drawn):
+    def spelled(seconds, form):
+        minutes, s = divmod(seconds, 60)
+        (d, h), m = divmod(minutes // 60, 24), minutes % 60
+        forms = [f"{d}d {h}h {m}m {s}s", f"{d}-{h:02}:{m:02}:{s:02}", f"PT{minutes}M{s}.0S"]
+        return [*forms, f"{seconds} s"][form]
+
+    found = read_durations(column(*(spelled(*each) for each in drawn)), TimeOptions(), False)
+    assert list(found) == pytest.approx([seconds for seconds, _ in drawn])
+
+
 @pytest.mark.parametrize(("cell", "message"), [("1:30", "`time_unit="), ("P1M", "not a number")])
 def test_a_duration_with_two_meanings_is_refused(cell, message):
     with pytest.raises(InputError, match=message):

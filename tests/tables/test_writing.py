@@ -2,7 +2,9 @@
 
 import csv
 import io
+import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +45,73 @@ def test_a_full_disk_under_standard_output():
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 2
     assert result.stderr == "Error: cannot write the result: No space left on device\n"
+
+
+def limited(limit, most, *words, **options):
+    """The command's result under one of the system's limits."""
+    resource = pytest.importorskip("resource")
+    return subprocess.run(
+        [sys.executable, "-u", "-m", "prometheus_model", *words],
+        preexec_fn=lambda: resource.setrlimit(getattr(resource, limit), (most, most)),
+        stderr=subprocess.PIPE,
+        text=True,
+        **options,
+    )
+
+
+def test_a_short_write_is_an_error(tmp_path):
+    with open(tmp_path / "laws.csv", "w") as file:
+        result = limited("RLIMIT_FSIZE", 8192, "laws", "--format=csv", stdout=file)
+    assert (result.returncode, result.stderr) == (
+        2,
+        "Error: cannot write the result: File too large\n",
+    )
+
+
+def test_a_closed_standard_output(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    result = run("laws")
+    sys.stdout.close()
+    assert (result.status, "is closed" in result.err) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_chart_that_cannot_be_drawn_costs_no_other_result(tmp_path):
+    words = ["plan", "reserve=1-3%", "--report", "a.html", "--plot", "a.svg"]
+    result = limited("RLIMIT_AS", 6 * 10**9, *words, cwd=tmp_path, stdout=subprocess.PIPE)
+    assert (result.returncode, "Goodput" in result.stdout) == (2, True)
+    assert result.stderr.startswith("Error: cannot draw a chart")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.html"]
+    assert "cannot draw a chart" in (tmp_path / "a.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "plan --sweep model=m/config.json,Llama-2-7B --output same.csv",
+        "plan --sweep model=m,Llama-2-7B --output link.csv",
+        "plan --compare model=m --report same.html",
+        "plan --calibrate runs.csv model=Llama-2-7B --sweep reserve=1,2% --output same.csv",
+        "plan reserve=1-3% --report new.html --plot m/../new.html",
+        "verify --report new.csv",
+    ],
+)
+def test_no_output_replaces_what_was_read_under_any_name(run, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shape = {"hidden_size": 4096, "intermediate_size": 11008, "num_hidden_layers": 32}
+    shape |= {"model_type": "llama", "num_attention_heads": 32, "vocab_size": 32000}
+    Path("m").mkdir()
+    Path("m/config.json").write_text(json.dumps(shape))
+    Path("runs.csv").write_text(
+        "model,gpu,gpus,seq,global_batch,tp,step_s\nm,H100,64,4096,64,4,1\n"
+    )
+    Path("link.csv").symlink_to("m/config.json")
+    for name in ("same.csv", "same.html"):
+        Path(name).hardlink_to("m/config.json")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    result = run(*words.split())
+    assert re.search("Error: .*(is an input|the same file|must end in)", result.err)
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 
 def test_csv_keeps_tabs_and_joiners_in_any_locale():

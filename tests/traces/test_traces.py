@@ -306,8 +306,8 @@ def test_doubts_are_warned_of():
         assert of(TOTAL, step=3).band_share is None
     with pytest.warns(ValidityWarning, match="gaps in the trace: 1, of 60 s"):
         of(TOTAL, times=SECONDS + 60 * (SECONDS > 5))
-    with pytest.warns(ValidityWarning, match="below zero: 1"):
-        of([5, -1, 5])
+    with pytest.warns(ValidityWarning, match="row 30.*0 is taken as a reading"):
+        assert of([5] * 30 + [0, 5]).min_w == 0
     with pytest.warns(ValidityWarning, match="`unit` is not used"):
         assert of([5, 5], unit="kW").mean_w == 5
 

@@ -40,6 +40,12 @@ def long(header, *rows):
         ("smi_noheader.csv", {}, 2 * ONE_GPU, 2),
         ("smi_dmon.txt", {}, 2 * ONE_GPU, 2),
         ("smi_stdout_error.csv", {}, 2 * ONE_GPU, 2),
+        ("dcgmi_stamped.txt", {}, 1000, 2),
+        ("nlr_shape.txt", {}, 1000, 2),
+        ("nlr_shape.csv", {}, 1000, 2),
+        ("mlperf_power.txt", {}, 5000, 1),
+        ("mlperf_eff.jsonl", WATTS, 5000, 1),
+        ("nul_run.csv", {}, 500, 1),
         ("dcgmi_dmon.txt", EACH_SECOND, 2 * ONE_GPU, 2),
     ],
 )
@@ -57,6 +63,7 @@ def test_files_as_their_programs_write_them(name, options, mean, devices):
         ("smi_dmon_old_t.txt", {}, 700, 710),
         ("smi_query_noheader_nounits.csv", {}, 700, 702.5),
         ("prometheus_query_range.json", {}, 700, 801.25),
+        ("minus1.csv", {}, 690, 700),
         ("promtool_range.txt", {}, 700, 801.25),
         ("grafana_excel_utf16.csv", {}, 1260, 1411),
         ("grafana_joined_raw.csv", WATTS, 1260, 1411.25),
@@ -88,13 +95,18 @@ def test_an_average_is_remarked_on(name):
         long("gpu,W", "0,100", "1,200", "mean,150"),
         long("gpu0 (W),gpu1 (W)", "100,", ",200"),
         long("W", "300") + "20,65535\n21,300\n",
+        long("W", "300") + "20,30",
+        long("gpu0 (W),gpu1 (W),cpu (W),sum (kW)", "100,150,50,0.3"),
+        long("gpu0 (W),gpu1 (W),cpu (W),gpu total (W)", "100,200,50,300"),
+        long("gpu0 (W),gpu1 (W),gpu2 (W)", "100,200,140737488355328"),
+        "step_time_ms,date,W\n" + "".join(f"{i % 3},2026-03-02 10:00:0{i},300\n" for i in range(9)),
         long("W,phase", "300,compute") + "20,300,save\n",
         long("W,phase", "300,forward", "300,backward"),
         long("power,unit", "0.3,kW", "300,W"),
         "time_s,gpu,GPU_I_ID,W\n"
         + "".join(f"{i // 4},{i % 2},{i // 2 % 2},150\n" for i in range(40)),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_what_is_plain_is_used(write, content):
     report = analyse_trace(write(content))
@@ -131,6 +143,25 @@ SMI_TURNS = "timestamp, power.draw [W]\n" + "".join(
         (long("W", "5") + ",100\n", "sum of the readings", {"where": "W!=100"}, 5),
         (long("W,quality", "5,good") + "20,9,bad\n", "bad reading", {"where": "quality=good"}, 5),
         (long("meter,W", "a1,1", "a2,2", "Main,3"), "may be a total", {"where": "meter=a*"}, 3),
+        (long("meter,W", "a,1", "CPU total,5"), "not the sum", {"where": "meter=*"}, 6),
+        (
+            long("series,W", "GPU 0,1", "cpu_total_power,5"),
+            "not the sum",
+            {"where": "series=G*"},
+            1,
+        ),
+        ((FILES / "cpu_total.csv").read_text(), "not the sum", {"power_columns": "gpu*"}, 1200),
+        (
+            long("cpu0_w,cpu1_w,cpu_sum_w,gpu0_w", "1,2,3,9"),
+            "not the sum",
+            {"power_columns": "g*"},
+            9,
+        ),
+        (long("fan_out (W),cpu (W),gpu0_power", "1,2,9"), "could be", {"power_columns": "cpu"}, 2),
+        (long("power.draw [W],node (W)", "1,2"), "could be", {"power_columns": "node"}, 2),
+        (long("what,value (W)", "in,5") + "20,loss,1\n", "'what' tells", {"where": "what=in"}, 5),
+        (long("W", "5") + "20,-3\n", "line 22.*below zero", {"where": "W=*"}, 5),
+        (long("W", "5") + "20,1e4\n21,2e4\n", "100 times", {"where": "W!=*e4"}, 5),
         (SMI_LIMIT, "'field 2 .W.' or 'field 3", {"power_columns": "field 2"}, 600),
         (long("gpu,W", "0,1", "0,2"), "repeat every 2 rows", {"interval": 1}, 2),
         (long("gpu,W", "0,1") + "3,O,1\n", "device on line 22 has too few", {"where": "gpu=0"}, 1),
@@ -143,12 +174,48 @@ SMI_TURNS = "timestamp, power.draw [W]\n" + "".join(
             5,
         ),
     ],
-    ids=range(17),
+    ids=range(26),
 )
 def test_what_is_not_plain_is_asked_about(write, content, message, options, peak):
     with pytest.raises(InputError, match=message):
         analyse_trace(write(content))
     assert analyse_trace(write(content), **options).peak_w == pytest.approx(peak)
+
+
+@pytest.mark.parametrize("cell", ["-1", "-9999", "#DIV/0!", "#REF!", "Err:502", "6553.5", "3\0\0"])
+def test_what_cannot_be_a_reading_is_left_out_and_named(write, cell):
+    path = write(long("W", "300") + f"20,{cell}\n21,300\n")
+    with pytest.warns(ValidityWarning, match="left out: 1, .*line 22"):
+        report = analyse_trace(path)
+    assert (report.min_w, report.peak_w, report.samples) == (300, 300, 21)
+
+
+def test_rows_of_nvidia_smi_are_one_gpus_only_if_something_says_so(write):
+    stamps = (f"2026/03/02 10:00:0{i // 2}.00{i % 2}, 5.00 W\n" for i in range(20))
+    for path in (
+        FILES / "smi_power_only.csv",
+        write("timestamp, power.draw [W]\n" + "".join(stamps)),
+    ):
+        with pytest.raises(InputError, match="a row for each GPU"):
+            analyse_trace(path, interval=1)
+        assert analyse_trace(path, interval=1, power_columns="power.draw").devices == 1
+
+
+@pytest.mark.parametrize("name", ["amd_monitor.txt", "ipmi_dcmi.txt", "sacct_sjson.json"])
+def test_what_is_no_table_is_told_what_can_be_read(name):
+    with pytest.raises(InputError, match="What can be read.*nvidia-smi.*docs/power-traces.md"):
+        analyse_trace(FILES / name, interval=1)
+
+
+def test_a_column_for_each_of_thousands_of_gpus(write):
+    def trace(gpus):
+        rows = (f"{t}," + ",".join([str(t + 1)] * gpus) for t in range(3))
+        return write("\n".join(["time_s," + ",".join(f"g{i}_w" for i in range(gpus)), *rows]))
+
+    report = analyse_trace(trace(2500))
+    assert (report.devices, report.peak_w) == (2500, 7500)
+    with pytest.raises(InputError, match="limit of 50,000 columns"):
+        analyse_trace(trace(50_000))
 
 
 def test_the_report_begins_with_how_the_file_was_read(run):
