@@ -19,7 +19,7 @@ _DESCRIBES_FAULT = (
 def _is_start(word: str) -> bool:
     """Whether a word is a start or an end. In `fault_end`, the last word decides."""
     last = key(word).rpartition("_")[2]
-    if re.fullmatch(f"{STARTS}|offline|error|unhealthy|drain|drained|draining|raised", last):
+    if re.fullmatch(f"{STARTS}|offline|error|unhealthy|drain|drained|draining|raised|firing", last):
         return True
     if re.fullmatch(f"{ENDS}|online|ok|healthy|resume|resumed|recover|clear|idle", last):
         return False

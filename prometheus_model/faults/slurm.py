@@ -10,12 +10,14 @@ import numpy as np
 
 from ..core.errors import InputError, warn
 from ..core.intervals import Bools
+from ..tables.cells import MISSING
 from ..tables.headings import matching
 from ..tables.rows import suspect_row
 from ..tables.table import Table, listed
 
 _JOB_ID = r"job(_?id)?(_?raw)?"
-_JOB_FIELDS = f"{_JOB_ID}|job_?name|failed_no(de)?|elapsed_?raw|submit|timelimit|nnodes"
+_JOB_FIELDS = f"{_JOB_ID}|job_?name|elapsed_?raw|submit|timelimit|nnodes"
+_OF_REPAIRS = r"(failed|down|repaired|resolved|restored)(_at)?|(fault|outage|repair)_.*|downtime"
 _NODE_FAULT = "(node_fail(ed|ure)?|boot_fail|nf|bf)(,.*)?"
 _ONLY_OF_JOBS = (
     rf"{_NODE_FAULT}|cancelled( by .*|\+)|timeout|out_of_me.*|preempted|requeue.*|deadline|exit"
@@ -45,20 +47,20 @@ def job_endings(table: Table) -> tuple[str | None, bool]:
     """
     names = table.headings
     has_job = bool(matching(names, [_JOB_FIELDS])) or "NodeList" in names.values()
-    lists = matching(names, ["node_?list", "nodes"])
+    lists = matching(names, ["node_?list", "nodes", "failed_no(de)?"])
+    may_be = has_job and not matching(names, [_OF_REPAIRS])
     for name in matching(names, ["(job_?)?(state|status)(_current)?|stat|st"]):
         state = table[name]
         if state.find(_NODE_FAULT) or 2 * state.fits(_OF_JOBS).sum() > (~state.are_empty()).sum():
             has_successes, has_endings = state.find("completed|cd|done"), state.find(_ONLY_OF_JOBS)
-            is_own = has_job and not name.startswith("job")  # the row's state, and not its job's
-            if (has_endings and (has_successes or lists or is_own)) or (has_job and lists):
+            if (has_endings and (has_successes or lists)) or (may_be and lists):
                 return name, True
-            if has_job or state.find(_NODE_FAULT):
+            if may_be:
                 return name, bool(has_successes and state.find("failed"))
     codes = [
         name for name in matching(names, ["exit_?(code|status)"]) if table[name].find("0(:0)?")
     ]
-    return next(iter(codes + lists if has_job else ()), None), bool(codes)
+    return next(iter(codes + lists if may_be else ()), None), bool(codes)
 
 
 def are_jobs(ending: str, is_sure: bool, chosen: Collection[str], settled: Collection[str]) -> bool:
@@ -80,6 +82,8 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
     if is_settled:
         return table
     is_fault, advice = table[state].fits(_NODE_FAULT), f'`where="{state}=NODE_FAIL,FAILED"`'
+    for name in matching(table.headings, ["failed_no(de)?"]):
+        is_fault = is_fault | (table[state].fits("requeued") & ~table[name].fits(MISSING))
     if not is_fault.any():
         held = listed(table[state].distinct()[1].texts())
         raise InputError(
@@ -100,7 +104,9 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
 
 def lists_events(table: Table) -> bool:
     """Whether a table has the fields of `sacctmgr show event`."""
-    return "node_name" in table and "time_start" in table
+    return "node_name" in table and (
+        "time_start" in table or {"start", "state", "reason"} <= {*table}
+    )
 
 
 def node_states(table: Table, end: str | None) -> str | None:
@@ -118,7 +124,7 @@ def masked(table: Table, state: str | None) -> Bools:
     """The events that are no fault unless they carry one on, such as reboots and cold starts."""
     found = table[state].fits(_MASKS) if state else np.zeros(len(table), bool)
     if lists_events(table) and "reason" in table and (state or "state" not in table):
-        found |= table["reason"].fits("cold-start")
+        found |= table["reason"].fits("cold-start|powered down.*")
     if found.all():
         raise InputError('no event is of a node that is down; `where="state=*"` counts them all')
     return found

@@ -19,7 +19,7 @@ Place = Callable[[int], str]
 T = TypeVar("T")
 
 # The forms in square brackets are nvidia-smi's, such as [N/A] and [GPU is lost].
-MISSING = r"|-+|[–—?]|#?n/a|na|nan|nat|null|none|<na>|\\n|undefined|no data|\[[a-z/ ']*\]?"
+MISSING = r"|-+|[–—?]|#?n/a|na|nan|nat|\(?null\)?|none|<na>|\\n|undefined|no data|\[[a-z/ ']*\]?"
 _IS_MISSING = re.compile(MISSING, re.IGNORECASE).fullmatch
 
 

@@ -18,9 +18,9 @@ from .cells import Cells, Column, mapped, refuse
 from .digits import read_by_shape
 
 _CLOCK = re.compile(r"(?s)(.*?(?:\d{4}:|[^\d:+]))??(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(.*)")
-_COMPACT = re.compile(r"(\d{8})T?(\d\d)(\d\d)(\d\d(?:[.,]\d+)?)(.*)")
+_COMPACT = re.compile(r"(\d{8})[T_-]?(\d\d)(\d\d)(\d\d(?:[.,]\d+)?)?(.*)")
 _AFTER_CLOCK = re.compile(
-    r"(?: ?([AP])\.?M\b\.?)? ?(Z\b|[A-Z]{3,4}\b)? ?(?:([-+])(\d{1,2}):?(\d\d)?\b)?(.*)",
+    r"(?:\s?([AP])\.?M\b\.?)? ?(Z\b|[A-Z]{3,4}\b)? ?(?:([-+])(\d{1,2}):?(\d\d)?\b(?: UTC)?)?(.*)",
     re.IGNORECASE | re.DOTALL,
 )
 _NUMERIC_DATE = re.compile(r"(?:[A-Za-z]+,? )?(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
@@ -60,7 +60,7 @@ def _around_clock(text: str) -> tuple[str, float, float]:
                 f"the zone {zone!r} is unknown or ambiguous; write an offset such as +08:00"
             )
         offset = _ZONE_HOURS[zone.upper()] * 3600
-    date = f"{re.sub(r'(?<=[0-9 ])[Tt]$', '', before)} {rest}".strip(" ,:_-")
+    date = f"{re.sub(r'(?<=[0-9 ])[Tt]$', '', before)} {rest}".strip(" ,:_-@[]")
     return date, {"a": 0, "p": 12}.get(half.lower(), np.nan), offset
 
 

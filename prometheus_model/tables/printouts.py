@@ -2,12 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from io import StringIO
+from operator import itemgetter
 
 from .files import Limits, NoTableError
 
-Cells = Iterator[list[str]]  # of each line in turn
+Cells = Iterator[Sequence[str]]  # of each line in turn
 
 # In sacct and sacctmgr, the fields that a person fills in, and the forms of those that count.
 _FREE_TEXT = r"Reason|JobName|Constraints|\w*Comment|Extra|SubmitLine|Licenses|WorkDir|Std\w+|WCKey"
@@ -25,34 +26,31 @@ _SMI_CELLS = {
 }
 
 
-def _cut(line: str, pattern: str) -> list[str]:
-    """A line's cells, each of which starts where a word of the pattern does."""
+def _cutter(pattern: str) -> Callable[[str], Sequence[str]]:
+    """What cuts a line into cells, each of which starts where a word of the pattern does."""
     starts = [word.start() for word in re.finditer(r"\S+", pattern)]
-    return [line[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    return itemgetter(*map(slice, starts, [*starts[1:], None]))
 
 
 def _underlined(lines: list[str], dashes: str) -> Cells:
     """Slurm's aligned output, in which a cell may be empty or hold spaces."""
-    return (_cut(line, dashes) if line.strip("- ") else [] for line in lines)
+    cut = _cutter(dashes)
+    return (cut(line) if line.strip("- ") else [] for line in lines)
 
 
 def _parsable(lines: list[str], header: str) -> Cells:
     """Slurm's parsable output, in which nothing marks a bar or a quote that is part of a field."""
     names = header.split("|")
     free = [i for i, name in enumerate(names) if re.fullmatch(_FREE_TEXT, name)]
-    forms = [(i, form) for i, n in enumerate(names) for f, form in _FORMS if re.fullmatch(f, n)]
+    forms = {i: form for i, n in enumerate(names) for f, form in _FORMS if re.fullmatch(f, n)}
+    fits = re.compile("\n".join(f"(?:{form})" for form in forms.values())).fullmatch
     for cells in (line.split("|") for line in lines):
-        more = len(cells) - len(names) + 1
-        ways = [
-            [*cells[:i], "|".join(cells[i : i + more]), *cells[i + more :]]
-            for i in free
-            if more > 1
-        ]
-        fit = [way for way in ways if all(re.fullmatch(form, way[i]) for i, form in forms)]
-        # If they differ in a field that counts, the row stays too wide, and is refused.
-        yield (
-            fit[0] if fit and len({tuple(way[i] for i, _ in forms) for way in fit}) == 1 else cells
-        )
+        if (more := len(cells) - len(names) + 1) > 1:
+            ways = ([*cells[:i], "|".join(cells[i : i + more]), *cells[i + more :]] for i in free)
+            found = {"\n".join(way[i] for i in forms): way for way in ways}
+            # If several fit and differ in a field that counts, the row stays too wide.
+            cells = found[fit[0]] if len(fit := [*filter(fits, found)]) == 1 else cells
+        yield cells
 
 
 def _monitored(lines: list[str], header: str) -> Cells:
@@ -61,20 +59,20 @@ def _monitored(lines: list[str], header: str) -> Cells:
     A program such as `ts` may have put the time in front of each line.
     """
     stamp, header = re.split("(?=#)", header, maxsplit=1)
-    stamped = re.compile(rf"((?:\S+ ?){{{len(stamp.split())}}})(.*)")
+    stamped = re.compile(rf"\[?((?: *[^\s\],]+,?){{{len(stamp.split())}}})(?<!,)\]?,? ?(.*)")
     names = [re.sub("(?i)^(pwr|power|powinst)$", r"\1 [W]", n) for n in re.findall(r"\w+", header)]
-    for whole in lines:
-        time, line = found.groups() if (found := stamped.match(whole)) else ("", "")
-        if line.strip() == header.strip():
-            yield ["timestamp"] * bool(stamp) + names
-        elif re.match(r"\s*(#|I[Dd]\b|$)", line):  # the units
-            yield []
-        elif re.search(r"[A-Za-z]{2} [a-z]{2}", line):  # a message
-            yield [line]
-        elif header.startswith("#Entity"):
-            yield [time] * bool(stamp) + _cut(line, header)
-        else:  # dcgmi's "GPU 0" is one cell
-            yield [time] * bool(stamp) + re.findall(r"[A-Z][A-Z-]+ \d+|[^\s,]+", line)
+    cells = re.compile(r"[A-Z][A-Z-]+ \d+|[^\s,]+").findall  # dcgmi's "GPU 0" is one
+    cut = _cutter(header) if header.startswith("#Entity  ") else cells
+    is_heading, is_message = (
+        re.compile(r"\s*(#|I[Dd]\b|$)").match,
+        re.compile("[A-Za-z]{2} [a-z]{2}").search,
+    )
+    for line in lines:
+        *time, line = found.groups() if stamp and (found := stamped.match(line)) else [line]
+        if is_heading(line):  # or the units
+            yield ["timestamp"] * len(time) + names if line.strip() == header.strip() else []
+        else:
+            yield [line] if is_message(line) else [*time, *cut(line)]
 
 
 def _spaced(lines: list[str], header: str) -> Cells:
@@ -103,7 +101,7 @@ _NUMBERS = r"(?![1-9]\d{0,2}( \d{3})+[.\d]*\n)( *-?\d[\d.:_/TZeE+-]*+){2,}+ *"
 _PRINTOUTS = {
     r"(?m)^[^\n,;\t|]+\n(-{2,}(?: +-{2,})+) *$": _underlined,
     r"(?m)^((?=.*\b(?:NodeList|FailedNode|TimeStart)\b)(?:[\w ]+\|)+[\w ]*)$": _parsable,
-    rf"(?m)^((?:\d\S* ){{0,2}}{_DMON})$": _monitored,
+    rf"(?m)^((?:[^#\n]{{0,25}}(?:\d\d:\d\d|\d{{10}})[^#\n]{{0,25}} )?{_DMON})$": _monitored,
     r"\A([\w:]*\{.*\}|[\w:]+) =>\n": _queried,
     rf"\A(?:#.*\n)*(#? *[A-Za-z][^\n,;\t|]*)\n{_NUMBERS}(\n#.*|\n[^\n,;\t|]*)*+\Z": _spaced,
 }

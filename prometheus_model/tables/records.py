@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..core.errors import InputError
 from .cells import as_cells
 from .files import MAX_DEPTH, Limits, NoTableError
@@ -59,30 +61,46 @@ def _records(values: list[Any]) -> list[Any]:
     return values
 
 
-def _samples(record: Any) -> list[Any]:
-    """A record, or one for each sample if it is a series from Prometheus."""
+def _is_series(record: Any) -> bool:
+    """Whether a record is a series from Prometheus, with its labels and its samples."""
     match record:
-        case {"metric": dict(labels), "values": list(samples)}:
-            if all(isinstance(sample, list) and len(sample) == 2 for sample in samples):
-                labels = {"metric" if name == "__name__" else name: x for name, x in labels.items()}
-                return [labels | {"timestamp": time, "value": value} for time, value in samples]
-    return [record]
+        case {"metric": dict(), "values": list(samples)}:
+            return all(isinstance(sample, list) and len(sample) == 2 for sample in samples)
+    return False
 
 
 def read_mlperf(text: str, limits: Limits) -> Table:
     """MLPerf's log of a node's power, which is a record on each marked line, in watts."""
-    if text.count("power_measurement_start") > 1:
+    ranks = set(re.findall(f"(?m)^ *(\\d+): {MLPERF}", text))  # as `srun --label` writes them
+    if len(ranks) > 1 or text.count("power_measurement_start") > 1:
         raise InputError("this holds several of MLPerf's logs; give one at a time")
-    table = read_records("\n".join(re.findall(f"{MLPERF}(.*)", text)), limits)
+    table = _table(_values("\n".join(re.findall(f"{MLPERF}(.*)", text))), limits)
     if "key" not in table or "value" not in table or not table["key"].find("power_reading"):
         raise NoTableError("this log of MLPerf's has no power_reading")
     table = table.without(~table["key"].fits("power_reading"), "records that are no power_reading")
-    return replace(table, headings=table.headings | {"value": "value [W]"})
+    heading = "value" if "metadata_unit" in table else "value [W]"
+    return replace(table, headings=table.headings | {"value": heading})
 
 
 def read_records(text: str, limits: Limits) -> Table:
-    """The table with a row for each record, and a column for each field that any has."""
-    records = [sample for record in _records(_values(text)) for sample in _samples(record)]
+    """The table with a row for each record, or for each sample if they are Prometheus's series."""
+    records = _records(_values(text))
+    if not (records and all(map(_is_series, records))):
+        return _table(records, limits)
+    table = _table([series["metric"] for series in records], limits)
+    rows = np.repeat(np.arange(len(records)), [len(series["values"]) for series in records])
+    limits.check(len(rows), len(rows) * len(table.cells))
+    header = ["metric" if name == "__name__" else name for name in table.headings.values()]
+    samples = (
+        as_cells([str(s[i]) for series in records for s in series["values"]]) for i in (0, 1)
+    )
+    columns = [*table.at(rows).cells.values(), *samples]
+    table = table_of([*header, "timestamp", "value"], columns, range(1, len(rows) + 1), "record")
+    return replace(table, numbers_are_typed=True)
+
+
+def _table(records: list[Any], limits: Limits) -> Table:
+    """The table with a column for each field that any record has."""
     columns: dict[str, list[str]] = {}
     by_spelling: dict[str, list[str]] = {}
     for index, record in enumerate(records):

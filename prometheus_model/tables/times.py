@@ -30,7 +30,7 @@ TIME_OF_DAY = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\.?)?"
 _NUMBER = (
     r"[-+]?(\d[\d,' \u00a0\u202f]*\.?\d*|\.\d+|\d{1,3}(\.\d{3})+,\d+)([eE][-+]?\d+)? ?[A-Za-zµμ]*"
 )
-_COMPACT_DATE = r"20\d\d[01]\d[0-3]\d(\d{6})?"
+_COMPACT_DATE = r"20\d\d[01]\d[0-3]\d(\d{4}|\d{6})?"
 
 
 class Clock(Enum):

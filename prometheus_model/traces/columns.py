@@ -181,6 +181,8 @@ def find_columns(table: Table, options: TraceOptions) -> Columns:
         headings = {name: table.headings[name] for name in free if name not in (*devices, *series)}
         examples = {name: _first_number(table[name]) for name in headings}
         powers, of_total = power_series(headings, examples, "`power_columns`")
+    elif "*" in "".join(options.power_columns) and len(totals := matching(powers, [TOTAL])) == 1:
+        powers, of_total = totals, [name for name in powers if name not in totals]
     if both := {*powers} & {*times, *devices}:
         raise InputError(f"the column {table.headings[both.pop()]!r} cannot play two roles")
     is_of_gpus = bool(re.match(r"power[._]draw|pwr \[", table.headings[powers[0]]))

@@ -18,9 +18,9 @@ def _is_cut_off(table: Table, columns: Columns) -> bool:
     """Whether the last line stops short of the form that all those before it have."""
     rows = range(max(0, len(table) - 100), len(table))
     filled = [name for name in table if table[name].text(rows[-1])]
-    if len(rows) < 4 or not (table.ends_mid_line or filled == [*table][:1] != [*table]):
+    if len(rows) < 4 or not filled or not (table.ends_mid_line or filled[-1] != [*table][-1]):
         return False
-    if {*filled}.isdisjoint(columns.powers):
+    if {*filled}.isdisjoint(columns.powers) and (table.ends_mid_line or len(filled) == 1):
         return True
     *before, last = table[filled[-1]].at(rows).without_missing().texts()
     *forms, form = (re.sub(r"\d", "1", cell) for cell in [*filter(None, before), last])

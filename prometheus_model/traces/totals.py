@@ -16,15 +16,18 @@ _STATISTIC = r"(.* )?(average|avg|mean|median|count|max|min|peak)(imum)?([ _:].*
 _NEAR = 0.02  # meters and rounding differ by this share
 
 
-def check_total(table: Table, columns: Columns, total: Floats, parts: Floats) -> None:
-    """Stop unless a column is the sum of the other columns of power, or of the GPUs among them."""
+def checked_total(table: Table, columns: Columns, total: Floats, parts: Floats) -> Floats:
+    """A total, if it is the sum of the other columns of power or of the GPUs among them."""
+    are_read = ~np.isnan(parts).all(axis=1)
     are_gpus = np.isin(columns.of_total, gpus_among(columns.of_total, table.headings))
-    for some in (parts, parts[are_gpus]):
+    for some in (parts[are_read], parts[are_read & are_gpus]):
         misses = np.abs(np.nansum(some, axis=0) - total) > _NEAR * np.abs(total)
         if misses.sum() <= 0.1 * np.isfinite(total).sum():
-            return
-    why = f"{table.headings[columns.powers[0]]!r} is not the sum of the others, so "
-    raise undecided([*columns.powers, *columns.of_total], table.headings, "`power_columns`", why)
+            # A spreadsheet's sum takes a missing part for zero.
+            whole = some.sum(axis=0)
+            return np.where(np.isnan(total) | (np.isnan(whole) & ~misses), whole, total)
+    why = f"{table.headings[columns.powers[0]]!r} is not the sum of the rest of its row, so "
+    raise undecided([*columns.of_total, *columns.powers], table.headings, "`power_columns`", why)
 
 
 def total_rows(table: Table, name: str, watts: Floats, settled: Mapping[str, bool]) -> Bools:

@@ -29,7 +29,7 @@ from .devices import check_no_other_labels, find_devices
 from .polls import Readings, Trace, sum_named, sum_unnamed
 from .screening import rows_with_readings
 from .series import TOTAL
-from .totals import check_total, total_rows
+from .totals import checked_total, total_rows
 from .watts import checked_parts, read_watts, unit_columns, watts_in
 
 LIMITS = Limits(rows=20_000_000, bytes=1500 * 10**6)
@@ -72,7 +72,7 @@ def _read_power(
     if columns.of_total:
         with warnings.catch_warnings(action="ignore"):  # about columns that are not the result
             parts, _ = read_watts(table, columns.of_total, unit, commas, "W")
-        check_total(table, columns, watts[0], parts)
+        watts[0] = checked_total(table, columns, watts[0], parts)
     for name in (*columns.devices, *columns.series):
         if (is_total := total_rows(table, name, watts.sum(axis=0), settled)).any():
             table, watts = table.without(is_total, "totals"), watts[:, ~is_total]
@@ -124,7 +124,7 @@ def _check_one_gpu(table: Table, columns: Columns, interval: float) -> None:
                 return
     raise InputError(
         "nvidia-smi writes a row for each GPU, and nothing here tells them apart; log the index "
-        f'too, or if there is only one, say so with `power_columns="{columns.powers[0]}"`'
+        f'too, or if there is only one, say so with `where="{columns.powers[0]}=*"`'
     )
 
 
@@ -166,7 +166,7 @@ def read_trace(
     codes, labels = find_devices(table, columns)
     check_no_other_labels(table, [n for n in table if n not in ruled_out], codes, times, columns)
     if options.interval is not None:
-        if columns.is_of_gpus and not (columns.devices or labels or options.power_columns):
+        if columns.is_of_gpus and not (columns.devices or labels or columns.powers[0] in settled):
             _check_one_gpu(table, columns, options.interval)
         used -= {*columns.time}
         for rows in groups(codes):

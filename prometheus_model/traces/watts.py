@@ -33,7 +33,7 @@ _ERRORS = r"#[\w/]+[!?]|#+|err(!|or|:\d+)|not supported|(nan|n/a) ?[kmg]?w"
 
 
 def unit_columns(table: Table) -> list[str]:
-    return matching(table.headings, ["(power_)?units?|uom"])
+    return matching(table.headings, ["(power_|metadata_)?units?|uom"])
 
 
 @cache
@@ -145,7 +145,7 @@ def _check_readings(table: Table, name: str, watts: Floats) -> None:
         return
     near, zeros = (watts > top / _FAR).sum(), (watts == 0).sum()
     is_sum = watts[-1] == top and np.isclose(np.nansum(watts[:-1]), top, rtol=1e-6)
-    if is_sum or near <= min(1 + len(watts) / 20, (watts > 0).sum() - 1):
+    if is_sum or near <= min(2 + len(watts) / 100, (watts > 0).sum() - 1):
         reason = "is the sum of the readings above" if is_sum else f"is over {_FAR} times the rest"
         raise suspect_row(table, name, int(np.nanargmax(watts)), reason)
     if 0 < zeros <= near / 20 and near == (watts > 0).sum() and watts[0] and watts[-1]:

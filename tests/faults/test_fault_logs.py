@@ -149,6 +149,8 @@ def test_an_open_repair_lasts_to_the_end_of_the_span(span, start, days_down):
         "%d/%b/%Y:%H:%M:%S +0000",
         "%Y%m%dT%H%M%S",
         "%Y%m%d%H%M%S",
+        "%b %d, %Y @ %I:%M:%S\u202f%p",
+        "[%Y-%m-%d %H:%M:%S +0000 UTC]",
         "%Y-%m-%d_%H:%M:%S.%f",
         "%d-%b-%y %H:%M:%S",
         "%Y-%m-%d %H:%M:%S,000",

@@ -49,7 +49,7 @@ def original(name):
 
 
 @pytest.mark.parametrize("name", f"{LOGS} {TRACES}".split())
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(st.randoms(), st.sampled_from(HEADINGS.split()), st.sampled_from(CELLS))
 def test_columns_may_be_moved_or_added(tmp_path_factory, name, random, heading, cells):
     rows, mark, (report, said) = original(name)

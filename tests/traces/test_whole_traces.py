@@ -96,6 +96,11 @@ def test_an_average_is_remarked_on(name):
         long("gpu0 (W),gpu1 (W)", "100,", ",200"),
         long("W", "300") + "20,65535\n21,300\n",
         long("W", "300") + "20,30",
+        long("W,temp", "300,60") + "20,3\n",
+        long("gpu0 (W),gpu1 (W),total (W)", "100,200,300") + "20,100,,100\n21,100,200,\n",
+        "".join(
+            f"[2026-03-02 10:00:0{i}] {'GPU 0 300' if i else '#Entity POWER'}\n" for i in range(9)
+        ),
         long("gpu0 (W),gpu1 (W),cpu (W),sum (kW)", "100,150,50,0.3"),
         long("gpu0 (W),gpu1 (W),cpu (W),gpu total (W)", "100,200,50,300"),
         long("gpu0 (W),gpu1 (W),gpu2 (W)", "100,200,140737488355328"),
@@ -106,7 +111,7 @@ def test_an_average_is_remarked_on(name):
         "time_s,gpu,GPU_I_ID,W\n"
         + "".join(f"{i // 4},{i % 2},{i // 2 % 2},150\n" for i in range(40)),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_what_is_plain_is_used(write, content):
     report = analyse_trace(write(content))
@@ -162,6 +167,12 @@ SMI_TURNS = "timestamp, power.draw [W]\n" + "".join(
         (long("what,value (W)", "in,5") + "20,loss,1\n", "'what' tells", {"where": "what=in"}, 5),
         (long("W", "5") + "20,-3\n", "line 22.*below zero", {"where": "W=*"}, 5),
         (long("W", "5") + "20,1e4\n21,2e4\n", "100 times", {"where": "W!=*e4"}, 5),
+        (
+            long("a (W),b (W),sum (W),c (kW)", "1,2,3,4"),
+            "not the sum",
+            {"power_columns": "*(W)"},
+            3,
+        ),
         (SMI_LIMIT, "'field 2 .W.' or 'field 3", {"power_columns": "field 2"}, 600),
         (long("gpu,W", "0,1", "0,2"), "repeat every 2 rows", {"interval": 1}, 2),
         (long("gpu,W", "0,1") + "3,O,1\n", "device on line 22 has too few", {"where": "gpu=0"}, 1),
@@ -174,7 +185,7 @@ SMI_TURNS = "timestamp, power.draw [W]\n" + "".join(
             5,
         ),
     ],
-    ids=range(26),
+    ids=range(27),
 )
 def test_what_is_not_plain_is_asked_about(write, content, message, options, peak):
     with pytest.raises(InputError, match=message):
@@ -198,7 +209,7 @@ def test_rows_of_nvidia_smi_are_one_gpus_only_if_something_says_so(write):
     ):
         with pytest.raises(InputError, match="a row for each GPU"):
             analyse_trace(path, interval=1)
-        assert analyse_trace(path, interval=1, power_columns="power.draw").devices == 1
+        assert analyse_trace(path, interval=1, where="power.draw [W]=*").devices == 1
 
 
 @pytest.mark.parametrize("name", ["amd_monitor.txt", "ipmi_dcmi.txt", "sacct_sjson.json"])
