@@ -32,6 +32,8 @@ def has_decimal_commas(table: Table, columns: Sequence[Column]) -> bool:
     if with_commas and find(DECIMAL_COMMA, with_commas) and not find(DECIMAL_DOT):
         return True
     under_1000 = r"^[-+]?[1-9]\d\d([^\d,]|$)"  # as 950 stands beside 1,050
+    if table.delimiter == ";" and (example := find(r"\d\.\d{3}")) and not find(DECIMAL_DOT):
+        warn(f"the dot in {example} was read as decimal; if it parts thousands, take it out")
     if not with_commas or find(r"\d\.\d|,\d{3},") or find(under_1000, with_commas):
         return False
     # Spreadsheets part cells with semicolons where the comma is the decimal mark.

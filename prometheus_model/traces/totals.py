@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..core.intervals import Bools, Floats
-from ..tables.headings import key
+from ..tables.headings import key, matching
 from ..tables.rows import suspect_row
 from ..tables.table import Table
 from .columns import Columns
@@ -30,13 +30,17 @@ def checked_total(table: Table, columns: Columns, total: Floats, parts: Floats) 
     raise undecided([*columns.of_total, *columns.powers], table.headings, "`power_columns`", why)
 
 
-def total_rows(table: Table, name: str, watts: Floats, settled: Mapping[str, bool]) -> Bools:
+def total_rows(
+    table: Table, name: str, power: str, watts: Floats, settled: Mapping[str, bool]
+) -> Bools:
     """The rows of a statistic, or of a total that the other rows add up to, by their labels.
 
     It stops at a total that they do not add up to, and at an odd device that they do.
     """
     codes, labels = table[name].distinct()
     sums = np.bincount(codes, np.nan_to_num(watts))
+    if matching([power], [TOTAL]) and len(sums) > 1 and not np.ptp(sums) and name not in settled:
+        raise suspect_row(table, name, int(codes.argmax()), f"repeats another's {power!r}")
     is_statistic = labels.fits(_STATISTIC)
     is_total = np.array(labels.fits(TOTAL) & ~is_statistic)
     is_named, doubt = is_total | is_statistic, ""

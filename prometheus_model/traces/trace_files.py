@@ -74,7 +74,8 @@ def _read_power(
             parts, _ = read_watts(table, columns.of_total, unit, commas, "W")
         watts[0] = checked_total(table, columns, watts[0], parts)
     for name in (*columns.devices, *columns.series):
-        if (is_total := total_rows(table, name, watts.sum(axis=0), settled)).any():
+        is_total = total_rows(table, name, columns.powers[0], watts.sum(axis=0), settled)
+        if is_total.any():
             table, watts = table.without(is_total, "totals"), watts[:, ~is_total]
     note = (
         f"Power: {listed([table.headings[n] for n in columns.powers], 4)}, in {' and '.join(units)}"

@@ -154,6 +154,11 @@ def test_three_digits_after_every_comma_are_never_read_in_silence(delimiter, rea
     assert report.peak_w == float(read)
 
 
+def test_nor_are_three_after_every_dot_between_semicolons(write):
+    with pytest.warns(ValidityWarning, match="600.000 was read as decimal"):
+        assert analyse_trace(write("W;note\n600.000;\n400.000;\n"), interval=0.1).peak_w == 600
+
+
 @pytest.mark.parametrize("other", ["950", "12.5", "1,000,000"])
 def test_another_number_can_show_that_commas_group_thousands(other, write):
     report = analyse_trace(write(f"power_w;note\n1,050;\n{other};\n"), interval=0.1)

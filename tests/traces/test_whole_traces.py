@@ -173,6 +173,7 @@ SMI_TURNS = "timestamp, power.draw [W]\n" + "".join(
             {"power_columns": "*(W)"},
             3,
         ),
+        (long("gpu,total (W)", "0,5", "1,5"), "repeats another's", {"where": "gpu=0"}, 5),
         (SMI_LIMIT, "'field 2 .W.' or 'field 3", {"power_columns": "field 2"}, 600),
         (long("gpu,W", "0,1", "0,2"), "repeat every 2 rows", {"interval": 1}, 2),
         (long("gpu,W", "0,1") + "3,O,1\n", "device on line 22 has too few", {"where": "gpu=0"}, 1),
@@ -185,7 +186,7 @@ SMI_TURNS = "timestamp, power.draw [W]\n" + "".join(
             5,
         ),
     ],
-    ids=range(27),
+    ids=range(28),
 )
 def test_what_is_not_plain_is_asked_about(write, content, message, options, peak):
     with pytest.raises(InputError, match=message):
