@@ -19,6 +19,7 @@ _SERVE = """
 import pickle, sys
 sys.path[:] = sys.argv[1:]
 import vl_convert
+vl_convert.vegalite_to_svg({"mark": "point"})
 while True:
     name, spec, options = pickle.load(sys.stdin.buffer)
     try:
@@ -37,7 +38,8 @@ def _stop(process: Any) -> None:
 
 
 @cache
-def _process() -> Any:
+def started() -> Any:
+    """The process. Ask early, and it gets ready while the results are worked out."""
     command, pipe = [sys.executable, "-P", "-c", _SERVE, *sys.path], subprocess.PIPE
     process = subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
@@ -49,14 +51,14 @@ def _process() -> Any:
 def convert(name: str, spec: dict[str, Any], **options: Any) -> bytes:
     """What the function of this name in vl-convert makes of a spec."""
     with _ONE_AT_A_TIME:
-        process = _process()
+        process = started()
         try:
             pickle.dump((name, spec, options), process.stdin)
             process.stdin.flush()
             answer = pickle.load(process.stdout)
         except BaseException as error:  # after an interrupt too, its answers would be out of step
             _stop(process)
-            _process.cache_clear()
+            started.cache_clear()
             if not isinstance(error, OSError | EOFError | pickle.UnpicklingError):
                 raise
             answer = ValueError("vl-convert stopped, as it does under a memory limit (ulimit -v)")

@@ -44,6 +44,10 @@ def output_option(flag: str, endings: tuple[str, ...], help: str) -> Callable[[A
         is_free = endings == CSV and not os.path.isfile(path or "")
         if path and path.suffix.lower() not in endings and not is_free:
             raise InputError(f"{flag}: {path} must end in {' or '.join(endings)}")
+        if path and endings != CSV:
+            from ..charts.converter import started
+
+            started()
         return path
 
     as_path = click.Path(path_type=Path)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..tables.writing import as_cell, csv_text
+from ..tables.writing import csv_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,14 +90,23 @@ def records_of(frame: "pd.DataFrame") -> list[dict[str, Any]]:
     return list(records)
 
 
+def _csv_cells(column: "pd.Series[Any]") -> list[str]:
+    """A column as CSV. A sweep repeats its values, so each is written once."""
+    codes, values = column.factorize()
+    if column.dtype.kind == "f":
+        texts = [f"{value:.12g}" for value in values.tolist()]
+    else:
+        texts = [_escaped(csv_text([{"_": value}])[2:-1], _CONTROLS) for value in values.tolist()]
+    return list(map([*texts, ""].__getitem__, codes.tolist()))  # a missing one has the code -1
+
+
 def csv_chunks(frame: "pd.DataFrame", advance: Callable[[float], None]) -> Iterator[str]:
     """A long table as CSV, a piece at a time."""
-    texts = frame.select_dtypes(exclude="number")
-    frame = frame.assign(**{str(name): texts[name].map(as_cell) for name in texts})
+    yield frame[:0].to_csv(index=False, lineterminator="\n")
     for start in range(0, len(frame), _CHUNK):
         part = frame[start : start + _CHUNK]
-        text = part.to_csv(index=False, header=not start, float_format="%.12g", lineterminator="\n")
-        yield _escaped(text, _CONTROLS)
+        rows = zip(*(_csv_cells(column) for _, column in part.items()), strict=True)
+        yield "\n".join(map(",".join, rows)) + "\n"
         advance(len(part) / len(frame))
 
 

@@ -1,7 +1,7 @@
 """A read-only collection of named things."""
 
 from collections.abc import Iterator, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from .errors import InputError, unknown
 
@@ -38,6 +38,9 @@ class Catalogue(Mapping[str, T]):
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and name.lower() in self._by_lower_case
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # the error's suggestion is slow to find
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._items)

@@ -1,7 +1,8 @@
 """Descriptions of runs, read and checked, as the values of their steps."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -48,10 +49,14 @@ def read_recompute(word: str) -> dict[str, float]:
     return dict(zip(("redo_layer", "redo_attention"), RECOMPUTE[word], strict=True))
 
 
-def read_inputs(written: Mapping[str, Any], known: Catalogue[Hardware]) -> dict[str, float]:
+def read_inputs(
+    written: Mapping[str, Any],
+    known: Catalogue[Hardware],
+    read: Callable[[Variable, Any], float] = read_field,
+) -> dict[str, float]:
     """The inputs of a step that one run gives, from text or from numbers in base units."""
     fields = by_proper_name(written.items(), FIELDS)
-    inputs = {name: read_field(_NUMBERS[name], x) for name, x in fields.items() if name in _NUMBERS}
+    inputs = {name: read(_NUMBERS[name], x) for name, x in fields.items() if name in _NUMBERS}
     usual_names = {"gpu": fields.get("platform"), "gpus": inputs.get("active_gpus")}
     require(inputs | usual_names, "gpu", "gpus", "seq", "global_batch")
     if inputs.get("sites", 1) > 1:
@@ -115,9 +120,10 @@ def read_runs(
     """The steps of a table of runs, as arrays. A run that cannot exist is an error."""
     known, graph = known or known_hardware(), step_graph(calibration)
     columns, places, runs = _input_columns(table), places_in(table), []
+    read = cache(read_field)  # a column has few values
     for row in range(len(table)):
         with blame(places[row]):
-            runs.append(read_inputs({n: x[row] for n, x in columns.items() if x[row]}, known))
+            runs.append(read_inputs({n: x[row] for n, x in columns.items() if x[row]}, known, read))
     usual = {name: node.value for name, node in graph.items() if isinstance(node, Given)}
     steps = graph.at({str(name): x for name, x in pd.DataFrame(runs).fillna(usual).items()})
     is_timed = steps.all_hold(EVEN) & ~np.isnan(steps["step_time"])
