@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from .options import plot_option, reading_options, save_plot
+from .options import afterwards, plot_option, reading_options, save_plot
 from .output import format_option, print_result, sheet_option
 
 _ROWS = {
@@ -77,9 +77,13 @@ def failures(log: Path, plot: Path | None, style: str, **options: Any) -> None:
 
     columns = {role: name for role in ROLES if (name := options.pop(role)) is not None}
     report = analyse_faults(log, columns=columns, **options)
-    rows = [("Read", "\n".join(report.read)), *_summary(report.to_dict())]
-    print_result(report.to_dict(), style, ["", ""], rows)
-    if plot:
-        from ..faults.plots import plot_faults
 
-        save_plot(plot_faults(report), plot)
+    def draw() -> None:
+        if plot:
+            from ..faults.plots import plot_faults
+
+            save_plot(plot_faults(report), plot)
+
+    rows = [("Read", "\n".join(report.read)), *_summary(report.to_dict())]
+    with afterwards(draw):
+        print_result(report.to_dict(), style, ["", ""], rows)

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -77,8 +78,19 @@ def reading_options(command: Any) -> Any:
     return _where(_time_unit(_date_order(_timezone(command))))
 
 
+@contextmanager
+def afterwards(write: Callable[[], None]) -> Iterator[None]:
+    """Write files once the result is printed, so that neither is lost if the other fails."""
+    try:
+        yield
+    except OSError:  # as when the output is piped to `head`
+        write()
+        raise
+    write()
+
+
 def save_plot(chart: Any, path: Path) -> None:
-    """Draw an Altair chart to a file. Do it last, so that a failure costs no other result."""
+    """Draw an Altair chart to a file."""
     from ..charts.rendering import render
     from ..tables.writing import write_whole
 

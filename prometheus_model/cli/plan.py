@@ -11,7 +11,7 @@ import click
 
 from ..core.errors import InputError, warn
 from .laws import read_assignments
-from .options import CSV, HTML, output_option, plot_option, save_plot
+from .options import CSV, HTML, afterwards, output_option, plot_option, save_plot
 from .output import csv_chunks, format_option, print_data, print_json, records_of
 from .training import calibrate_option, gpu_file_option
 
@@ -112,20 +112,19 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     _check_options(options)
     chosen = _base_of_sweep(words, options) if options["sweep"] else _planned(words, options)
     tornado = chosen.tornado(options["tornado"], assumptions=options["vary_assumed"])
-    if options["explain"]:
-        views.print_explanation(chosen, options["explain"], style)
-    elif options["inputs"]:
-        views.print_inputs(chosen, style)
-    elif options["best_spares"]:
-        views.print_best_spares(chosen, style)
-    elif options["sweep"]:
-        _sweep(chosen, options["sweep"], options["output"], style)
-    elif options["compare"]:
-        views.print_comparison(chosen, _compared_with(chosen, words, options), style)
-    else:
-        views.print_results(chosen, tornado, options["vary_assumed"], options["seed"], style)
-    if options["plot"] or options["report"]:
-        _write_files(chosen, tornado, options)
+    with afterwards(lambda: _write_files(chosen, tornado, options)):
+        if options["explain"]:
+            views.print_explanation(chosen, options["explain"], style)
+        elif options["inputs"]:
+            views.print_inputs(chosen, style)
+        elif options["best_spares"]:
+            views.print_best_spares(chosen, style)
+        elif options["sweep"]:
+            _sweep(chosen, options["sweep"], options["output"], style)
+        elif options["compare"]:
+            views.print_comparison(chosen, _compared_with(chosen, words, options), style)
+        else:
+            views.print_results(chosen, tornado, options["vary_assumed"], options["seed"], style)
 
 
 def _check_options(options: dict[str, Any]) -> None:
@@ -176,6 +175,8 @@ def _base_of_sweep(words: Sequence[str], options: dict[str, Any]) -> "Plan":
 
 def _write_files(plan: "Plan", tornado: "pd.DataFrame", options: dict[str, Any]) -> None:
     """Write the files of `--report` and `--plot`, once every input has been read."""
+    if not (options["report"] or options["plot"]):
+        return  # Altair is slow to load
     from ..charts.rendering import on_white
     from ..planner.plots import plan_report, plot_tornado
     from ..tables.writing import write_whole

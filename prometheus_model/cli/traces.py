@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import plot_option, reading_options, save_plot
+from .options import afterwards, plot_option, reading_options, save_plot
 from .output import format_option, print_result, sheet_option
 
 if TYPE_CHECKING:
@@ -88,8 +88,12 @@ def power_trace(trace: Path, plot: Path | None, style: str, **options: Any) -> N
     from ..traces.analysis import analyse_trace
 
     report = analyse_trace(trace, **options)
-    print_result(report.to_dict(), style, ["", ""], _summary(report))
-    if plot:
-        from ..traces.plots import plot_trace
 
-        save_plot(plot_trace(report), plot)
+    def draw() -> None:
+        if plot:
+            from ..traces.plots import plot_trace
+
+            save_plot(plot_trace(report), plot)
+
+    with afterwards(draw):
+        print_result(report.to_dict(), style, ["", ""], _summary(report))

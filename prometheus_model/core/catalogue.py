@@ -40,7 +40,7 @@ class Catalogue(Mapping[str, T]):
         return isinstance(name, str) and name.lower() in self._by_lower_case
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default  # the error's suggestion is slow to find
+        return self._by_lower_case.get(name.lower(), default)  # an error's suggestion is slow
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._items)

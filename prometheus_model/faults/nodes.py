@@ -39,7 +39,7 @@ def read_nodes(
     A row has a fault for each node in its host list, but jobs have one for each node that failed.
     """
     names, used = table.filled(name), []
-    if job_ends is not None and (used := matching(table.headings, ["failed_no(de)?"])):
+    if job_ends is not None and (used := matching(table.headings, ["failed_?no(de)?"])):
         failed = table[used[0]].without_missing()
         names = replace(names, values=pc.if_else(failed.are_empty(), names.cells, failed.cells))
     codes, labels = names.distinct()

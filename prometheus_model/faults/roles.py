@@ -22,7 +22,7 @@ _PATTERNS = {
     "node": [
         r"(node|host|server|machine)_?(id|name|number|no)?",
         r"(node|host)_?list",
-        r"failed_no(de)?",
+        r"failed_?no(de)?",
         r"(instance|device|asset|serial|unit|rack|gpu)_?(id|name|number)?",
     ],
     "start": [

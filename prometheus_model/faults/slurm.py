@@ -47,7 +47,7 @@ def job_endings(table: Table) -> tuple[str | None, bool]:
     """
     names = table.headings
     has_job = bool(matching(names, [_JOB_FIELDS])) or "NodeList" in names.values()
-    lists = matching(names, ["node_?list", "nodes", "failed_no(de)?"])
+    lists = matching(names, ["node_?list", "nodes", "failed_?no(de)?"])
     may_be = has_job and not matching(names, [_OF_REPAIRS])
     for name in matching(names, ["(job_?)?(state|status)(_current)?|stat|st"]):
         state = table[name]
@@ -82,7 +82,7 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
     if is_settled:
         return table
     is_fault, advice = table[state].fits(_NODE_FAULT), f'`where="{state}=NODE_FAIL,FAILED"`'
-    for name in matching(table.headings, ["failed_no(de)?"]):
+    for name in matching(table.headings, ["failed_?no(de)?"]):
         is_fault = is_fault | (table[state].fits("requeued") & ~table[name].fits(MISSING))
     if not is_fault.any():
         held = listed(table[state].distinct()[1].texts())
@@ -104,9 +104,8 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
 
 def lists_events(table: Table) -> bool:
     """Whether a table has the fields of `sacctmgr show event`."""
-    return "node_name" in table and (
-        "time_start" in table or {"start", "state", "reason"} <= {*table}
-    )
+    names = {name.replace("_", "") for name in table}
+    return "nodename" in names and ("timestart" in names or {"start", "state", "reason"} <= names)
 
 
 def node_states(table: Table, end: str | None) -> str | None:

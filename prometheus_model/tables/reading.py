@@ -20,6 +20,7 @@ from .table import Table, listed, table_of, tidied, transposed
 MAX_TITLE_ROWS = 50
 # Under another delimiter, or in a program's printout, a whole line comes as one cell.
 _SEVERAL_CELLS = r"\S(  +\S|: +\d|[,;\t|].*[,;\t|])"
+_PADDING = r"(?<=[^\d\0\n])\0++(?=[,;\t|\n])"  # of text in a field of fixed width
 
 HeaderTest = Callable[[list[str]], bool]
 Top = list[tuple[int, list[str]]]  # a file's first rows, each with its number
@@ -103,7 +104,7 @@ def _read_any(
     del data  # it may be over a gigabyte
     if not text or text.isspace():
         raise InputError("the file is empty")
-    if "\0" in text:
+    if "\0" in text and "\0" in (text := re.sub(_PADDING, "", text)):
         text = _without_damage(text)
     if MLPERF in text[:100_000]:
         return read_mlperf(text, limits)

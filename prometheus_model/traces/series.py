@@ -156,8 +156,9 @@ def power_series(
     """
     stems, rivals = _candidates(headings, examples)
     if not stems:
+        among = listed(headings.values(), 20)
         raise NoTableError(
-            f"found no power column among {listed(headings.values(), 20)}; name it with {option}"
+            f"found no power column{f' among {among}' * bool(among)}; name it with {option}"
         )
     every = stems | rivals
     if all(re.fullmatch(_OF_ONE_GPU, stem) for stem in every.values()):

@@ -153,12 +153,13 @@ def test_lifetimes_are_not_repairs_and_survivors_are_not_faults():
         ("time_h,node,state\n1,a,NODE_FAIL\n7,a,RESUME", (1, 6, 0)),
         ("node,start,end\na,202603041100,202603041700", (1, 6, 0)),
         ("State|End|NodeList|FailedNode\nREQUEUED|1 h|a|a\nREQUEUED|2 h|b|", (1, None, None)),
+        ("node,start_h,end_h,why\na\0\0,1,7,ECC\0\nb,2,8,\n\0\0\0", (2, 6, 0)),
         ("reason,node,start_h,end_h\nECC count,a,1,7\nXid,b,2,8\nTotal,2,,", (2, 6, 0)),
         (with_column("x", "") + "\nb,2026-03-01 04:00,,\nMax,,,\nAll nodes,,,", (2, 6, 1)),
         ("node,start_h,end_h\nmax,1,7\nn1;n2,2,8\nn{3..4},2,8", (5, 6, 0)),
         ("node,start,duration (dd:hh:mm)\na,20260302,00:06:00", (1, 6, 0)),
     ],
-    ids=range(24),
+    ids=range(25),
 )
 def test_what_is_plain_is_used(write, content, expected):
     assert outline(analyse_faults(write(content), **FLEET)) == expected

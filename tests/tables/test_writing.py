@@ -1,6 +1,7 @@
 """Results go where they were sent, whole, and as the text that they are."""
 
 import csv
+import errno
 import io
 import json
 import os
@@ -66,6 +67,18 @@ def test_a_short_write_is_an_error(tmp_path):
         2,
         "Error: cannot write the result: File too large\n",
     )
+
+
+def test_a_report_is_written_even_if_nothing_reads_the_output(run, monkeypatch, tmp_path):
+    def close(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("prometheus_model.cli.plan_views.print_results", close)
+    monkeypatch.setattr("prometheus_model.planner.plots.plan_report", lambda *_, **__: "page")
+    monkeypatch.setattr(sys, "stdout", io.StringIO())
+    assert run("plan", "--report", tmp_path / "a.html").status == 2
+    sys.stdout.close()
+    assert (tmp_path / "a.html").read_text() == "page"
 
 
 def test_a_closed_standard_output(run, monkeypatch):
