@@ -112,6 +112,8 @@ def plan(words: tuple[str, ...], style: str, **options: Any) -> None:
     _check_options(options)
     chosen = _base_of_sweep(words, options) if options["sweep"] else _planned(words, options)
     tornado = chosen.tornado(options["tornado"], assumptions=options["vary_assumed"])
+    if options["plot"] and tornado.empty and not options["report"]:
+        _write_files(chosen, tornado, options)  # it says that there is nothing to draw
     with afterwards(lambda: _write_files(chosen, tornado, options)):
         if options["explain"]:
             views.print_explanation(chosen, options["explain"], style)
