@@ -27,7 +27,7 @@ from ..tables.files import naming
 from ..tables.times import Span
 from . import survival
 from .logs import FaultLog, read_faults
-from .periods import end_of_watch
+from .periods import DATED, end_of_watch
 
 Curves = dict[str, list[list[float]]]
 
@@ -220,7 +220,9 @@ def _summarise(log: FaultLog, nodes: int, gpus_per_node: int, watch: Span) -> Fa
     faults, span = pd.DataFrame({"node": log.nodes, "start": log.starts}), watch.seconds
     if (seen := int(np.count_nonzero(np.bincount(log.nodes)))) > nodes:
         raise InputError(f"the log names {seen:,} nodes, but nodes is {nodes:,}")
-    dates = [] if watch.start is None or log.starts[0] < 9e8 else [watch.start, watch.start + span]
+    dates = (
+        [] if watch.start is None or log.starts[0] < DATED else [watch.start, watch.start + span]
+    )
     if (length := float(np.ptp(np.r_[log.starts, dates]))) > 1.02 * span:
         cover = f"the faults{' and the dates' * bool(dates)} cover {show(length, 'days')}"
         warn(f"{cover}, but the span is {show(span, 'days')}; all of them are counted")

@@ -123,7 +123,7 @@ def read_faults(
         table, firsts, ends, labels = pair_events(table.at(rows), roles["event"], nodes, log.starts)
         log, marks = replace(log[firsts], ends=ends), marks + labels
     elif log.ends is None:
-        log = log[~masked[rows]]
+        table, log = table.without(masked, "reboots and starts of Slurm"), log[~masked[rows]]
     elif state or slurm.lists_events(table):
         # Slurm also opens a row when only the reason changes.
         by_state = state and not slurm.lists_events(table)

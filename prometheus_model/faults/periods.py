@@ -21,7 +21,7 @@ from .roles import date_beside
 
 _STILL_OPEN = r"open|ongoing|pending|unresolved|still open|tbd|infinity|unknown|-1(\.0*)?"
 _FAR = 10  # spans
-_DATED = 9e8  # seconds: a later time counts from 1970, and not from the start of the log
+DATED = 9e8  # seconds: a later time counts from 1970, and not from the start of the log
 
 
 def _with_dates(table: Table, name: str, column: Column) -> Column:
@@ -62,7 +62,7 @@ def read_periods(
     ends = others[0]
     if (date := date_beside(table, last)) and date == date_beside(table, roles["start"]):
         ends = np.where(ends < starts, ends + DAY, ends)  # past midnight
-    if starts[0] > _DATED and clock in (Clock.DATES, Clock.UNIX):
+    if starts[0] > DATED and clock in (Clock.DATES, Clock.UNIX):
         # Databases mark no end by 1970 or before, by 2099 or after, or by the end of 32-bit time.
         is_open = (ends < DAY) | (ends >= 4.07e9) | (np.abs(ends - 2**31) < DAY)
         ends = np.where(is_open, np.nan, ends)
@@ -91,7 +91,7 @@ def end_of_watch(starts: Floats, ends: Floats, span: Span) -> float:
     within it, and otherwise at the first fault.
     """
     first, last, is_open = starts.min(), np.nanmax([starts, ends]), np.isnan(ends)
-    is_dated, start = first > _DATED, span.start
+    is_dated, start = DATED < first < 2**32, span.start
     if start is None or not is_dated:
         start = (
             pd.Timestamp(first, unit="s").normalize().replace(day=1).timestamp() if is_dated else 0
