@@ -61,7 +61,9 @@ def pair_events(
     labels = {name: table[name].distinct()[0] for name in describing}
     described = pd.DataFrame(labels | {"": nodes}).groupby([*labels, ""], sort=False).ngroup()
     ends, early = _pair(described.to_numpy(), times, is_start)
-    if len(early) or described.max() < len(np.unique(nodes)):  # they disagree, or add nothing
+    if described.max() < len(np.unique(nodes)):  # they part no node's rows
+        describing = []
+    elif len(early):
         describing, (ends, early) = [], _pair(nodes, times, is_start)
     # A state may be written down again and again, or pass from drained to down.
     is_state = re.fullmatch("(.*_)?(state|status)", column) or words.find("drain.*")

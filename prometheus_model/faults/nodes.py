@@ -14,6 +14,7 @@ from ..tables.files import Limits
 from ..tables.headings import matching
 from ..tables.table import Table
 from .hosts import hosts_in
+from .slurm import FAILED_NODE
 
 _PLACES = r"(cluster|site|data_?cent(er|re)|dc|region)(_?(id|name))?"
 _TOGETHER = 10  # seconds, within which Slurm ends the jobs on a node that has failed
@@ -39,7 +40,7 @@ def read_nodes(
     A row has a fault for each node in its host list, but jobs have one for each node that failed.
     """
     names, used = table.filled(name), []
-    if job_ends is not None and (used := matching(table.headings, ["failed_?no(de)?"])):
+    if job_ends is not None and (used := matching(table.headings, [FAILED_NODE])):
         failed = table[used[0]].without_missing()
         names = replace(names, values=pc.if_else(failed.are_empty(), names.cells, failed.cells))
     codes, labels = names.distinct()

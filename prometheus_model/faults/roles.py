@@ -8,6 +8,7 @@ from ..tables.files import NoTableError
 from ..tables.headings import choose, key, matching
 from ..tables.table import Table, listed
 from ..tables.times import TIME_OF_DAY
+from .slurm import FAILED_NODE
 
 STARTS = "start|started|begin|began|down|fail|failed|failure|fault|open|opened|onset|detected|from"
 ENDS = "end|ended|stop|up|repair|repaired|resolved|restored|recovered|recovery|fixed|close|closed"
@@ -22,7 +23,7 @@ _PATTERNS = {
     "node": [
         r"(node|host|server|machine)_?(id|name|number|no)?",
         r"(node|host)_?list",
-        r"failed_?no(de)?",
+        FAILED_NODE,
         r"(instance|device|asset|serial|unit|rack|gpu)_?(id|name|number)?",
     ],
     "start": [

@@ -1,7 +1,6 @@
 """What Slurm's records mean: its jobs' endings and its nodes' states.
 
-The fields and the states are those in the source of Slurm 24.11. A user may ask for any of them,
-in any order.
+The fields and the states are as Slurm defines them. A user may ask for any, in any order.
 """
 
 from collections.abc import Collection
@@ -15,6 +14,7 @@ from ..tables.headings import matching
 from ..tables.rows import suspect_row
 from ..tables.table import Table, listed
 
+FAILED_NODE = "failed_?no(de)?"  # aligned output cuts its heading short
 _JOB_ID = r"job(_?id)?(_?raw)?"
 _JOB_FIELDS = f"{_JOB_ID}|job_?name|elapsed_?raw|submit|timelimit|nnodes"
 _OF_REPAIRS = r"(failed|down|repaired|resolved|restored)(_at)?|(fault|outage|repair)_.*|downtime"
@@ -47,7 +47,7 @@ def job_endings(table: Table) -> tuple[str | None, bool]:
     """
     names = table.headings
     has_job = bool(matching(names, [_JOB_FIELDS])) or "NodeList" in names.values()
-    lists = matching(names, ["node_?list", "nodes", "failed_?no(de)?"])
+    lists = matching(names, ["node_?list", "nodes", FAILED_NODE])
     may_be = has_job and not matching(names, [_OF_REPAIRS])
     for name in matching(names, ["(job_?)?(state|status)(_current)?|stat|st"]):
         state = table[name]
@@ -82,7 +82,7 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
     if is_settled:
         return table
     is_fault, advice = table[state].fits(_NODE_FAULT), f'`where="{state}=NODE_FAIL,FAILED"`'
-    for name in matching(table.headings, ["failed_?no(de)?"]):
+    for name in matching(table.headings, [FAILED_NODE]):
         is_fault = is_fault | (table[state].fits("requeued") & ~table[name].fits(MISSING))
     if not is_fault.any():
         held = listed(table[state].distinct()[1].texts())
@@ -90,7 +90,8 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
             f"this is a log of jobs, and none ended in NODE_FAIL; {state!r} holds {held}. "
             f'Say which are faults with `where="{state}=..."`'
         )
-    for row in (~table[state].fits(_OF_JOBS)).nonzero()[0][:1]:
+    if (is_odd := ~table[state].fits(_OF_JOBS)).any():
+        row = int(is_odd.argmax())
         raise InputError(
             f"{table[state].place(row)}: {table[state].text(row)[:80]!r} is no state of a job; "
             f"say which are faults, as with {advice}"

@@ -29,10 +29,8 @@ def _rows(
     lines: Iterator[re.Match[str]], delimiter: str, line: int
 ) -> Iterator[tuple[int, list[str]]]:
     """The rows in some lines, each with the line on which it starts."""
-    reader, start = (
-        csv.reader((m[0] for m in lines), delimiter=delimiter, skipinitialspace=True),
-        line,
-    )
+    reader = csv.reader((m[0] for m in lines), delimiter=delimiter, skipinitialspace=True)
+    start = line
     try:
         for cells in reader:
             yield start, cells
@@ -69,9 +67,8 @@ def _read_piece(
     text = _check_quotes(text, line, delimiter) if '"' in text else text
     first, data = text.partition("\n")[0], text.encode(errors="replace")
     # Every row may end in a delimiter that the header lacks.
-    names = list(
-        map(str, range(width + (first.endswith(delimiter) and first.count(delimiter) == width)))
-    )
+    has_extra = first.endswith(delimiter) and first.count(delimiter) == width
+    names = list(map(str, range(width + has_extra)))
     with suppress(pa.ArrowInvalid):
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),

@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError
+from ..core.errors import InputError, blame
 from .writing import FILES_USED, identity
 
 MAX_DEPTH = 20
@@ -28,16 +28,17 @@ class NoTableError(InputError):
 @contextmanager
 def naming(source: object, forms: str, page: str) -> Iterator[None]:
     """Name a file in any error. If it is no table, say which `forms` can be read, and where."""
-    try:
+    if not isinstance(source, str | PathLike):
         yield
-    except InputError as error:
-        if not isinstance(source, str | PathLike):
-            raise
-        advice = (
-            f". What can be read is a table as CSV, JSON records or xlsx, or {forms}. "
-            f"The commands that make these are in the manual, at docs/{page}.md"
-        )
-        raise InputError(f"{source}: {error}{advice * isinstance(error, NoTableError)}") from None
+        return
+    with blame(str(source)):
+        try:
+            yield
+        except NoTableError as error:
+            raise InputError(
+                f"{error}. What can be read is a table as CSV, JSON records or xlsx, or {forms}. "
+                f"The commands that make these are in the manual, at docs/{page}.md"
+            ) from None
 
 
 @dataclass(frozen=True)

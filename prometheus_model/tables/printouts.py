@@ -63,10 +63,8 @@ def _monitored(lines: list[str], header: str) -> Cells:
     names = [re.sub("(?i)^(pwr|power|powinst)$", r"\1 [W]", n) for n in re.findall(r"\w+", header)]
     cells = re.compile(r"[A-Z][A-Z-]+ \d+|[^\s,]+").findall  # dcgmi's "GPU 0" is one
     cut = _cutter(header) if header.startswith("#Entity  ") else cells
-    is_heading, is_message = (
-        re.compile(r"\s*(#|I[Dd]\b|$)").match,
-        re.compile("[A-Za-z]{2} [a-z]{2}").search,
-    )
+    is_heading = re.compile(r"\s*(#|I[Dd]\b|$)").match
+    is_message = re.compile("[A-Za-z]{2} [a-z]{2}").search
     for line in lines:
         *time, line = found.groups() if stamp and (found := stamped.match(line)) else [line]
         if is_heading(line):  # or the units

@@ -56,9 +56,9 @@ def _read_text(text: str, tests: Sequence[HeaderTest], limits: Limits) -> Table 
     """The table under the delimiter that gives the widest header."""
     tops = {d: list(islice(first_rows(text, d), MAX_TITLE_ROWS)) for d in DELIMITERS}
     found = _up_to_header(tops, tests, limits)
-    if not (
-        found := found or _up_to_header({",": [(0, nvidia_smi_headings(tops[","]))]}, tests, limits)
-    ):
+    if not found:
+        found = _up_to_header({",": [(0, nvidia_smi_headings(tops[","]))]}, tests, limits)
+    if not found:
         return None
     delimiter = max(found, key=lambda d: len(found[d][-1][1]))
     line, header = found[delimiter][-1]

@@ -30,6 +30,7 @@ TIME_OF_DAY = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp]\.?[Mm]\.?)?"
 _NUMBER = (
     r"[-+]?(\d[\d,' \u00a0\u202f]*\.?\d*|\.\d+|\d{1,3}(\.\d{3})+,\d+)([eE][-+]?\d+)? ?[A-Za-zµμ]*"
 )
+_SERIAL_1970, _SERIAL_2000 = 25569, 36526  # as a spreadsheet numbers its days
 _COMPACT_DATE = r"20\d\d[01]\d[0-3]\d(\d{4}|\d{6})?"
 
 
@@ -86,7 +87,7 @@ def _infer_unit(times: list[Floats], heading: str, span: Span | None) -> tuple[U
     for unit in map(read_unit, ("s", "ms", "us", "ns")):
         if 9e8 < unit.to_base(np.nanmedian(times[0][:1001])) < 4e9:  # the years 1998 to 2096
             return unit, Clock.UNIX
-    may_be_days = 36526 < first <= last < 73051  # the years 2000 to 2100, in a spreadsheet
+    may_be_days = _SERIAL_2000 < first <= last < 73051  # the years 2000 to 2100, in a spreadsheet
     no_unit = f"the times in {heading!r} have no unit"
     if span is None:
         steps = np.diff(np.unique(times[0][~np.isnan(times[0])][:1000]))
@@ -157,8 +158,8 @@ def read_times(
             unit, clock = _infer_unit(unknown, columns[0].heading, span)
             account = f"{clock.value} in {unit.text}" if clock is Clock.UNIX else unit.text
         times = [unit.to_base(x) if unit and bare.any() else x for x, bare in offsets]
-        if span and unit and unit.scale == DAY and np.nanmin(times[0]) > 36526 * DAY:
-            times = [x - 25569 * DAY for x in times]  # from a spreadsheet's first day to 1970
+        if span and unit and unit.scale == DAY and np.nanmin(times[0]) > _SERIAL_2000 * DAY:
+            times = [x - _SERIAL_1970 * DAY for x in times]
         return Times(times, clock, account)
     seconds, clock = _read_clocks(stacked(columns), options, span is None)
     if span is None and clock in _DIALS and np.nanmax(seconds) <= _DIALS[clock][0]:

@@ -14,7 +14,7 @@ import pandas as pd
 from ..core.errors import InputError, blame
 from ..core.intervals import Floats
 from ..core.text.printing import show_scaled
-from ..tables.cells import Column, groups, literal, refuse, stacked
+from ..tables.cells import groups, literal, refuse, stacked
 from ..tables.dates import read_dates
 from ..tables.files import Limits
 from ..tables.frames import table_from
@@ -54,18 +54,13 @@ def _open(source: pd.DataFrame | str | PathLike[str], options: TraceOptions) -> 
     return replace(table, headings=headings).without(repeats, "rows of units")
 
 
-def _stamps(table: Table, columns: Columns) -> Column:
-    *dates, stamps = (table[name] for name in columns.time)
-    return with_date(dates[0], stamps) if dates else stamps
-
-
 def _read_power(
     table: Table, columns: Columns, options: TraceOptions, settled: Mapping[str, bool]
 ) -> tuple[Table, Floats, bool, str]:
     """The table less totals, each device's watts, whether commas are decimal, and a note."""
     unit = options.unit and options.unit.strip()
     numbers = [stacked([table[name] for name in (*columns.powers, *columns.of_total)])]
-    if options.interval is None and are_numbers([stamps := _stamps(table, columns)]):
+    if options.interval is None and are_numbers([stamps := table[columns.time[-1]]]):
         numbers.append(stamps)
     commas = has_decimal_commas(table, numbers)
     watts, units = read_watts(table, columns.powers, unit, commas)
@@ -91,7 +86,8 @@ def _read_clock(
     if options.interval is not None:
         kind = f"none used; the rows are {show_scaled(options.interval, 's')} apart"
         return np.arange(len(table), dtype=float), kind
-    stamps = _stamps(table, columns)
+    *dates, stamps = (table[name] for name in columns.time)
+    stamps = with_date(dates[0], stamps) if dates else stamps
     (times,), clock, kind = read_times([stamps], options.times, commas, None)
     if np.isnan(times).all():
         raise InputError(f"the column {stamps.heading!r} is empty; give `interval` instead")
