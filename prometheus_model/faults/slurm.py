@@ -6,6 +6,7 @@ The fields and the states are as Slurm defines them. A user may ask for any, in 
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
 from ..core.errors import InputError, warn
 from ..core.intervals import Bools
@@ -100,7 +101,14 @@ def failed_jobs(table: Table, state: str, is_settled: bool) -> Table:
         warn(
             f"jobs that ended in FAILED: {failed:,}; they are not counted, unless you give {advice}"
         )
-    return table.without(~is_fault, "jobs that no node's failure ended")
+    table = table.without(~is_fault, "jobs that no node's failure ended")
+    if "job_id" in table and table["job_id"].find(r"\d+\+\d+"):  # a job in several parts
+        jobs = pd.DataFrame(
+            {name: table[name].texts() for name in {"job_id", "start", "end"} & {*table}}
+        )
+        is_part = jobs.replace(r"^(\d+\+)\d+$", r"\1", regex=True).duplicated() & ~jobs.duplicated()
+        table = table.without(is_part.to_numpy(), "other parts of a job that failed")
+    return table
 
 
 def lists_events(table: Table) -> bool:
@@ -134,6 +142,13 @@ def outages(table: Table, node: str, state: str | None) -> Table:
     """The events in which a node was not in service, by their `state` if that is to be judged."""
     if lists_events(table):
         table = table.without(table[node].are_empty(), "events of the whole cluster")
+        # Joined exports repeat an event, which may be open in the earlier one.
+        ends = matching(table.headings, ["(time_?)?end"])
+        rest = [name for name in table if name not in (*ends, "duration")]
+        events = pd.DataFrame({name: table[name].distinct()[0] for name in rest})
+        is_open = table[ends[0]].fits("unknown|") if ends else np.zeros(len(table), bool)
+        is_repeat = events.iloc[np.argsort(~is_open, kind="stable")].duplicated(keep="last")
+        table = table.without(is_repeat.sort_index().to_numpy(), "repeats of an event")
     if state:
         is_out, is_in = table[state].fits(_OUT_OF_SERVICE), table[state].fits(_IN_SERVICE)
         is_odd = ~(is_out | is_in | table[state].fits(f"{_MASKS}|"))

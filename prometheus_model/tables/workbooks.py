@@ -103,7 +103,10 @@ def _rows(sheet: Any, archive: zipfile.ZipFile) -> SheetRows:
         for number, row in enumerate(sheet.iter_rows(), 1):
             texts = [_as_shown(cell, sheet.parent.epoch) for cell in row]
             carried = [(i, bottom, text) for i, bottom, text in carried if bottom >= number]
-            for i, _, text in carried if any(texts) else ():
+            # A second line of notes, beside a merged name and a merged time, is no second record.
+            is_note = len({text[:1].isdigit() for *_, text in carried}) == 2
+            is_note = is_note and not any(text[:1].isdigit() for text in texts)
+            for i, _, text in carried if any(texts) and not is_note else ():
                 texts = [*texts[:i], *[""] * (i - len(texts)), text, *texts[i + 1 :]]
             carried += [(i, end, texts[i]) for i, end in merges.get(number, ()) if i < len(texts)]
             yield number, texts

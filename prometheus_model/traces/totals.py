@@ -12,7 +12,7 @@ from ..tables.table import Table
 from .columns import Columns
 from .series import TOTAL, family_of, gpus_among, undecided
 
-_STATISTIC = r"(.* )?(average|avg|mean|median|count|max|min|peak)(imum)?([ _:].*)?"
+_STATISTIC = r"(.* )?(average|avg|mean|median|count|max|min|peak)(imum)?([ _:]\D*)?"
 _NEAR = 0.02  # meters and rounding differ by this share
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from prometheus_model import InputError, analyse_faults
@@ -154,15 +155,28 @@ def test_lifetimes_are_not_repairs_and_survivors_are_not_faults():
         ("node,start,end\na,202603041100,202603041700", (1, 6, 0)),
         ("State|End|NodeList|FailedNode\nREQUEUED|1 h|a|a\nREQUEUED|2 h|b|", (1, None, None)),
         ("node,start_h,end_h,why\na\0\0,1,7,ECC\0\nb,2,8,\n\0\0\0", (2, 6, 0)),
+        ("JobID|State|End|NodeList\n5+0|NF|1 h|a\n5+1|NF|1 h|b\n5+1|NF|9 h|b", (2, None, None)),
+        ("NodeName|TimeStart|TimeEnd\na|1 h|7 h\na|1 h|Unknown\na|1 h|7 h", (1, 6, 0)),
         ("reason,node,start_h,end_h\nECC count,a,1,7\nXid,b,2,8\nTotal,2,,", (2, 6, 0)),
         (with_column("x", "") + "\nb,2026-03-01 04:00,,\nMax,,,\nAll nodes,,,", (2, 6, 1)),
         ("node,start_h,end_h\nmax,1,7\nn1;n2,2,8\nn{3..4},2,8", (5, 6, 0)),
         ("node,start,duration (dd:hh:mm)\na,20260302,00:06:00", (1, 6, 0)),
     ],
-    ids=range(25),
+    ids=range(27),
 )
 def test_what_is_plain_is_used(write, content, expected):
     assert outline(analyse_faults(write(content), **FLEET)) == expected
+
+
+def test_a_second_line_of_notes_beside_merged_cells_is_no_second_fault(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["node", "start_h", "end_h", "note"], ["a", 1, 7, "ECC"], [*[None] * 3, "again"]):
+        book.active.append(row)
+    for column in "ABC":
+        book.active.merge_cells(f"{column}2:{column}3")
+    book.save(path := tmp_path / "log.xlsx")
+    with pytest.raises(InputError, match="row 3.* is empty"):
+        analyse_faults(path, **FLEET)
 
 
 def test_nodes_of_one_name_in_two_clusters_are_two_nodes(write):

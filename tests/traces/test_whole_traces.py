@@ -96,6 +96,8 @@ def test_an_average_is_remarked_on(name):
         long("gpu0 (W),gpu1 (W)", "100,", ",200"),
         long("W", "300") + "20,65535\n21,300\n",
         long("W", "300") + "20,30",
+        long("W,temp", "300,60") + "20,3\n21,300,\n22,300,60\n",
+        long("host,W", "peak_1,100", "base_1,200"),
         long("W,temp", "300,60") + "20,3\n",
         long("gpu0 (W),gpu1 (W),total (W)", "100,200,300") + "20,100,,100\n21,100,200,\n",
         "".join(
@@ -111,7 +113,7 @@ def test_an_average_is_remarked_on(name):
         "time_s,gpu,GPU_I_ID,W\n"
         + "".join(f"{i // 4},{i % 2},{i // 2 % 2},150\n" for i in range(40)),
     ],
-    ids=range(18),
+    ids=range(20),
 )
 def test_what_is_plain_is_used(write, content):
     report = analyse_trace(write(content))
